@@ -1,0 +1,7 @@
+find_package(nlohmann_json REQUIRED)
+find_library(ZYDIS_LIBRARY Zydis REQUIRED)
+
+lockstep_layer(oracle)
+target_link_libraries(lockstep_oracle
+  PUBLIC lockstep_backend lockstep_llvm nlohmann_json::nlohmann_json
+  PRIVATE ${ZYDIS_LIBRARY} atomic)
