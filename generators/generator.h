@@ -1,0 +1,76 @@
+#pragma once
+
+#include "oracle/case/case.h"
+#include "oracle/judge/check.h"
+
+#include <lockstep/result.h>
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace lockstep::generators {
+
+class Random;
+
+/// An op on the types that generation keeps away from.
+struct Avoidance {
+  Op op{};
+  /// The lane width of the op's widest operand or result lies in this range.
+  uint8_t minBits = 0;
+  uint8_t maxBits = kMaxIntegerBits;
+  /// Whether it concerns vectors or scalars.
+  bool vector = false;
+
+  bool operator==(const Avoidance &) const = default;
+};
+
+/// What steers a generator, besides its seed.
+struct Profile {
+  std::vector<Avoidance> avoided;
+};
+
+/// One word without spaces, and empty for the default profile.
+std::string formatProfile(const Profile &profile);
+Result<Profile> parseProfile(std::string_view text);
+
+/// A case as its generator leaves it.
+struct Candidate {
+  oracle::Case subject;
+  /// The calls that the generator evaluated as it went, and so holds to be defined. Positions in
+  /// `subject.calls`, ascending.
+  std::vector<uint32_t> anchors;
+};
+
+struct Generator {
+  std::string_view name;
+  std::string_view summary;
+  /// Raised whenever the same seed would give another case.
+  uint32_t version = 1;
+  /// Its share of a run that names no generator.
+  uint32_t weight = 1;
+  Candidate (*make)(Random &random, const Profile &profile) = nullptr;
+};
+
+std::span<const Generator> allGenerators();
+/// Null for an unknown name.
+const Generator *findGenerator(std::string_view name);
+
+/// The generator for a case of a run: by weight, and a pure function of its arguments.
+const Generator &pickGenerator(std::span<const Generator *const> choices, uint64_t seed,
+                               uint64_t index);
+
+/// A case with only its defined calls, ready to check. With no call left it counts as discarded.
+struct Generated {
+  oracle::Case subject;
+  oracle::Answers answers;
+  bool anchorsHeld = true;
+};
+
+/// A pure function of the generator's version and the other arguments, on every machine.
+Generated generate(const Generator &generator, uint64_t seed, uint64_t index,
+                   const Profile &profile = {});
+
+} // namespace lockstep::generators

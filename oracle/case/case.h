@@ -1,0 +1,58 @@
+#pragma once
+
+#include "oracle/case/outcome.h"
+
+#include <lockstep/module.h>
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace lockstep::oracle {
+
+/// A concrete argument.
+struct Datum {
+  Type type;
+  /// One pattern a lane. For a pointer, the offset from `base`.
+  std::vector<Bits> lanes;
+  /// For a pointer: the global that it points into. With none it is null.
+  GlobalId base;
+
+  bool operator==(const Datum &) const = default;
+};
+
+/// One call of a defined function. Every call starts from the globals' initial contents.
+struct Call {
+  FunctionId function;
+  std::vector<Datum> arguments;
+  /// What the run line says must happen. The reference checks it; engines are judged by the
+  /// reference.
+  std::optional<Expectation> stated;
+  /// Of the run line, or 0.
+  uint32_t line = 0;
+};
+
+/// What a generated case is a pure function of.
+struct Origin {
+  std::string generator;
+  uint32_t version = 0;
+  uint64_t seed = 0;
+  uint64_t index = 0;
+  /// The generator's `Profile`, as text; empty for the default one.
+  std::string profile;
+
+  bool operator==(const Origin &) const = default;
+};
+
+/// An unfolded module, the calls to make and, once known, their right results.
+struct Case {
+  Module module;
+  std::vector<Call> calls;
+  std::optional<Origin> origin;
+  /// For calls across engines: a pair of engines gives these functions to its second one, and the
+  /// rest to its first. They use no global and call nothing but each other.
+  std::vector<FunctionId> callees;
+};
+
+} // namespace lockstep::oracle

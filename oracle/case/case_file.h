@@ -1,0 +1,24 @@
+#pragma once
+
+#include "oracle/case/case.h"
+
+#include <lockstep/result.h>
+
+#include <string>
+#include <string_view>
+
+namespace lockstep::oracle {
+
+/// A whole `.lir` file: header, run lines with what they state, and module.
+std::string formatCase(const Case &subject);
+
+Result<Case> parseCase(std::string_view text);
+
+/// Gives a module the calls and header that the comments of `text` state, or else a call of
+/// `@main()`. For formats other than `.lir`, whose comments start with `commentMark`.
+Result<Case> attachRunLines(Module module, std::string_view text, char commentMark = ';');
+
+/// `@gcd(12, -18)`.
+std::string formatCall(const Module &module, const Call &call);
+
+} // namespace lockstep::oracle

@@ -1,0 +1,105 @@
+#pragma once
+
+#include "oracle/case/case.h"
+
+#include <cstddef>
+#include <cstdint>
+#include <expected>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace lockstep::oracle {
+
+struct EngineInfo {
+  /// As the user typed it.
+  std::string spec;
+  /// Engines that share code, and so bugs, share a family: "native", "llvm", "gcc".
+  std::string family;
+  std::string version;
+  /// Target, CPU and features, for a report.
+  std::string machine;
+  /// What is blamed when no optional step is, such as "codegen (global)".
+  std::string codeGenerator;
+  /// The specs of its other levels and selectors, the simplest first.
+  std::vector<std::string> variants;
+};
+
+/// An engine's own account of why it has no outcome. One that runs in process cannot give an
+/// account of a signal or a hang: its worker names those.
+struct Failure {
+  enum class Kind : uint8_t { Unsupported, CompilerCrash, CompilerHang, RunCrash, RunHang };
+
+  Kind kind = Kind::Unsupported;
+  std::string message;
+};
+
+struct CompileRequest {
+  /// For bisection: only this many optional steps are taken. Steps are the builder's folds and the
+  /// optimiser's passes, in the order in which they happen; code generation is never one.
+  std::optional<uint32_t> stepLimit;
+  /// Told the name of each optional step just before it is taken.
+  std::function<void(std::string_view step)> onStep;
+};
+
+/// A compiled case.
+class Artifact {
+public:
+  /// Gets each call's position and outcome in turn, and returns whether to go on.
+  using Sink = std::function<bool(size_t call, const Outcome &outcome)>;
+
+  Artifact() = default;
+  Artifact(const Artifact &) = delete;
+  Artifact(Artifact &&) = delete;
+  Artifact &operator=(const Artifact &) = delete;
+  Artifact &operator=(Artifact &&) = delete;
+  virtual ~Artifact() = default;
+
+  /// Runs calls of the case that was compiled. A failure belongs to the call after the last one
+  /// that `sink` got.
+  virtual std::expected<void, Failure> run(std::span<const Call> calls, const Sink &sink) = 0;
+  /// Valid from the first outcome on.
+  virtual const Addresses &addresses() const = 0;
+  /// Whether the engine fell back to a code generator other than the one asked for.
+  virtual bool fellBack() const { return false; }
+};
+
+/// One file of a finding's folder.
+struct ReproFile {
+  std::string name;
+  std::string contents;
+  bool executable = false;
+};
+
+/// What an engine needs in order to show a finding with its compiler's own tools.
+struct ReproRequest {
+  /// Reduced, with the right outcome stated for each call.
+  const Case &subject;
+  /// Nothing for a wrong result.
+  std::optional<Failure> failure;
+  /// The optional step at fault, or empty for the code generator.
+  std::string step;
+};
+
+/// Compiles and runs cases.
+class Engine {
+public:
+  Engine() = default;
+  Engine(const Engine &) = delete;
+  Engine(Engine &&) = delete;
+  Engine &operator=(const Engine &) = delete;
+  Engine &operator=(Engine &&) = delete;
+  virtual ~Engine() = default;
+
+  virtual const EngineInfo &info() const = 0;
+  /// The case must outlive the artifact, and the artifact must not outlive the engine.
+  virtual std::expected<std::unique_ptr<Artifact>, Failure>
+  compile(const Case &subject, const CompileRequest &request) = 0;
+  /// `repro.sh` and what it needs. Our own backend has none.
+  virtual std::vector<ReproFile> reproduce(const ReproRequest & /*request*/) const { return {}; }
+};
+
+} // namespace lockstep::oracle

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "oracle/engine/engine.h"
+
+#include <lockstep/compile.h>
+
+#include <cstdint>
+#include <expected>
+#include <memory>
+#include <span>
+#include <string_view>
+#include <vector>
+
+namespace lockstep::oracle {
+
+/// A module's machine code and data in this process.
+class LoadedCode {
+public:
+  LoadedCode() = default;
+  LoadedCode(const LoadedCode &) = delete;
+  LoadedCode(LoadedCode &&) = delete;
+  LoadedCode &operator=(const LoadedCode &) = delete;
+  LoadedCode &operator=(LoadedCode &&) = delete;
+  virtual ~LoadedCode() = default;
+
+  /// Of a function or global with external linkage; null if there is none.
+  virtual void *address(std::string_view name) const = 0;
+  /// The instructions of a function with external linkage; empty if unknown.
+  virtual std::span<const uint8_t> instructions(std::string_view name) const = 0;
+  virtual std::vector<StageTime> stageTimes() const = 0;
+  virtual bool fellBack() const { return false; }
+};
+
+/// An engine that only turns a module into code. Adding entry wrappers, passing inputs, resetting
+/// globals and collecting outcomes are shared.
+class InProcessEngine : public Engine {
+public:
+  /// Replays the module through the engine's own builder and compiles it. Declarations are bound
+  /// through `resolve`, and to nothing else.
+  virtual std::expected<std::unique_ptr<LoadedCode>, Failure>
+  load(const Module &module, const SymbolResolver &resolve, const CompileRequest &request) = 0;
+
+  std::expected<std::unique_ptr<Artifact>, Failure> compile(const Case &subject,
+                                                            const CompileRequest &request) override;
+};
+
+} // namespace lockstep::oracle

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "oracle/engine/engine.h"
+#include "oracle/engine/engine_spec.h"
+
+#include <lockstep/result.h>
+
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace lockstep::oracle {
+
+struct EngineKind {
+  /// As `lockstep engines` lists it: "native", "llvm-N", "PATH.toml".
+  std::string name;
+  std::string summary;
+  std::string options;
+  /// Whether a spec's name is of this kind. Without it, the name must equal `name`.
+  std::function<bool(std::string_view name)> matches;
+  /// Refuses an unknown option, a missing tool and a CPU that the host lacks.
+  std::function<Result<std::unique_ptr<Engine>>(const EngineSpec &spec)> create;
+};
+
+/// Makes engines from specs. `A+B` is a pair of in-process engines that share a case's functions.
+class EngineRegistry {
+public:
+  static EngineRegistry builtIn();
+
+  void add(EngineKind kind) { kinds_.push_back(std::move(kind)); }
+  std::span<const EngineKind> kinds() const { return kinds_; }
+  Result<std::unique_ptr<Engine>> create(std::string_view spec) const;
+
+private:
+  std::vector<EngineKind> kinds_;
+};
+
+} // namespace lockstep::oracle

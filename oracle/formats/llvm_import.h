@@ -1,0 +1,14 @@
+#pragma once
+
+#include <lockstep/module.h>
+#include <lockstep/result.h>
+
+#include <string_view>
+
+namespace lockstep::oracle {
+
+/// Reads LLVM text or bitcode with LLVM's own reader. What our IR cannot say is refused by name
+/// and place.
+Result<Module> importLlvm(std::string_view contents);
+
+} // namespace lockstep::oracle

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "oracle/case/outcome.h"
+
+#include <lockstep/module.h>
+#include <lockstep/result.h>
+
+#include <span>
+#include <string_view>
+
+// The only functions that a case may declare. Each has a meaning in the reference, and an
+// implementation for compiled code that records what it does instead of doing it to the process.
+namespace lockstep::oracle {
+
+/// The handler for guards and exit calls. It records the exit, and returns the exit number.
+inline constexpr std::string_view kExitHandler = "lockstep.exit";
+
+struct HostFunction {
+  std::string_view name;
+  Signature signature;
+  void *address = nullptr;
+};
+
+std::span<const HostFunction> hostFunctions();
+/// Null for any other name.
+const HostFunction *findHostFunction(std::string_view name);
+
+/// Finds or adds the declaration of a host function that exists.
+FunctionId declareHostFunction(Module &module, std::string_view name);
+
+/// Refuses, by name, a declaration that is no host function or has another signature.
+Result<void> checkDeclarations(const Module &module);
+
+/// While it lives, host functions on this thread write their output and exits to `outcome`.
+/// At its end, whatever the call left allocated is freed.
+class HostRecording {
+public:
+  explicit HostRecording(Outcome &outcome);
+  HostRecording(const HostRecording &) = delete;
+  HostRecording(HostRecording &&) = delete;
+  HostRecording &operator=(const HostRecording &) = delete;
+  HostRecording &operator=(HostRecording &&) = delete;
+  ~HostRecording();
+};
+
+} // namespace lockstep::oracle
