@@ -11,15 +11,20 @@
 
 namespace lockstep::oracle {
 
+inline constexpr uint64_t kMebibyte = uint64_t{1024} * 1024;
+
 struct ReferenceLimits {
-  /// Instructions in one call. Room for ten million tail calls, yet an endless loop is refused
-  /// within seconds.
-  uint64_t steps = 200'000'000;
+  /// Room for ten million tail calls, yet an endless loop is refused within seconds.
+  static constexpr uint64_t kDefaultSteps = 200'000'000;
+  static constexpr uint32_t kDefaultCallDepth = 20'000;
+
+  /// Instructions in one call.
+  uint64_t steps = kDefaultSteps;
   /// Nested calls, and the stack that they ask for. Engines run on a stack that holds both.
-  uint32_t callDepth = 20'000;
-  uint64_t stackBytes = uint64_t{16} << 20U;
-  uint64_t heapBytes = uint64_t{256} << 20U;
-  uint64_t outputBytes = uint64_t{16} << 20U;
+  uint32_t callDepth = kDefaultCallDepth;
+  uint64_t stackBytes = 16 * kMebibyte;
+  uint64_t heapBytes = 256 * kMebibyte;
+  uint64_t outputBytes = 16 * kMebibyte;
 };
 
 /// Why a call has no right result.
