@@ -31,6 +31,24 @@ struct Call {
   std::optional<Expectation> stated;
   /// Of the run line, or 0.
   uint32_t line = 0;
+  /// Neighbouring calls with the same number, other than 0, are the threads of one race: they run
+  /// at the same time, on the same globals.
+  uint32_t race = 0;
+};
+
+/// What a run line states of a race. Results are those of all its threads, in order.
+struct RaceClaim {
+  enum class Kind : uint8_t {
+    Always,   ///< the outcome under every schedule
+    Never,    ///< an outcome that the memory model forbids
+    Sometimes ///< an outcome that it permits, though no interleaving gives it
+  };
+
+  uint32_t race = 0;
+  Kind kind = Kind::Always;
+  Expectation outcome;
+
+  bool operator==(const RaceClaim &) const = default;
 };
 
 /// What a generated case is a pure function of.
@@ -53,6 +71,7 @@ struct Case {
   /// For calls across engines: a pair of engines gives these functions to its second one, and the
   /// rest to its first. They use no global and call nothing but each other.
   std::vector<FunctionId> callees;
+  std::vector<RaceClaim> claims;
 };
 
 } // namespace lockstep::oracle

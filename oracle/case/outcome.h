@@ -43,7 +43,8 @@ struct AnyNan {
   bool operator==(const AnyNan &) const = default;
 };
 
-/// The images that are right.
+/// The images that are right. Bits that are not compared are zero, NaNs and pointers are in order
+/// of position, and the padding of results and snapshots is compared with zero.
 struct Pattern {
   Bytes bytes;
   /// As long as `bytes`: the bits that are compared. Clear under each NaN and pointer.

@@ -44,6 +44,8 @@ struct Disagreement {
   std::string expected;
   /// Likewise, or the message or signal of a crash.
   std::string got;
+  /// Lines for a report, or empty. For `not-atomic`: the interleaving beside the disassembly.
+  std::string detail;
 };
 
 /// A call that the reference rejects.
@@ -52,9 +54,19 @@ struct RejectedCall {
   Rejection rejection;
 };
 
+/// The reference's answer for the threads of one race.
+struct RaceAnswer {
+  uint32_t firstCall = 0;
+  uint32_t threads = 0;
+  /// Every outcome that is right, or none if only the case's claims can tell.
+  std::vector<Expectation> allowed;
+};
+
 /// The reference's answers for every call of a case.
 struct Answers {
+  /// One for each call. That of a thread has no part.
   std::vector<Expectation> expectations;
+  std::vector<RaceAnswer> races;
   /// Instructions run over all calls, by which a worker scales its patience.
   uint64_t steps = 0;
 };
@@ -74,6 +86,8 @@ struct EngineVerdict {
   std::vector<Disagreement> disagreements;
   /// Compiling and running, child processes included.
   double cpuSeconds = 0;
+  /// Lines for people: how often each outcome came, in races that make claims.
+  std::string histogram;
 };
 
 struct Verdict {
