@@ -4,6 +4,52 @@
 
 namespace lockstep::oracle {
 
+std::string_view describe(Doubt doubt) {
+  switch (doubt) {
+  case Doubt::None:
+    break;
+  case Doubt::PoisonConstant:
+    return "the constant poison";
+  case Doubt::UndefConstant:
+    return "the constant undef";
+  case Doubt::BrokenFlag:
+    return "a flag, such as nsw, whose promise is broken";
+  case Doubt::ShiftAmount:
+    return "a shift by the width or more";
+  case Doubt::FloatRange:
+    return "a float that does not fit the integer it is converted to";
+  case Doubt::LaneIndex:
+    return "a lane index out of range";
+  case Doubt::OutOfBounds:
+    return "an inbounds ptradd that leaves its object";
+  case Doubt::NanBits:
+    return "the sign or payload of a computed NaN";
+  case Doubt::SignallingNan:
+    return "minnum or maxnum of a signalling NaN";
+  case Doubt::ZeroSign:
+    return "minnum or maxnum of opposite zeros";
+  case Doubt::FrexpExponent:
+    return "the exponent of an infinity or a NaN";
+  case Doubt::Address:
+    return "where an object lies in memory";
+  case Doubt::Uninitialised:
+    return "uninitialised memory";
+  case Doubt::Padding:
+    return "the padding of an odd-width store";
+  case Doubt::OddWidthLoad:
+    return "an odd-width load of bytes that were not stored as that type";
+  case Doubt::PinnedRegister:
+    return "a pinned register that was never written";
+  case Doubt::SpillSlot:
+    return "bytes that bind lent as a spill slot";
+  case Doubt::EndedVaList:
+    return "a va_list after va.end";
+  case Doubt::HostResult:
+    return "a host function's result, of which only the sign or truth is specified";
+  }
+  return "an operand";
+}
+
 Known Known::exact(Type type, std::span<const Bits> patterns) {
   Known known{.type = type};
   for (const Bits bits : patterns) {

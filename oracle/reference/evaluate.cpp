@@ -1,0 +1,40 @@
+#include "oracle/reference/evaluate.h"
+
+#include "oracle/reference/computation.h"
+
+namespace lockstep::oracle {
+
+std::expected<KnownResults, std::string_view> evaluate(Op op, const Details &details,
+                                                       ir::ResultTypes types,
+                                                       std::span<const Known *const> operands) {
+  Computation computation{.op = op,
+                          .predicate = details.predicate,
+                          .flags = details.flags,
+                          .scale = details.immediate,
+                          .result = types.first};
+  OperandLanes lanes{};
+  for (size_t index = 0; index < operands.size(); ++index) {
+    computation.operands[index] = operands[index]->type;
+    lanes[index] = operands[index]->lanes.data();
+  }
+  std::expected<KnownResults, std::string_view> results;
+  results->first.type = types.first;
+  results->first.lanes.resize(types.first.lanes());
+  Lane *second = nullptr;
+  if (!types.second.isVoid()) {
+    results->second.type = types.second;
+    results->second.lanes.resize(types.second.lanes());
+    second = results->second.lanes.data();
+  }
+  if (const auto done = compute(computation, lanes, results->first.lanes.data(), second); !done) {
+    results = std::unexpected(done.error());
+  }
+  return results;
+}
+
+Known evaluateRmw(RmwOp rmw, const Known &old, const Known &operand) {
+  return {.type = old.type,
+          .lanes = {computeRmw(rmw, old.type, old.lanes.front(), operand.lanes.front())}};
+}
+
+} // namespace lockstep::oracle

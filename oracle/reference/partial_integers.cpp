@@ -1,0 +1,148 @@
+// Integer ops on operands with unspecified bits. Each such bit is taken to vary on its own and at
+// each use, which covers undef and frozen values alike.
+
+#include "backend/ir/bits.h"
+#include "oracle/reference/computation.h"
+#include "oracle/reference/lane.h"
+
+#include <algorithm>
+
+namespace lockstep::oracle {
+namespace {
+
+using ir::lowMask;
+
+/// Whether `test` holds for the result of every pair of extreme operands. Flags and orderings are
+/// monotonic, so it then holds for all that lies between.
+template <typename Test>
+bool atAllExtremes(const Computation &computation, const Lane &a, const Lane &b, Test test) {
+  for (const Bits left : extremes(a, computation.width())) {
+    for (const Bits right : extremes(b, computation.width())) {
+      if (!test(computeExactIntegers(computation, left, right, 0).first)) {
+        return false;
+      }
+    }
+  }
+  return true;
+}
+
+bool isShift(Op op) { return op == Op::Shl || op == Op::LShr || op == Op::AShr; }
+
+bool mayBePoison(const Computation &computation, const Lane &a, const Lane &b) {
+  if (computation.op == Op::UDiv || computation.op == Op::SDiv) {
+    return computation.has(kExact);
+  }
+  if (computation.flags == kNoFlags && !isShift(computation.op)) {
+    return false;
+  }
+  return !atAllExtremes(computation, a, b, [](const Lane &result) { return !result.poison; });
+}
+
+bool certainlyDiffer(const Lane &a, const Lane &b) {
+  const auto setOnlyIn = [](const Lane &one, const Lane &other) {
+    return one.setBelow != 0 && (possibleOnes(other) & lowMask(one.setBelow)) == 0;
+  };
+  return ((a.bits ^ b.bits) & ~(a.unspecified | b.unspecified)) != 0 || setOnlyIn(a, b) ||
+         setOnlyIn(b, a);
+}
+
+Lane compare(const Computation &computation, const Lane &a, const Lane &b) {
+  if (computation.predicate == Predicate::Eq || computation.predicate == Predicate::Ne) {
+    return certainlyDiffer(a, b) ? exactLane(computation.predicate == Predicate::Ne)
+                                 : unspecifiedLane(1);
+  }
+  for (const bool answer : {false, true}) {
+    if (atAllExtremes(computation, a, b, [&](const Lane &lane) { return lane.bits == answer; })) {
+      return exactLane(answer);
+    }
+  }
+  return unspecifiedLane(1);
+}
+
+/// The bits of the result that may vary. `apply` is the op without its flags.
+template <typename Apply>
+Bits openBits(const Computation &computation, const LaneInputs &inputs, Apply apply) {
+  const auto &[a, b, c] = inputs;
+  const Bits either = a.unspecified | b.unspecified;
+  const Bits all = lowMask(computation.result.bits());
+  switch (computation.op) {
+  case Op::And:
+    return either & possibleOnes(a) & possibleOnes(b);
+  case Op::Or:
+    return either & ~knownOnes(a) & ~knownOnes(b);
+  case Op::Xor:
+    return either;
+  // A carry is known where it is the same for the least and the greatest result.
+  case Op::Add:
+    return either | (apply(knownOnes(a), knownOnes(b)) ^ apply(possibleOnes(a), possibleOnes(b)));
+  case Op::Sub:
+    return either | (apply(knownOnes(a), possibleOnes(b)) ^ apply(possibleOnes(a), knownOnes(b)));
+  case Op::Mul:
+    return (either | -either) & all;
+  // These only move bits, so they move the mask too.
+  case Op::Shl:
+  case Op::LShr:
+  case Op::AShr:
+    return b.unspecified == 0 ? apply(a.unspecified, b.bits) : all;
+  case Op::FShl:
+  case Op::FShr:
+    return c.unspecified == 0 ? apply(a.unspecified, b.unspecified) : all;
+  case Op::BSwap:
+  case Op::BitReverse:
+  case Op::Trunc:
+  case Op::ZExt:
+  case Op::SExt:
+  case Op::PtrToInt:
+  case Op::IntToPtr:
+    return apply(a.unspecified, 0);
+  default:
+    return all;
+  }
+}
+
+/// Carries `setBelow` through the ops that tests for NaN are made of.
+unsigned setBelow(const Computation &computation, const Lane &a, const Lane &b) {
+  const auto keptBy = [](const Lane &lane, const Lane &mask) -> unsigned {
+    return (possibleOnes(lane) & lowMask(lane.setBelow) & ~knownOnes(mask)) == 0 ? lane.setBelow
+                                                                                 : 0;
+  };
+  switch (computation.op) {
+  case Op::And:
+    return std::max(keptBy(a, b), keptBy(b, a));
+  case Op::Or:
+    return std::max(a.setBelow, b.setBelow);
+  case Op::Shl:
+    return a.setBelow != 0 && b.unspecified == 0 ? a.setBelow + static_cast<unsigned>(b.bits) : 0;
+  case Op::Trunc:
+  case Op::ZExt:
+  case Op::SExt:
+    return a.setBelow;
+  default:
+    return 0;
+  }
+}
+
+} // namespace
+
+LaneResults computePartialIntegers(const Computation &computation, const LaneInputs &inputs) {
+  const auto &[a, b, c] = inputs;
+  if (mayBePoison(computation, a, b)) {
+    return {poisonLane()};
+  }
+  if (computation.op == Op::ICmp) {
+    return {compare(computation, a, b)};
+  }
+  Computation bare = computation;
+  bare.flags = kNoFlags;
+  const auto apply = [&](Bits left, Bits right) {
+    return computeExactIntegers(bare, left, right, c.bits).first.bits;
+  };
+  Lane result{.bits = apply(a.bits, b.bits), .unspecified = openBits(computation, inputs, apply)};
+  const unsigned below = setBelow(computation, a, b);
+  if (result.unspecified != 0 && below <= computation.result.bits()) {
+    result.setBelow = static_cast<uint8_t>(below);
+  }
+  return {result, unspecifiedLane(1)};
+}
+
+} // namespace lockstep::oracle
