@@ -1,0 +1,89 @@
+#include "backend/codegen/legalize/lower.h"
+
+namespace lockstep::codegen::legalizer {
+namespace {
+
+Op stepOf(Op reduction) {
+  switch (reduction) {
+  case Op::ReduceAdd:
+    return Op::Add;
+  case Op::ReduceMul:
+    return Op::Mul;
+  case Op::ReduceAnd:
+    return Op::And;
+  case Op::ReduceOr:
+    return Op::Or;
+  case Op::ReduceXor:
+    return Op::Xor;
+  case Op::ReduceSMin:
+    return Op::SMin;
+  case Op::ReduceSMax:
+    return Op::SMax;
+  case Op::ReduceUMin:
+    return Op::UMin;
+  case Op::ReduceUMax:
+    return Op::UMax;
+  case Op::ReduceFAdd:
+    return Op::FAdd;
+  case Op::ReduceFMul:
+    return Op::FMul;
+  case Op::ReduceMinNum:
+    return Op::MinNum;
+  case Op::ReduceMaxNum:
+    return Op::MaxNum;
+  case Op::ReduceMinimum:
+    return Op::Minimum;
+  default:
+    return Op::Maximum;
+  }
+}
+
+Value reduceLanes(Rewriter &out, Op step, Value start, Value vector, unsigned first) {
+  Value result = start;
+  for (unsigned index = first; index < out.type(vector).lanes(); ++index) {
+    result = out.apply(step, result, lane(out, vector, index));
+  }
+  return result;
+}
+
+/// Combines the registers of a composite into one.
+Value reduceRegisters(Rewriter &out, Op step, Value vector, size_t count) {
+  const auto at = [&](unsigned index) {
+    return out.isConstant(vector) ? out.part(vector, index) : out.notedParts(vector)[index];
+  };
+  Value result = at(0);
+  for (unsigned index = 1; index < count; ++index) {
+    result = out.apply(step, result, at(index));
+  }
+  return result;
+}
+
+/// "All" and "any" need not tell the lanes of a mask apart.
+Value reduceMask(Rewriter &out, Op step, Value mask) {
+  const Value combined = reduceRegisters(out, step, mask, out.notedParts(mask).size());
+  const ValueList words = toWords(out, combined);
+  const Value word = out.apply(step, words[0], words[1]);
+  return step == Op::And ? out.compare(Predicate::Eq, word, ~Bits{0})
+                         : out.compare(Predicate::Ne, word, 0);
+}
+
+} // namespace
+
+Value lowerReduction(Rewriter &out, const Instruction &instruction) {
+  const Op step = stepOf(instruction.op);
+  if (ir::shapeOf(instruction.op) == ir::Shape::OrderedReduce) {
+    return reduceLanes(out, step, instruction.x(), instruction.y(), 0);
+  }
+  const Value vector = instruction.x();
+  const Type type = out.type(vector);
+  if (isInRegisters(out, vector) && (step == Op::And || step == Op::Or)) {
+    return reduceMask(out, step, vector);
+  }
+  if (fillsRegisters(type) && !isLegal(type)) {
+    const Value combined = reduceRegisters(out, step, vector, partsOf(type).count);
+    return out.emit({instruction.op, instruction.types, {combined}}).first;
+  }
+  return reduceLanes(out, step, lane(out, vector, 0), vector, 1);
+}
+
+} // namespace lockstep::codegen::legalizer
