@@ -103,7 +103,11 @@ Results lower(Rewriter &out, const Instruction &instruction) {
     }
     return lowerPartByPart(out, instruction, 1, 2);
   case Shape::Identity:
-    return instruction.x(); // Its parts are fixed values already, which is all that freeze asks.
+    // A comparison fixes the lanes of its mask. Other parts may be poison that selection exploits.
+    if (instruction.op == Op::Freeze && !isInRegisters(out, instruction.x())) {
+      return lowerPartByPart(out, instruction, 0, 1);
+    }
+    return instruction.x();
   case Shape::Bind:
     return lowerPartByPart(out, instruction, 0, 1);
   case Shape::Bitcast:
