@@ -1,0 +1,55 @@
+#pragma once
+
+#include "oracle/case/case.h"
+#include "oracle/judge/check.h"
+
+#include <lockstep/result.h>
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace lockstep::oracle {
+
+/// A case that is ready to check. With no call it counts as discarded.
+struct SourcedCase {
+  Case subject;
+  Answers answers;
+  /// Anything that the source wants carried out of the worker, into `CheckedCase::note`.
+  std::string note;
+};
+
+/// Cases numbered from 0. They are made inside workers, so only their numbers travel.
+class CaseSource {
+public:
+  CaseSource() = default;
+  CaseSource(const CaseSource &) = delete;
+  CaseSource(CaseSource &&) = delete;
+  CaseSource &operator=(const CaseSource &) = delete;
+  CaseSource &operator=(CaseSource &&) = delete;
+  virtual ~CaseSource() = default;
+
+  /// Nothing for a source that never runs out.
+  virtual std::optional<uint64_t> size() const = 0;
+  /// For messages: a path, or what makes the case again.
+  virtual std::string nameOf(uint64_t position) const = 0;
+  /// A pure function of its arguments. `steering` is a generator profile, as text.
+  virtual Result<SourcedCase> make(uint64_t position, std::string_view steering) const = 0;
+};
+
+/// What became of one case of a source.
+struct CheckedCase {
+  uint64_t position = 0;
+  /// Why there is no verdict: bad input, or the death of the source or of the reference.
+  std::optional<Error> error;
+  bool discarded = false;
+  uint32_t instructions = 0;
+  /// The engines in order, then the pairs if they were tried.
+  Verdict verdict;
+  /// The case as `.lir`, if and only if there is a disagreement.
+  std::string text;
+  std::string note;
+};
+
+} // namespace lockstep::oracle

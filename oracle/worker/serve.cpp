@@ -1,0 +1,203 @@
+#include "oracle/worker/serve.h"
+
+#include "backend/ir/body.h"
+#include "backend/ir/try.h"
+#include "oracle/case/case_file.h"
+#include "oracle/worker/messages.h"
+
+#include <llvm/Support/Program.h>
+
+#include <algorithm>
+#include <map>
+#include <memory>
+
+namespace lockstep::oracle {
+namespace {
+
+bool enginesDisagree(const Verdict &verdict) {
+  return std::ranges::any_of(
+      verdict.engines, [](const EngineVerdict &engine) { return !engine.disagreements.empty(); });
+}
+
+Probe probeFromEngine(EngineVerdict verdict) {
+  Probe probe{.cpuSeconds = verdict.cpuSeconds};
+  if (!verdict.disagreements.empty()) {
+    probe.status = Probe::Status::Failed;
+    probe.disagreement = std::move(verdict.disagreements.front());
+  } else if (verdict.unsupported) {
+    probe.status = Probe::Status::Unsupported;
+    probe.reason = std::move(*verdict.unsupported);
+  }
+  return probe;
+}
+
+Probe probeFromReference(Verdict verdict) {
+  EngineVerdict reference{.disagreements = std::move(verdict.reference)};
+  for (const EngineVerdict &engine : verdict.engines) {
+    reference.cpuSeconds += engine.cpuSeconds;
+  }
+  return probeFromEngine(std::move(reference));
+}
+
+class Server {
+public:
+  Server(const WorkerSetup &setup, Logbook &logbook) : setup_(setup), logbook_(logbook) {}
+
+  std::string reply(std::string_view request) {
+    wire::Reader reader(request);
+    switch (reader.next<RequestKind>()) {
+    case RequestKind::Check:
+      return checkCases(reader.next<CheckRequest>());
+    case RequestKind::Probe:
+      return wire::encode(probe(reader.next<ProbeRequest>()));
+    case RequestKind::Script:
+      return wire::encode(runScript(reader.next<ScriptRequest>()));
+    }
+    return {};
+  }
+
+private:
+  Result<Engine *> engineFor(const std::string &spec) {
+    std::unique_ptr<Engine> &engine = engines_[spec];
+    if (!engine) {
+      engine = LOCKSTEP_TRY(setup_.registry->create(spec));
+    }
+    return engine.get();
+  }
+
+  /// `numbers` are what the logbook calls the engines.
+  Verdict checkWith(const Case &subject, const Answers &answers, std::span<Engine *const> engines,
+                    std::span<const uint32_t> numbers, const CompileRequest &request) {
+    Progress progress{.instructions = ir::instructionCount(subject.module), .steps = answers.steps};
+    const auto listener = [&](size_t engine, Phase phase, uint32_t call) {
+      if (phase == Phase::Compiling) {
+        logbook_.truncateOutput(0);
+      }
+      progress.activity = phase == Phase::Compiling ? Activity::Compiling : Activity::Running;
+      progress.engine = numbers[engine];
+      progress.call = call;
+      logbook_.publish(progress);
+    };
+    Verdict verdict = setup_.checker(subject, answers, engines, request, listener);
+    logbook_.publish({.activity = Activity::Preparing});
+    return verdict;
+  }
+
+  /// Tries the engines numbered from `begin` to `end`, and gives an empty verdict for those
+  /// skipped.
+  Result<Verdict> checkRange(const Case &subject, const Answers &answers, size_t begin, size_t end,
+                             std::span<const uint32_t> skipped) {
+    std::vector<uint32_t> numbers;
+    std::vector<Engine *> engines;
+    for (auto number = static_cast<uint32_t>(begin); number < end; ++number) {
+      if (std::ranges::find(skipped, number) == skipped.end()) {
+        numbers.push_back(number);
+        engines.push_back(LOCKSTEP_TRY(engineFor(setup_.specAt(number))));
+      }
+    }
+    Verdict verdict = checkWith(subject, answers, engines, numbers, {});
+    std::vector<EngineVerdict> spread(end - begin);
+    for (size_t index = 0; index < numbers.size(); ++index) {
+      spread[numbers[index] - begin] = std::move(verdict.engines[index]);
+    }
+    verdict.engines = std::move(spread);
+    return verdict;
+  }
+
+  Result<CheckedCase> checkCase(uint64_t position, const CheckRequest &request) {
+    logbook_.publish({.activity = Activity::Preparing});
+    auto [subject, answers, note] = LOCKSTEP_TRY(setup_.source->make(position, request.steering));
+    CheckedCase checked{.position = position, .note = std::move(note)};
+    if (subject.calls.empty()) {
+      checked.discarded = true;
+      return checked;
+    }
+    checked.instructions = ir::instructionCount(subject.module);
+    const size_t singles = setup_.engines.size();
+    Verdict &verdict = checked.verdict;
+    verdict = LOCKSTEP_TRY(checkRange(subject, answers, 0, singles, request.skipped));
+
+    const bool singleDied = !request.skipped.empty() && request.skipped.front() < singles;
+    if (!subject.callees.empty() && !singleDied && !enginesDisagree(verdict)) {
+      const Verdict paired =
+          LOCKSTEP_TRY(checkRange(subject, answers, singles, setup_.specCount(), request.skipped));
+      verdict.engines.insert(verdict.engines.end(), paired.engines.begin(), paired.engines.end());
+    }
+    if (!request.skipped.empty() || enginesDisagree(verdict) || !verdict.reference.empty()) {
+      checked.text = formatCase(subject);
+    }
+    return checked;
+  }
+
+  std::string checkCases(const CheckRequest &request) {
+    for (uint64_t position = request.first; position < request.first + request.count; ++position) {
+      Result<CheckedCase> checked = checkCase(position, request);
+      if (!checked) {
+        return wire::encode(CheckedCase{.position = position, .error = checked.error()});
+      }
+      std::string record = wire::encode(*checked);
+      if (!checked->text.empty() || !logbook_.append(record)) {
+        return record;
+      }
+    }
+    return {};
+  }
+
+  Result<Probe> probeEngine(const Case &subject, const Answers &answers,
+                            const ProbeRequest &request) {
+    if (request.engine == kReferenceName) {
+      return probeFromReference(
+          LOCKSTEP_TRY(checkRange(subject, answers, 0, setup_.engines.size(), {})));
+    }
+    Engine *engine = LOCKSTEP_TRY(engineFor(request.engine));
+    CompileRequest compile{.stepLimit = request.options.stepLimit};
+    if (request.options.listSteps) {
+      compile.onStep = [this](std::string_view step) {
+        logbook_.append(wire::encode(std::string(step)));
+      };
+    }
+    const uint32_t number = 0;
+    Verdict verdict = checkWith(subject, answers, {&engine, 1}, {&number, 1}, compile);
+    return probeFromEngine(std::move(verdict.engines.front()));
+  }
+
+  Probe probe(const ProbeRequest &request) {
+    logbook_.publish({.activity = Activity::Preparing});
+    Result<Case> subject = parseCase(request.text);
+    if (!subject) {
+      return {.status = Probe::Status::Rejected, .reason = subject.error().message};
+    }
+    for (Call &call : subject->calls) {
+      call.stated.reset();
+    }
+    const auto answers = answer(*subject, request.options.limits);
+    if (!answers) {
+      return {.status = Probe::Status::Rejected, .reason = answers.error().rejection.message};
+    }
+    Result<Probe> probe = probeEngine(*subject, *answers, request);
+    if (!probe) {
+      return {.status = Probe::Status::Unsupported, .reason = probe.error().message};
+    }
+    return std::move(*probe);
+  }
+
+  int runScript(const ScriptRequest &request) {
+    logbook_.publish({.activity = Activity::Script});
+    return llvm::sys::ExecuteAndWait(request.path, {request.path});
+  }
+
+  const WorkerSetup &setup_;
+  Logbook &logbook_;
+  std::map<std::string, std::unique_ptr<Engine>> engines_;
+};
+
+} // namespace
+
+void serveRequests(const WorkerSetup &setup, Logbook &logbook, const Channel &channel) {
+  Server server(setup, logbook);
+  while (const std::optional<std::string> request = channel.receive()) {
+    channel.send(server.reply(*request));
+  }
+}
+
+} // namespace lockstep::oracle

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "oracle/worker/channel.h"
+#include "oracle/worker/logbook.h"
+#include "oracle/worker/worker_setup.h"
+
+namespace lockstep::oracle {
+
+/// The life of a worker process: answers requests until the channel closes.
+void serveRequests(const WorkerSetup &setup, Logbook &logbook, const Channel &channel);
+
+} // namespace lockstep::oracle

@@ -1,0 +1,68 @@
+#include "oracle/worker/watchdog.h"
+
+#include <algorithm>
+
+namespace lockstep::oracle {
+namespace {
+
+using namespace std::chrono_literals;
+
+// The kernel counts CPU time in steps of the shorter one.
+constexpr auto kShortInterval = 10ms;
+constexpr auto kLongInterval = 50ms;
+
+// About thirty times what LLVM's whole optimiser takes, and a hundred times unoptimised code.
+constexpr double kSecondsPerInstruction = 1e-3;
+constexpr double kSecondsPerStep = 2e-7;
+
+/// The reference stops itself by counting steps, and a script has its own time-outs.
+constexpr double kLastResortSeconds = 300;
+
+} // namespace
+
+std::chrono::milliseconds Watchdog::interval() const {
+  return hangSeconds_ ? kShortInterval : kLongInterval;
+}
+
+double Watchdog::allowedSeconds(const Progress &progress) const {
+  switch (progress.activity) {
+  case Activity::Compiling:
+    return hangSeconds_.value_or(limits_.compileSeconds +
+                                 progress.instructions * kSecondsPerInstruction);
+  case Activity::Running:
+    return hangSeconds_.value_or(limits_.runSeconds +
+                                 static_cast<double>(progress.steps) * kSecondsPerStep);
+  default:
+    return kLastResortSeconds;
+  }
+}
+
+std::optional<Overrun> Watchdog::inspect() {
+  const uint64_t sequence = logbook_->sequence();
+  const Progress progress = logbook_->progress();
+  const TreeUsage now = measureTree(worker_);
+  if (now.residentBytes > limits_.memoryBytes) {
+    return Overrun::Memory;
+  }
+  if (sequence != sequence_) {
+    sequence_ = sequence;
+    start_ = now;
+    asleep_ = {};
+  } else if (!now.busy && now.cpuSeconds == latest_.cpuSeconds) {
+    // Intervals are counted, as the clock also runs while the whole job is suspended.
+    asleep_ += interval();
+  }
+  latest_ = now;
+  if (sequence != logbook_->sequence()) {
+    return std::nullopt;
+  }
+  if (spentSeconds() > allowedSeconds(progress)) {
+    return Overrun::CpuTime;
+  }
+  if (asleep_.count() > allowedSeconds(progress)) {
+    return Overrun::Blocked;
+  }
+  return std::nullopt;
+}
+
+} // namespace lockstep::oracle

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "oracle/engine/registry.h"
+#include "oracle/judge/check.h"
+#include "oracle/worker/case_source.h"
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace lockstep::oracle {
+
+struct WorkerLimits {
+  /// Sanitized code is that much slower, and holds on to freed memory.
+  static constexpr unsigned kSlack = __has_feature(address_sanitizer) ? 4 : 1;
+  static constexpr double kDefaultCompileSeconds = 5.0 * kSlack;
+  static constexpr double kDefaultRunSeconds = 2.0 * kSlack;
+  static constexpr uint32_t kDefaultCases = 2000;
+
+  /// CPU time for compiling, and for one call, before it is scaled by the size of the case.
+  double compileSeconds = kDefaultCompileSeconds;
+  double runSeconds = kDefaultRunSeconds;
+  /// Resident memory, child processes included. A limit on address space would stop ASan and QEMU.
+  uint64_t memoryBytes = 2048 * kMebibyte * kSlack;
+  /// A worker is replaced after this many, so that a compiler's leaks do not add up.
+  uint32_t cases = kDefaultCases;
+};
+
+/// Has the meaning of `check`, and may look for more.
+using Checker = std::function<Verdict(const Case &, const Answers &, std::span<Engine *const>,
+                                      const CompileRequest &, const PhaseListener &)>;
+
+/// A worker sees what this points to as it was when the worker was started.
+struct WorkerSetup {
+  const EngineRegistry *registry = nullptr;
+  /// Needed for `Worker::check` only.
+  const CaseSource *source = nullptr;
+  std::vector<std::string> engines;
+  /// Also tried on a case that has callees, once no engine alone gets it wrong.
+  std::vector<std::string> pairs;
+  WorkerLimits limits;
+  Checker checker = check;
+
+  /// Engines and pairs are numbered together, as in a verdict.
+  const std::string &specAt(size_t index) const {
+    return index < engines.size() ? engines[index] : pairs[index - engines.size()];
+  }
+  size_t specCount() const { return engines.size() + pairs.size(); }
+};
+
+} // namespace lockstep::oracle
