@@ -4,10 +4,17 @@
 
 #include <lockstep/result.h>
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 
 namespace lockstep::oracle {
+
+/// The newest version of the `.lir` format that is read, and the one that is written.
+inline constexpr uint32_t kFormatVersion = 1;
+
+/// The comments that `attachRunLines` reads: header and run lines, each ending in a newline.
+std::string formatRunLines(const Case &subject);
 
 /// A whole `.lir` file: header, run lines with what they state, and module.
 std::string formatCase(const Case &subject);

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <lockstep/result.h>
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+namespace lockstep::oracle {
+
+/// A comment that is meant for Lockstep.
+struct Directive {
+  enum class Kind : uint8_t { Version, Origin, Callees, Run, Never, Sometimes };
+
+  Kind kind{};
+  /// What follows the keyword, and where that starts.
+  std::string_view text;
+  uint32_t line = 0;
+  uint32_t column = 0;
+};
+
+/// In the order of the file. A comment that is almost a run line is an error, since passing over
+/// it would turn a test into one that cannot fail.
+Result<std::vector<Directive>> findDirectives(std::string_view text, char commentMark);
+
+} // namespace lockstep::oracle

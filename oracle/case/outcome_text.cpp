@@ -1,0 +1,225 @@
+#include "oracle/case/outcome_text.h"
+
+#include "backend/ir/bits.h"
+#include "backend/ir/body.h"
+#include "backend/ir/text/literal.h"
+#include "oracle/case/cell.h"
+#include "oracle/case/layout.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <llvm/ADT/StringExtras.h>
+
+#include <algorithm>
+#include <iterator>
+
+namespace lockstep::oracle {
+namespace {
+
+constexpr uint32_t kWordSize = sizeof(uint64_t);
+/// From this many equal neighbours on, a list says `COUNT x VALUE`.
+constexpr size_t kShortestRepeat = 4;
+
+std::string formatCell(const Module &module, const Cell &cell) {
+  if (cell.anyNan) {
+    return "nan";
+  }
+  if (cell.pointer) {
+    return formatAddress(module, *cell.pointer);
+  }
+  if (cell.compared == 0) {
+    return "any";
+  }
+  if (cell.compared == ir::lowMask(cell.type.bits())) {
+    return ir::formatScalar(cell.type, cell.bits);
+  }
+  return fmt::format("{:#x} mask {:#x}", cell.bits, cell.compared);
+}
+
+std::vector<std::string> formatEach(const Module &module, std::span<const Cell> cells) {
+  std::vector<std::string> texts;
+  for (const Cell &cell : cells) {
+    texts.push_back(formatCell(module, cell));
+  }
+  return texts;
+}
+
+std::string formatList(const std::vector<std::string> &texts) {
+  std::vector<std::string> items;
+  for (auto first = texts.begin(); first != texts.end();) {
+    const auto differs = [&](const std::string &text) { return text != *first; };
+    const auto last = std::find_if(first, texts.end(), differs);
+    if (const auto count = static_cast<size_t>(last - first); count >= kShortestRepeat) {
+      items.push_back(fmt::format("{} x {}", count, *first));
+    } else {
+      items.insert(items.end(), first, last);
+    }
+    first = last;
+  }
+  return fmt::format("[{}]", fmt::join(items, ", "));
+}
+
+/// Neighbouring cells of one type: `7`, `i16 7` or `f32 [nan, 1.0]`.
+std::string formatPiece(const Module &module, std::span<const Cell> cells, Type implied) {
+  const std::vector<std::string> texts = formatEach(module, cells);
+  const std::string values = texts.size() == 1 ? texts.front() : formatList(texts);
+  const Type type = cells.front().type;
+  return type == implied ? values : fmt::format("{} {}", toString(type), values);
+}
+
+/// An image whose types are unknown, eight bytes at a time.
+std::string formatWords(const Module &module, const Pattern &image) {
+  std::vector<std::string> words;
+  for (uint32_t position = 0; position < image.bytes.size(); position += kWordSize) {
+    const auto nan = std::ranges::lower_bound(image.nans, position, {}, &AnyNan::position);
+    const bool holdsNan = nan != image.nans.end() && nan->position < position + kWordSize;
+    const Type type = holdsNan ? nan->type : kI64;
+    words.push_back(
+        formatPiece(module, cellsOf(image, position, position + kWordSize, type), kI64));
+  }
+  return fmt::format("({})", fmt::join(words, ", "));
+}
+
+void appendMemoryClauses(const Module &module, const GlobalExtent &extent,
+                         std::span<const Cell> cells, std::vector<std::string> &clauses) {
+  const Type implied = cellTypeOf(module.global(extent.global));
+  while (!cells.empty()) {
+    size_t count = 1;
+    while (count < cells.size() && cells[count].type == cells[0].type &&
+           cells[count].position == cells[count - 1].end()) {
+      ++count;
+    }
+    const Address place{.global = extent.global, .offset = cells[0].position - extent.position};
+    clauses.push_back(fmt::format("{} = {}", formatAddress(module, place),
+                                  formatPiece(module, cells.first(count), implied)));
+    cells = cells.subspan(count);
+  }
+}
+
+/// Output and exits, in the order in which they happen.
+void appendEvents(const Module &module, const Expectation &expectation,
+                  std::vector<std::string> &clauses) {
+  const std::string_view output = expectation.output ? *expectation.output : std::string_view{};
+  size_t printed = 0;
+  const auto printUpTo = [&](size_t size) {
+    size = std::min(size, output.size());
+    if (size > printed) {
+      clauses.push_back(formatOutput(output.substr(printed, size - printed)));
+      printed = size;
+    }
+  };
+  if (expectation.exits) {
+    for (const Exit<Pattern> &exit : *expectation.exits) {
+      printUpTo(exit.outputSize);
+      clauses.push_back(formatExit(module, exit));
+    }
+  }
+  printUpTo(output.size());
+}
+
+} // namespace
+
+std::string formatAddress(const Module &module, const Address &address) {
+  const std::string name = ir::formatName(address.global ? module.global(address.global).name
+                                                         : module.function(address.function).name);
+  return address.offset == 0 ? "@" + name : fmt::format("@{}+{}", name, address.offset);
+}
+
+std::string formatResults(const Module &module, std::span<const Type> types,
+                          const Pattern &results) {
+  if (results.bytes.size() != imageSize(types)) {
+    return formatWords(module, results);
+  }
+  std::vector<std::string> values;
+  Pattern restated;
+  for (const Type type : types) {
+    std::vector<Cell> lanes;
+    for (uint32_t lane = 0; lane < type.lanes(); ++lane) {
+      const uint32_t size = ir::unpackedLaneSize(type);
+      const auto position = static_cast<uint32_t>(restated.bytes.size()) + lane * size;
+      lanes.push_back(cellAt(results, position, type.element(), position + size));
+      if (lanes.back().type != type.element()) {
+        return formatWords(module, results);
+      }
+    }
+    appendValue(restated, lanes);
+    const std::vector<std::string> texts = formatEach(module, lanes);
+    values.push_back(type.isVector() ? fmt::format("<{}>", fmt::join(texts, ", ")) : texts.front());
+  }
+  // Values of these types cannot say everything: wrong code may have written to the padding.
+  if (restated.compared != results.compared || restated.bytes != results.bytes) {
+    return formatWords(module, results);
+  }
+  const std::string list = llvm::join(values, ", ");
+  return values.size() > 1 ? "{" + list + "}" : list;
+}
+
+std::vector<std::string> formatMemory(const Module &module, const Pattern &memory,
+                                      const Pattern &baseline) {
+  std::vector<std::string> clauses;
+  for (const GlobalExtent &extent : memoryLayout(module)) {
+    Type type = cellTypeOf(module.global(extent.global));
+    if (const uint32_t stride = ir::naturalAlignment(type) * kBitsPerByte; type.bits() != stride) {
+      type = Type::integer(stride);
+    }
+    std::vector<Cell> cells = cellsOf(memory, extent.position, extent.position + extent.size, type);
+    std::erase_if(cells, [&](const Cell &cell) {
+      return cell == cellAt(baseline, cell.position, cell.type, cell.end());
+    });
+    appendMemoryClauses(module, extent, cells, clauses);
+  }
+  return clauses;
+}
+
+std::string formatOutput(std::string_view output) {
+  const llvm::ArrayRef<uint8_t> bytes = llvm::arrayRefFromStringRef(output);
+  return "output " + ir::formatString({bytes.data(), bytes.size()});
+}
+
+std::string formatExit(const Module &module, const Exit<Pattern> &exit) {
+  return fmt::format("exit {} {}", exit.number, formatWords(module, exit.snapshot));
+}
+
+std::string formatExpectation(const Module &module, std::span<const Type> resultTypes,
+                              const Expectation &expectation) {
+  const bool whole = expectation.memory && expectation.output && expectation.exits;
+  const bool statesResults = expectation.results && !resultTypes.empty();
+  std::vector<std::string> clauses;
+  if (statesResults) {
+    clauses.push_back("== " + formatResults(module, resultTypes, *expectation.results));
+  }
+  if (expectation.memory) {
+    const Pattern baseline = whole ? initialMemory(module) : blankPattern(memorySize(module));
+    std::ranges::move(formatMemory(module, *expectation.memory, baseline),
+                      std::back_inserter(clauses));
+  }
+  appendEvents(module, expectation, clauses);
+  if (!whole && expectation.output && expectation.output->empty()) {
+    clauses.push_back(formatOutput(""));
+  }
+  if (!whole && expectation.exits && expectation.exits->empty()) {
+    clauses.emplace_back("no exit");
+  }
+  if (whole && !(statesResults && hasOnlyResults(module))) {
+    clauses.emplace_back("nothing else");
+  }
+  return llvm::join(clauses, ", ");
+}
+
+Type cellTypeOf(const Global &global) {
+  const Type lane = global.element.element();
+  const bool packedOddly =
+      global.element.isVector() && lane.bits() != ir::naturalAlignment(lane) * kBitsPerByte;
+  return packedOddly ? kI8 : lane;
+}
+
+bool hasOnlyResults(const Module &module) {
+  for (const FunctionId function : ir::functionsOf(module)) {
+    if (!module.isDefined(function)) {
+      return false;
+    }
+  }
+  return memorySize(module) == 0;
+}
+
+} // namespace lockstep::oracle

@@ -1,0 +1,76 @@
+#include "oracle/formats/load_case.h"
+
+#include "backend/ir/try.h"
+#include "oracle/case/case_file.h"
+#include "oracle/formats/llvm_import.h"
+#include "oracle/host/host.h"
+
+#include <fmt/format.h>
+#include <llvm/Support/ConvertUTF.h>
+#include <llvm/Support/MemoryBuffer.h>
+
+#include <memory>
+#include <string>
+#include <system_error>
+#include <utility>
+
+namespace lockstep::oracle {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr unsigned kMebibyteShift = 20;
+
+Result<void> checkIsCaseFile(const fs::path &path) {
+  std::error_code error;
+  const fs::file_status status = fs::status(path, error);
+  if (error) {
+    return fail("cannot be read: " + error.message());
+  }
+  if (!fs::is_regular_file(status)) {
+    return fail(fs::is_directory(status) ? "is a folder, not a case file"
+                                         : "is not a regular file");
+  }
+  if (!hasCaseExtension(path)) {
+    return fail("unknown kind of file: the name must end in .lir, .ll or .bc");
+  }
+  if (const uintmax_t size = fs::file_size(path, error); !error && size > kMaxCaseFileSize) {
+    return fail(fmt::format("has {} bytes, and the limit for a case is {} MiB", size,
+                            kMaxCaseFileSize >> kMebibyteShift));
+  }
+  return {};
+}
+
+Result<Case> parseContents(const fs::path &extension, llvm::StringRef contents) {
+  if (extension != ".lir") {
+    return fail("this build cannot import LLVM IR");
+  }
+  if (llvm::hasUTF16ByteOrderMark({contents.data(), contents.size()})) {
+    return fail("is UTF-16 text: save it as UTF-8");
+  }
+  if (contents.contains('\0')) {
+    return fail("holds zero bytes, so it is binary or UTF-16, not UTF-8 text");
+  }
+  contents.consume_front("\xEF\xBB\xBF");
+  return parseCase(contents);
+}
+
+} // namespace
+
+bool hasCaseExtension(const fs::path &path) {
+  const fs::path extension = path.extension();
+  return extension == ".lir" || extension == ".ll" || extension == ".bc";
+}
+
+Result<Case> loadCase(const fs::path &path) {
+  LOCKSTEP_TRY(checkIsCaseFile(path));
+  const auto buffer = llvm::MemoryBuffer::getFile(path.string());
+  if (!buffer) {
+    return fail("cannot be read: " + buffer.getError().message());
+  }
+  Case subject = LOCKSTEP_TRY(parseContents(path.extension(), (*buffer)->getBuffer()));
+  LOCKSTEP_TRY(checkDeclarations(subject.module));
+  return subject;
+}
+
+} // namespace lockstep::oracle
