@@ -5,3 +5,5 @@ lockstep_layer(oracle)
 target_link_libraries(lockstep_oracle
   PUBLIC lockstep_backend lockstep_llvm nlohmann_json::nlohmann_json
   PRIVATE ${ZYDIS_LIBRARY} atomic)
+set_source_files_properties(native/native_engine.cpp PROPERTIES
+  COMPILE_DEFINITIONS LOCKSTEP_VERSION="${PROJECT_VERSION}" SKIP_PRECOMPILE_HEADERS ON)

@@ -23,4 +23,7 @@ struct EngineSpec {
 
 Result<EngineSpec> parseEngineSpec(std::string_view text);
 
+/// Splits at each separator that is not within square brackets, which must match.
+Result<std::vector<std::string_view>> splitOutsideBrackets(std::string_view text, char separator);
+
 } // namespace lockstep::oracle
