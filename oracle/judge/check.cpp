@@ -1,0 +1,194 @@
+#include "oracle/judge/check.h"
+
+#include "oracle/case/layout.h"
+#include "oracle/judge/compare.h"
+
+#include <fmt/format.h>
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <ctime>
+#include <utility>
+
+namespace lockstep::oracle {
+namespace {
+
+constexpr std::string_view kConventionKept = "the calling convention kept";
+
+/// Of this process, and of the children that it has waited for.
+double cpuSecondsSoFar() {
+  constexpr double kMicro = 1e-6;
+  rusage children{};
+  getrusage(RUSAGE_CHILDREN, &children);
+  const auto seconds = [](const timeval &time) {
+    return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_usec) * kMicro;
+  };
+  return static_cast<double>(std::clock()) / CLOCKS_PER_SEC + seconds(children.ru_utime) +
+         seconds(children.ru_stime);
+}
+
+/// One engine's turn at one case.
+class Trial {
+public:
+  Trial(const Case &subject, const Answers &answers, Engine &engine,
+        std::function<void(Phase, uint32_t)> announce)
+      : subject_(subject), answers_(answers), engine_(engine), announce_(std::move(announce)),
+        failed_(subject.module.functionCount()) {}
+
+  EngineVerdict run(const CompileRequest &request) && {
+    const double start = cpuSecondsSoFar();
+    announce_(Phase::Compiling, 0);
+    if (auto artifact = engine_.compile(subject_, request)) {
+      verdict_.fellBack = (*artifact)->fellBack();
+      runCalls(**artifact);
+    } else {
+      record(std::move(artifact).error(), std::nullopt);
+    }
+    verdict_.cpuSeconds = cpuSecondsSoFar() - start;
+    return std::move(verdict_);
+  }
+
+private:
+  void runCalls(Artifact &artifact) {
+    const auto count = static_cast<uint32_t>(subject_.calls.size());
+    uint32_t next = 0;
+    announce_(Phase::Running, next);
+    auto ran = artifact.run(subject_.calls, [&](size_t /*call*/, const Outcome &outcome) {
+      judge(next, outcome, artifact.addresses());
+      if (++next < count) {
+        announce_(Phase::Running, next);
+      }
+      return true;
+    });
+    if (!ran) {
+      record(std::move(ran).error(), next < count ? std::optional(next) : std::nullopt);
+    }
+  }
+
+  void judge(uint32_t call, const Outcome &outcome, const Addresses &addresses) {
+    const Expectation &expected = answers_.expectations[call];
+    const FunctionId function = subject_.calls[call].function;
+    const bool right = matches(expected, outcome, addresses);
+    if ((right && outcome.conventionFault.empty()) || failed_[function.index]) {
+      return;
+    }
+    failed_[function.index] = true;
+    const Module &module = subject_.module;
+    Difference difference =
+        right ? Difference{std::string(kConventionKept), outcome.conventionFault}
+              : describeDifference(module, resultTypes(module, function), expected,
+                                   observe(module, outcome, addresses, expected));
+    verdict_.disagreements.push_back({FindingKind::WrongCode, engine_.info().spec, call,
+                                      std::move(difference.expected), std::move(difference.got)});
+  }
+
+  void record(Failure failure, std::optional<uint32_t> call) {
+    const auto add = [&](FindingKind kind) {
+      verdict_.disagreements.push_back(
+          {.kind = kind, .engine = engine_.info().spec, .call = call, .got = failure.message});
+    };
+    switch (failure.kind) {
+    case Failure::Kind::Unsupported:
+      verdict_.unsupported = std::move(failure.message);
+      return;
+    case Failure::Kind::CompilerCrash:
+      return add(FindingKind::CompilerCrash);
+    case Failure::Kind::CompilerHang:
+      return add(FindingKind::CompilerHang);
+    case Failure::Kind::RunCrash:
+      return add(FindingKind::RunCrash);
+    case Failure::Kind::RunHang:
+      return add(FindingKind::RunHang);
+    }
+  }
+
+  const Case &subject_;
+  const Answers &answers_;
+  Engine &engine_;
+  std::function<void(Phase, uint32_t)> announce_;
+  /// By function.
+  std::vector<bool> failed_;
+  EngineVerdict verdict_;
+};
+
+/// Keeps the first for each function.
+void addAboutReference(const Case &subject, Disagreement disagreement, Verdict &verdict) {
+  const auto isRepeat = [&](const Disagreement &earlier) {
+    return earlier.kind == disagreement.kind &&
+           subject.calls[*earlier.call].function == subject.calls[*disagreement.call].function;
+  };
+  if (std::ranges::none_of(verdict.reference, isRepeat)) {
+    disagreement.engine = kReferenceName;
+    verdict.reference.push_back(std::move(disagreement));
+  }
+}
+
+void checkRunLines(const Case &subject, const Answers &answers, Verdict &verdict) {
+  for (uint32_t index = 0; index < subject.calls.size(); ++index) {
+    const Call &call = subject.calls[index];
+    if (call.race != 0 || !call.stated || implies(answers.expectations[index], *call.stated)) {
+      continue;
+    }
+    auto [expected, got] =
+        describeDifference(subject.module, resultTypes(subject.module, call.function), *call.stated,
+                           answers.expectations[index]);
+    addAboutReference(
+        subject, {FindingKind::WrongExpectation, {}, index, std::move(expected), std::move(got)},
+        verdict);
+  }
+}
+
+/// A pair of engines belongs to the families of both.
+bool areRelated(const Engine &first, const Engine &second) {
+  return llvm::any_of(llvm::split(first.info().family, '+'), [&](llvm::StringRef family) {
+    return llvm::is_contained(llvm::split(second.info().family, '+'), family);
+  });
+}
+
+bool isSameWrongValue(const Disagreement &first, const Disagreement &second) {
+  return first.kind == FindingKind::WrongCode && second.kind == FindingKind::WrongCode &&
+         first.expected != kConventionKept && first.call == second.call &&
+         first.expected == second.expected && first.got == second.got;
+}
+
+void suspectReference(const Case &subject, std::span<Engine *const> engines, Verdict &verdict) {
+  for (size_t first = 0; first < engines.size(); ++first) {
+    for (Disagreement wrong : verdict.engines[first].disagreements) {
+      for (size_t second = first + 1; second < engines.size(); ++second) {
+        const auto agrees = [&](const Disagreement &other) {
+          return isSameWrongValue(wrong, other);
+        };
+        if (std::ranges::any_of(verdict.engines[second].disagreements, agrees) &&
+            !areRelated(*engines[first], *engines[second])) {
+          wrong.kind = FindingKind::ReferenceSuspect;
+          wrong.detail = fmt::format("{} and {} agree with each other.\n", wrong.engine,
+                                     engines[second]->info().spec);
+          addAboutReference(subject, std::move(wrong), verdict);
+          break;
+        }
+      }
+    }
+  }
+}
+
+} // namespace
+
+Verdict check(const Case &subject, const Answers &answers, std::span<Engine *const> engines,
+              const CompileRequest &request, const PhaseListener &listener) {
+  Verdict verdict;
+  checkRunLines(subject, answers, verdict);
+  for (size_t index = 0; index < engines.size(); ++index) {
+    const auto announce = [&listener, index](Phase phase, uint32_t call) {
+      if (listener) {
+        listener(index, phase, call);
+      }
+    };
+    verdict.engines.push_back(Trial(subject, answers, *engines[index], announce).run(request));
+  }
+  suspectReference(subject, engines, verdict);
+  return verdict;
+}
+
+} // namespace lockstep::oracle
