@@ -146,10 +146,7 @@ Convention makeConvention(Module &module, SignatureId signature) {
     legal.results = {kPtr};
     assignment.addHidden(kPtr);
   }
-  for (Param param : convention.original.params) {
-    if (convention.returnsInMemory && param.passing == Passing::StructReturn) {
-      param = kPtr; // Only a first parameter can be `sret`.
-    }
+  for (const Param &param : convention.original.params) {
     assignment.add(param);
   }
   legal.params = assignment.finish(convention);

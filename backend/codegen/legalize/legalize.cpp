@@ -189,9 +189,7 @@ void legalizeFunction(Context &context, FunctionId function) {
     return;
   }
   ir::Body &body = module.body(function);
-  if (body.layout().size() > 1) {
-    ir::removeUnreachableBlocks(body);
-  }
+  ir::removeUnreachableBlocks(body);
   if (!hasLegalSignature || !isAllSelected(body, context.target())) {
     FunctionWalk(context, function, signature).run();
   }
