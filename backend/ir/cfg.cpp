@@ -1,0 +1,135 @@
+#include "backend/ir/cfg.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace lockstep::ir {
+namespace {
+
+/// Visits each edge once, however often its terminator names the target.
+template <typename Visit> void forEachEdge(const Body &body, Visit visit) {
+  std::vector<Block> lastSource(body.blockCount());
+  for (const Block block : body.layout()) {
+    for (const Block successor : body.successors(block)) {
+      if (lastSource[successor.index] != block) {
+        lastSource[successor.index] = block;
+        visit(block, successor);
+      }
+    }
+  }
+}
+
+void dropIncomingFromUnreachable(Body &body, const Cfg &cfg, Value phi) {
+  std::vector<Value> operands;
+  std::vector<Block> sources;
+  for (size_t index = 0; index < body.targets(phi).size(); ++index) {
+    if (cfg.isReachable(body.targets(phi)[index])) {
+      operands.push_back(body.operand(phi, index));
+      sources.push_back(body.targets(phi)[index]);
+    }
+  }
+  body.setOperands(phi, operands);
+  body.setTargets(phi, sources);
+}
+
+/// No jump can go to them, so any address but null will do.
+void replaceAddressesOfUnreachable(Body &body, const Cfg &cfg) {
+  std::vector<Value> replacements;
+  for (const Value value : IdRange<Value>{body.valueCount()}) {
+    if (body.op(value) != Op::BlockAddress) {
+      continue;
+    }
+    if (!cfg.isReachable(Block{body.immediate(value)})) {
+      replacements.resize(value.index + 1);
+      replacements[value.index] = body.constant(kPtr, 1);
+    }
+  }
+  if (!replacements.empty()) {
+    body.replaceUses(replacements);
+  }
+}
+
+} // namespace
+
+Cfg::Cfg(const Body &body) {
+  findPredecessors(body);
+  findOrder(body);
+}
+
+void Cfg::findPredecessors(const Body &body) {
+  // Counted two places along, so that filling shifts each start to its own place.
+  firstPredecessor_.assign(body.blockCount() + 2, 0);
+  forEachEdge(body, [&](Block, Block to) { ++firstPredecessor_[to.index + 2]; });
+  std::partial_sum(firstPredecessor_.begin(), firstPredecessor_.end(), firstPredecessor_.begin());
+  predecessors_.resize(firstPredecessor_.back());
+  forEachEdge(
+      body, [&](Block from, Block to) { predecessors_[firstPredecessor_[to.index + 1]++] = from; });
+}
+
+void Cfg::findOrder(const Body &body) {
+  struct Visit {
+    Block block;
+    size_t successorsLeft;
+  };
+  constexpr uint32_t kUnseen = Block::kNone;
+  rank_.assign(body.blockCount(), kUnseen);
+  order_.reserve(body.layout().size());
+
+  std::vector<Visit> stack;
+  const auto enter = [&](Block block) {
+    rank_[block.index] = 0;
+    stack.push_back({block, body.successors(block).size()});
+  };
+  if (!body.layout().empty()) {
+    enter(body.entry());
+  }
+  while (!stack.empty()) {
+    Visit &top = stack.back();
+    if (top.successorsLeft == 0) {
+      order_.push_back(top.block);
+      stack.pop_back();
+      continue;
+    }
+    // The last successor is entered first, so that the first comes first once reversed.
+    const Block successor = body.successors(top.block)[--top.successorsLeft];
+    if (rank(successor) == kUnseen) {
+      enter(successor);
+    }
+  }
+  std::ranges::reverse(order_);
+  reachableCount_ = static_cast<uint32_t>(order_.size());
+
+  for (const Block block : body.layout()) {
+    if (rank(block) == kUnseen) {
+      order_.push_back(block);
+    }
+  }
+  for (uint32_t position = 0; position < order_.size(); ++position) {
+    rank_[order_[position].index] = position;
+  }
+}
+
+bool removeUnreachableBlocks(Body &body) {
+  if (body.layout().size() <= 1) {
+    return false;
+  }
+  const Cfg cfg(body);
+  if (cfg.reversePostOrder().size() == body.layout().size()) {
+    return false;
+  }
+  std::vector<Block> kept;
+  for (const Block block : body.layout()) {
+    if (!cfg.isReachable(block)) {
+      continue;
+    }
+    kept.push_back(block);
+    for (Value phi = body.first(block); phi && body.op(phi) == Op::Phi; phi = body.next(phi)) {
+      dropIncomingFromUnreachable(body, cfg, phi);
+    }
+  }
+  replaceAddressesOfUnreachable(body, cfg);
+  body.setLayout(std::move(kept));
+  return true;
+}
+
+} // namespace lockstep::ir
