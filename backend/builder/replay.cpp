@@ -1,0 +1,131 @@
+#include "backend/builder/replay.h"
+
+#include "backend/ir/body.h"
+#include "backend/ir/cfg.h"
+#include "backend/ir/try.h"
+
+#include <vector>
+
+namespace lockstep::builder {
+namespace {
+
+class Replayer {
+public:
+  Replayer(const ir::Body &source, Builder &builder)
+      : source_(source), builder_(builder), values_(source.valueCount()),
+        blocks_(source.blockCount()) {}
+
+  Result<void> run() {
+    for (const Block block : source_.layout()) {
+      blocks_[block.index] =
+          block == source_.entry() ? builder_.entryBlock() : builder_.createBlock();
+    }
+    if (source_.layout().size() == 1) {
+      replayBlock(source_.entry());
+      return builder_.finish();
+    }
+    const ir::Cfg cfg(source_);
+    for (const Block block : cfg.definitionOrder()) {
+      replayBlock(block);
+    }
+    for (const Value phi : phis_) {
+      for (size_t index = 0; index < source_.operands(phi).size(); ++index) {
+        builder_.addIncoming(values_[phi.index], translate(source_.operand(phi, index)),
+                             blocks_[source_.targets(phi)[index].index]);
+      }
+    }
+    return builder_.finish();
+  }
+
+private:
+  void replayBlock(Block block) {
+    builder_.setBlock(blocks_[block.index]);
+    for (const Value value : source_.instructions(block)) {
+      if (source_.op(value) == Op::Phi) {
+        values_[value.index] = builder_.phi(source_.type(value));
+        phis_.push_back(value);
+      } else {
+        replayInstruction(value);
+      }
+    }
+  }
+
+  void replayInstruction(Value value) {
+    operands_.clear();
+    targets_.clear();
+    for (const Value operand : source_.operands(value)) {
+      operands_.push_back(translate(operand));
+    }
+    for (const Block target : source_.targets(value)) {
+      targets_.push_back(blocks_[target.index]);
+    }
+    values_[value.index] = builder_.emit(source_.op(value), operands_, source_.details(value),
+                                         source_.type(value), targets_);
+    if (const Value second = source_.second(value)) {
+      values_[second.index] = builder_.results(values_[value.index]).second;
+    }
+  }
+
+  Value translate(Value value) {
+    Value &translated = values_[value.index];
+    if (!translated) {
+      translated = translateLeaf(value);
+    }
+    return translated;
+  }
+
+  Value translateLeaf(Value leaf) {
+    const uint32_t index = source_.immediate(leaf);
+    switch (source_.op(leaf)) {
+    case Op::Argument:
+      return builder_.argument(index);
+    case Op::Constant:
+      return builder_.constant(source_.type(leaf), source_.lanes(leaf));
+    case Op::Poison:
+      return builder_.poison(source_.type(leaf));
+    case Op::Undef:
+      return builder_.undef(source_.type(leaf));
+    case Op::GlobalAddress:
+      return builder_.address(GlobalId{index});
+    case Op::FunctionAddress:
+      return builder_.address(FunctionId{index});
+    case Op::BlockAddress:
+      return builder_.address(blocks_[index]);
+    default:
+      return {};
+    }
+  }
+
+  const ir::Body &source_;
+  Builder &builder_;
+  std::vector<Value> values_;
+  std::vector<Block> blocks_;
+  std::vector<Value> phis_;
+  std::vector<Value> operands_;
+  std::vector<Block> targets_;
+};
+
+} // namespace
+
+Result<Module> replay(const Module &source, const BuilderOptions &options) {
+  Module module;
+  module.setPinnedRegisters(source.pinnedRegisters());
+  for (const SignatureId id : ir::IdRange<SignatureId>{source.signatureCount()}) {
+    module.addSignature(source.signature(id));
+  }
+  for (const GlobalId id : ir::globalsOf(source)) {
+    module.addGlobal(source.global(id));
+  }
+  for (const FunctionId id : ir::functionsOf(source)) {
+    module.addFunction(source.function(id));
+  }
+  for (const FunctionId id : ir::functionsOf(source)) {
+    if (source.isDefined(id)) {
+      Builder builder(module, id, options);
+      LOCKSTEP_TRY(Replayer(source.body(id), builder).run());
+    }
+  }
+  return module;
+}
+
+} // namespace lockstep::builder
