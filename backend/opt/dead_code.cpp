@@ -1,0 +1,45 @@
+#include "backend/ir/body.h"
+#include "backend/ir/cfg.h"
+#include "backend/opt/passes.h"
+
+#include <vector>
+
+namespace lockstep::opt {
+
+// Marks from the effects backwards, so that cycles of phis that feed only each other go too.
+void removeDeadCode(Module &module, FunctionId function) {
+  ir::Body &body = module.body(function);
+  ir::removeUnreachableBlocks(body);
+
+  std::vector<uint8_t> live(body.valueCount());
+  std::vector<Value> pending;
+  const auto mark = [&](Value value) {
+    if (live[value.index] == 0) {
+      live[value.index] = 1;
+      pending.push_back(value);
+    }
+  };
+  for (const Block block : body.layout()) {
+    for (const Value value : body.instructions(block)) {
+      if (body.hasEffect(value)) {
+        mark(value);
+      }
+    }
+  }
+  while (!pending.empty()) {
+    const Value value = pending.back();
+    pending.pop_back();
+    for (const Value operand : body.operands(value)) {
+      mark(operand);
+    }
+  }
+  for (const Block block : body.layout()) {
+    for (const Value value : body.instructions(block)) {
+      if (live[value.index] == 0) {
+        body.remove(value);
+      }
+    }
+  }
+}
+
+} // namespace lockstep::opt
