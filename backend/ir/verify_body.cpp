@@ -57,6 +57,9 @@ private:
     for (const Value value : body_.instructions(block)) {
       position_[value.index] = position++;
       LOCKSTEP_TRY(checkLeaves(value));
+      if (lowered_ == LoweredOps::Allow && isInMaskForm(value)) {
+        continue;
+      }
       const Result<ResultTypes> types = checkTypes(module_, function_, draftOf(body_, value));
       if (!types) {
         return refuse(value, types.error().message);
@@ -67,6 +70,21 @@ private:
       LOCKSTEP_TRY(checkPlace(value));
     }
     return {};
+  }
+
+  /// A legalised vector comparison or select, whose mask has lanes as wide as its operands' are.
+  bool isInMaskForm(Value value) const {
+    const Op op = body_.op(value);
+    const Type result = body_.type(value);
+    if (!result.isVector() || (op != Op::ICmp && op != Op::FCmp && op != Op::Select)) {
+      return false;
+    }
+    const auto type = [&](size_t index) { return body_.type(body_.operand(value, index)); };
+    const Type mask = type(1).withElement(Type::integer(type(1).bits()));
+    if (op == Op::Select) {
+      return type(0) == mask && type(1) == result && type(2) == result;
+    }
+    return result == mask && type(0) == type(1) && type(0).isFloat() == (op == Op::FCmp);
   }
 
   Result<void> checkPlace(Value value) const {
