@@ -7,3 +7,7 @@ target_link_libraries(lockstep_oracle
   PRIVATE ${ZYDIS_LIBRARY} atomic)
 set_source_files_properties(native/native_engine.cpp PROPERTIES
   COMPILE_DEFINITIONS LOCKSTEP_VERSION="${PROJECT_VERSION}" SKIP_PRECOMPILE_HEADERS ON)
+
+if(TARGET oracle_tests)
+  target_link_libraries(oracle_tests PRIVATE backend_test_support)
+endif()
