@@ -5,6 +5,7 @@
 #include <lockstep/module.h>
 #include <lockstep/result.h>
 
+#include <cstdint>
 #include <span>
 #include <string_view>
 
@@ -15,10 +16,19 @@ namespace lockstep::oracle {
 /// The handler for guards and exit calls. It records the exit, and returns the exit number.
 inline constexpr std::string_view kExitHandler = "lockstep.exit";
 
+enum class HostId : uint8_t {
+  // clang-format off
+  Exit, Putchar, Puts, Printf, Malloc, Calloc, Free,
+  Memcpy, Memmove, Memset, Memcmp, Bcmp, Memchr,
+  Strlen, Strcmp, Strncmp, Strcpy, Stpcpy, Strncpy, Strcat, Strchr,
+  // clang-format on
+};
+
 struct HostFunction {
   std::string_view name;
   Signature signature;
   void *address = nullptr;
+  HostId id{};
 };
 
 std::span<const HostFunction> hostFunctions();

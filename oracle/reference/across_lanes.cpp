@@ -1,4 +1,3 @@
-#include "backend/ir/bits.h"
 #include "oracle/reference/computation.h"
 #include "oracle/reference/lane.h"
 
@@ -9,31 +8,11 @@
 namespace lockstep::oracle {
 namespace {
 
-/// The lane of `type` that starts at bit `start` of a value whose lanes are `width` bits wide.
-Lane gather(const Lane *lanes, unsigned width, unsigned start, Type type) {
-  Lane result;
-  for (unsigned done = 0; done < type.bits();) {
-    const Lane source = asNumber(lanes[(start + done) / width], width);
-    if (source.poison) {
-      return source;
-    }
-    const unsigned skipped = (start + done) % width;
-    const unsigned count = std::min(width - skipped, type.bits() - done);
-    const Bits open = (source.unspecified >> skipped) & ir::lowMask(count);
-    result.bits |= ((source.bits >> skipped) & ir::lowMask(count)) << done;
-    result.unspecified |= open << done;
-    if (open != 0) {
-      result.doubt = source.doubt;
-    }
-    done += count;
-  }
-  return result;
-}
-
 void bitcast(Type from, const Lane *operand, Type to, Lane *result) {
   for (unsigned lane = 0; lane < to.lanes(); ++lane) {
-    result[lane] = from.bits() == to.bits() ? operand[lane]
-                                            : gather(operand, from.bits(), lane * to.bits(), to);
+    result[lane] = from.bits() == to.bits()
+                       ? operand[lane]
+                       : gatherBits(operand, from.bits(), lane * to.bits(), to.bits());
     classifyNan(result[lane], to);
   }
 }

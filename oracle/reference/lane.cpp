@@ -2,6 +2,8 @@
 
 #include "backend/ir/float_bits.h"
 
+#include <algorithm>
+
 namespace lockstep::oracle {
 
 using ir::lowMask;
@@ -34,6 +36,26 @@ Lane eitherOf(const Lane &one, const Lane &other, Type type) {
     result.setBelow = static_cast<uint8_t>(ir::mantissaBits(type));
   }
   classifyNan(result, type);
+  return result;
+}
+
+Lane gatherBits(const Lane *lanes, unsigned width, unsigned start, unsigned size) {
+  Lane result;
+  for (unsigned done = 0; done < size;) {
+    const Lane source = asNumber(lanes[(start + done) / width], width);
+    if (source.poison) {
+      return source;
+    }
+    const unsigned skipped = (start + done) % width;
+    const unsigned count = std::min(width - skipped, size - done);
+    const Bits open = (source.unspecified >> skipped) & lowMask(count);
+    result.bits |= ((source.bits >> skipped) & lowMask(count)) << done;
+    result.unspecified |= open << done;
+    if (open != 0) {
+      result.doubt = source.doubt;
+    }
+    done += count;
+  }
   return result;
 }
 

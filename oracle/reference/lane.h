@@ -25,6 +25,9 @@ Lane asNumber(const Lane &lane, unsigned width);
 /// What holds of a value that may be either of two.
 Lane eitherOf(const Lane &one, const Lane &other, Type type);
 
+/// The `size` bits from bit `start` on, of lanes that are `width` bits wide and packed.
+Lane gatherBits(const Lane *lanes, unsigned width, unsigned start, unsigned size);
+
 /// The least and greatest patterns that a number may have, unsigned and signed.
 std::array<Bits, 4> extremes(const Lane &number, unsigned width);
 

@@ -18,12 +18,13 @@ struct ReferenceLimits {
   static constexpr uint64_t kDefaultSteps = 200'000'000;
   static constexpr uint32_t kDefaultCallDepth = 20'000;
 
-  /// Instructions in one call.
+  /// Instructions in one call. Allocating, copying or scanning 32 bytes counts as one more.
   uint64_t steps = kDefaultSteps;
   /// Nested calls, and the stack that they ask for. Engines run on a stack that holds both.
   uint32_t callDepth = kDefaultCallDepth;
   uint64_t stackBytes = 16 * kMebibyte;
-  uint64_t heapBytes = 256 * kMebibyte;
+  /// For the heap, and again for the globals. The reference needs 8 bytes for each.
+  uint64_t heapBytes = 64 * kMebibyte;
   uint64_t outputBytes = 16 * kMebibyte;
 };
 
@@ -38,8 +39,8 @@ struct Rejection {
   uint32_t line = 0;
 };
 
-/// Sees each instruction that runs. `result` is void for one that has none; a second result is
-/// reported as a value of its own.
+/// Sees each instruction that runs. `result` is void for one that has none, and for a `musttail`
+/// call that leaves its frame; a second result is reported as a value of its own.
 using Observer = std::function<void(FunctionId function, Value value, const Known &result)>;
 
 /// The interpreter that decides what is right. Make one for a module and run many calls on it.

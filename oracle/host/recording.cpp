@@ -1,0 +1,122 @@
+#include "oracle/host/recording.h"
+
+#include "oracle/host/host.h"
+#include "oracle/host/printf.h"
+
+#include <algorithm>
+#include <cstdarg>
+#include <cstdlib>
+#include <cstring>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <unordered_set>
+
+namespace lockstep::oracle {
+namespace {
+
+/// Well above what the reference allows, so only code that has already gone wrong is cut short.
+constexpr size_t kMaxRecordedBytes = size_t{64} << 20U;
+
+struct Recorder {
+  Outcome *outcome = nullptr;
+  size_t recordedBytes = 0;
+  std::unordered_set<void *> blocks;
+
+  bool admits(size_t size) {
+    if (outcome == nullptr || size > kMaxRecordedBytes - recordedBytes) {
+      return false;
+    }
+    recordedBytes += size;
+    return true;
+  }
+
+  void print(std::string_view text) {
+    if (admits(text.size())) {
+      outcome->output += text;
+    }
+  }
+};
+
+thread_local Recorder recorder;
+
+class VaListArguments final : public PrintfArguments {
+public:
+  explicit VaListArguments(va_list &list) : list_(list) {}
+
+  std::optional<int32_t> nextInt() override { return va_arg(list_, int32_t); }
+  std::optional<int64_t> nextLong() override { return va_arg(list_, int64_t); }
+  std::optional<double> nextDouble() override { return va_arg(list_, double); }
+  std::optional<std::string> nextString(size_t limit) override {
+    const char *text = va_arg(list_, const char *);
+    return std::string(text, strnlen(text, std::min(limit, kMaxRecordedBytes)));
+  }
+
+private:
+  va_list &list_;
+};
+
+} // namespace
+
+HostRecording::HostRecording(Outcome &outcome) {
+  recorder.outcome = &outcome;
+  recorder.recordedBytes = 0;
+}
+
+HostRecording::~HostRecording() {
+  recorder.outcome = nullptr;
+  while (!recorder.blocks.empty()) {
+    recording::free(*recorder.blocks.begin());
+  }
+}
+
+uint64_t recording::exit(uint32_t number, const uint8_t *snapshot, uint64_t size) {
+  if (recorder.admits(sizeof(Exit<Bytes>)) && recorder.admits(size)) {
+    Outcome &outcome = *recorder.outcome;
+    outcome.exits.push_back({.number = number,
+                             .snapshot = Bytes(snapshot, snapshot + size),
+                             .outputSize = static_cast<uint32_t>(outcome.output.size())});
+  }
+  return number;
+}
+
+int recording::putchar(int character) {
+  const auto byte = static_cast<char>(character);
+  recorder.print({&byte, 1});
+  return static_cast<unsigned char>(byte);
+}
+
+int recording::puts(const char *text) {
+  recorder.print(text);
+  recorder.print("\n");
+  return 1;
+}
+
+int recording::printf(const char *format, ...) {
+  va_list list;
+  va_start(list, format);
+  VaListArguments arguments(list);
+  const auto text = formatPrintf(format, arguments, kMaxRecordedBytes);
+  va_end(list);
+  if (!text) {
+    return -1;
+  }
+  recorder.print(*text);
+  return static_cast<int>(text->size());
+}
+
+void *recording::malloc(size_t size) { return recording::calloc(1, size); }
+
+void *recording::calloc(size_t count, size_t size) {
+  void *block = std::calloc(count, size);
+  recorder.blocks.insert(block);
+  return block;
+}
+
+void recording::free(void *block) {
+  if (recorder.blocks.erase(block) != 0) {
+    std::free(block);
+  }
+}
+
+} // namespace lockstep::oracle
