@@ -3,7 +3,7 @@
 #include "backend/ir/bits.h"
 #include "backend/ir/body.h"
 #include "backend/ir/text/literal.h"
-#include "oracle/case/cell.h"
+#include "oracle/case/field.h"
 #include "oracle/case/layout.h"
 
 #include <fmt/format.h>
@@ -20,26 +20,26 @@ constexpr uint32_t kWordSize = sizeof(uint64_t);
 /// From this many equal neighbours on, a list says `COUNT x VALUE`.
 constexpr size_t kShortestRepeat = 4;
 
-std::string formatCell(const Module &module, const Cell &cell) {
-  if (cell.anyNan) {
+std::string formatField(const Module &module, const Field &field) {
+  if (field.anyNan) {
     return "nan";
   }
-  if (cell.pointer) {
-    return formatAddress(module, *cell.pointer);
+  if (field.pointer) {
+    return formatAddress(module, *field.pointer);
   }
-  if (cell.compared == 0) {
+  if (field.compared == 0) {
     return "any";
   }
-  if (cell.compared == ir::lowMask(cell.type.bits())) {
-    return ir::formatScalar(cell.type, cell.bits);
+  if (field.compared == ir::lowMask(field.type.bits())) {
+    return ir::formatScalar(field.type, field.bits);
   }
-  return fmt::format("{:#x} mask {:#x}", cell.bits, cell.compared);
+  return fmt::format("{:#x} mask {:#x}", field.bits, field.compared);
 }
 
-std::vector<std::string> formatEach(const Module &module, std::span<const Cell> cells) {
+std::vector<std::string> formatEach(const Module &module, std::span<const Field> fields) {
   std::vector<std::string> texts;
-  for (const Cell &cell : cells) {
-    texts.push_back(formatCell(module, cell));
+  for (const Field &field : fields) {
+    texts.push_back(formatField(module, field));
   }
   return texts;
 }
@@ -59,11 +59,11 @@ std::string formatList(const std::vector<std::string> &texts) {
   return fmt::format("[{}]", fmt::join(items, ", "));
 }
 
-/// Neighbouring cells of one type: `7`, `i16 7` or `f32 [nan, 1.0]`.
-std::string formatPiece(const Module &module, std::span<const Cell> cells, Type implied) {
-  const std::vector<std::string> texts = formatEach(module, cells);
+/// Neighbouring fields of one type: `7`, `i16 7` or `f32 [nan, 1.0]`.
+std::string formatPiece(const Module &module, std::span<const Field> fields, Type implied) {
+  const std::vector<std::string> texts = formatEach(module, fields);
   const std::string values = texts.size() == 1 ? texts.front() : formatList(texts);
-  const Type type = cells.front().type;
+  const Type type = fields.front().type;
   return type == implied ? values : fmt::format("{} {}", toString(type), values);
 }
 
@@ -75,24 +75,24 @@ std::string formatWords(const Module &module, const Pattern &image) {
     const bool holdsNan = nan != image.nans.end() && nan->position < position + kWordSize;
     const Type type = holdsNan ? nan->type : kI64;
     words.push_back(
-        formatPiece(module, cellsOf(image, position, position + kWordSize, type), kI64));
+        formatPiece(module, fieldsOf(image, position, position + kWordSize, type), kI64));
   }
   return fmt::format("({})", fmt::join(words, ", "));
 }
 
 void appendMemoryClauses(const Module &module, const GlobalExtent &extent,
-                         std::span<const Cell> cells, std::vector<std::string> &clauses) {
-  const Type implied = cellTypeOf(module.global(extent.global));
-  while (!cells.empty()) {
+                         std::span<const Field> fields, std::vector<std::string> &clauses) {
+  const Type implied = fieldTypeOf(module.global(extent.global));
+  while (!fields.empty()) {
     size_t count = 1;
-    while (count < cells.size() && cells[count].type == cells[0].type &&
-           cells[count].position == cells[count - 1].end()) {
+    while (count < fields.size() && fields[count].type == fields[0].type &&
+           fields[count].position == fields[count - 1].end()) {
       ++count;
     }
-    const Address place{.global = extent.global, .offset = cells[0].position - extent.position};
+    const Address place{.global = extent.global, .offset = fields[0].position - extent.position};
     clauses.push_back(fmt::format("{} = {}", formatAddress(module, place),
-                                  formatPiece(module, cells.first(count), implied)));
-    cells = cells.subspan(count);
+                                  formatPiece(module, fields.first(count), implied)));
+    fields = fields.subspan(count);
   }
 }
 
@@ -133,11 +133,11 @@ std::string formatResults(const Module &module, std::span<const Type> types,
   std::vector<std::string> values;
   Pattern restated;
   for (const Type type : types) {
-    std::vector<Cell> lanes;
+    std::vector<Field> lanes;
     for (uint32_t lane = 0; lane < type.lanes(); ++lane) {
       const uint32_t size = ir::unpackedLaneSize(type);
       const auto position = static_cast<uint32_t>(restated.bytes.size()) + lane * size;
-      lanes.push_back(cellAt(results, position, type.element(), position + size));
+      lanes.push_back(fieldAt(results, position, type.element(), position + size));
       if (lanes.back().type != type.element()) {
         return formatWords(module, results);
       }
@@ -158,15 +158,16 @@ std::vector<std::string> formatMemory(const Module &module, const Pattern &memor
                                       const Pattern &baseline) {
   std::vector<std::string> clauses;
   for (const GlobalExtent &extent : memoryLayout(module)) {
-    Type type = cellTypeOf(module.global(extent.global));
+    Type type = fieldTypeOf(module.global(extent.global));
     if (const uint32_t stride = ir::naturalAlignment(type) * kBitsPerByte; type.bits() != stride) {
       type = Type::integer(stride);
     }
-    std::vector<Cell> cells = cellsOf(memory, extent.position, extent.position + extent.size, type);
-    std::erase_if(cells, [&](const Cell &cell) {
-      return cell == cellAt(baseline, cell.position, cell.type, cell.end());
+    std::vector<Field> fields =
+        fieldsOf(memory, extent.position, extent.position + extent.size, type);
+    std::erase_if(fields, [&](const Field &field) {
+      return field == fieldAt(baseline, field.position, field.type, field.end());
     });
-    appendMemoryClauses(module, extent, cells, clauses);
+    appendMemoryClauses(module, extent, fields, clauses);
   }
   return clauses;
 }
@@ -206,7 +207,7 @@ std::string formatExpectation(const Module &module, std::span<const Type> result
   return llvm::join(clauses, ", ");
 }
 
-Type cellTypeOf(const Global &global) {
+Type fieldTypeOf(const Global &global) {
   const Type lane = global.element.element();
   const bool packedOddly =
       global.element.isVector() && lane.bits() != ir::naturalAlignment(lane) * kBitsPerByte;

@@ -33,7 +33,7 @@ std::string formatExpectation(const Module &module, std::span<const Type> result
                               const Expectation &expectation);
 
 /// The type that a global's contents have where a run line gives none.
-Type cellTypeOf(const Global &global);
+Type fieldTypeOf(const Global &global);
 
 /// Whether a call can do nothing but return results, so that they are its whole outcome.
 bool hasOnlyResults(const Module &module);

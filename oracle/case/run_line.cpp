@@ -3,7 +3,7 @@
 #include "backend/ir/bits.h"
 #include "backend/ir/text/literal.h"
 #include "backend/ir/try.h"
-#include "oracle/case/cell.h"
+#include "oracle/case/field.h"
 #include "oracle/case/layout.h"
 #include "oracle/case/outcome_text.h"
 #include "oracle/case/value_parser.h"
@@ -24,7 +24,7 @@ constexpr uint32_t kMaxSnapshotSize = 1U << 16U;
 Result<Datum> parseArgument(ir::Lexer &lexer, const Module &module, Type type) {
   const Token start = lexer.peek();
   ValueParser values(lexer, module, ValueParser::Role::Argument);
-  const std::vector<Cell> lanes = LOCKSTEP_TRY(values.value(type));
+  const std::vector<Field> lanes = LOCKSTEP_TRY(values.value(type));
   const std::optional<Address> &pointer = lanes.front().pointer;
   if (type.isPointer() && (pointer ? !pointer->global : lanes.front().bits != 0)) {
     return failAt(start, "a pointer argument is null or points into a global");
@@ -33,7 +33,7 @@ Result<Datum> parseArgument(ir::Lexer &lexer, const Module &module, Type type) {
     return Datum{type, {static_cast<uint64_t>(pointer->offset)}, pointer->global};
   }
   Datum datum{.type = type};
-  for (const Cell &lane : lanes) {
+  for (const Field &lane : lanes) {
     datum.lanes.push_back(lane.bits);
   }
   return datum;
@@ -144,17 +144,17 @@ private:
     }
     LOCKSTEP_TRY(lexer_.expect("="));
     const auto offset = static_cast<uint32_t>(place.offset);
-    const Type implied = cellTypeOf(module_.global(place.global));
+    const Type implied = fieldTypeOf(module_.global(place.global));
     uint32_t position = extent->position + offset;
     startMemory();
-    for (Cell cell : LOCKSTEP_TRY(values_.piece(implied, extent->size - offset))) {
-      cell.position = position;
-      position += ir::naturalAlignment(cell.type);
-      if (mentionsAny(cell.position, cell.end())) {
+    for (Field field : LOCKSTEP_TRY(values_.piece(implied, extent->size - offset))) {
+      field.position = position;
+      position += ir::naturalAlignment(field.type);
+      if (mentionsAny(field.position, field.end())) {
         return failAt(start, fmt::format("bytes at {} are stated twice", name));
       }
-      std::fill(mentioned_.begin() + cell.position, mentioned_.begin() + cell.end(), true);
-      putCell(*stated_.memory, cell);
+      std::fill(mentioned_.begin() + field.position, mentioned_.begin() + field.end(), true);
+      putField(*stated_.memory, field);
     }
     return {};
   }
@@ -176,7 +176,7 @@ private:
     }
     for (const Relocation &pointer : initial.pointers) {
       if (!mentionsAny(pointer.position, pointer.position + kPtr.storeSize())) {
-        putCell(memory, {.position = pointer.position, .type = kPtr, .pointer = pointer.target});
+        putField(memory, {.position = pointer.position, .type = kPtr, .pointer = pointer.target});
       }
     }
   }

@@ -1,8 +1,8 @@
 #include "oracle/case/self_check.h"
 
 #include "backend/ir/bits.h"
-#include "oracle/case/cell.h"
 #include "oracle/case/entries.h"
+#include "oracle/case/field.h"
 #include "oracle/case/layout.h"
 #include "oracle/host/host.h"
 
@@ -44,7 +44,7 @@ GlobalId addData(Module &module, std::string_view purpose, Bytes bytes,
 Pattern exitLog(const std::vector<Exit<Pattern>> &exits) {
   Pattern log = blankPattern(kWordSize);
   const auto word = [](uint64_t value) {
-    return Cell{.type = kI64, .bits = value, .compared = UINT64_MAX};
+    return Field{.type = kI64, .bits = value, .compared = UINT64_MAX};
   };
   for (const Exit<Pattern> &exit : exits) {
     appendValue(log, std::array{word(exit.number)});
@@ -52,12 +52,12 @@ Pattern exitLog(const std::vector<Exit<Pattern>> &exits) {
     const auto size = static_cast<uint32_t>(exit.snapshot.bytes.size());
     log.bytes.resize(start + size);
     log.compared.resize(start + size);
-    for (Cell cell : cellsOf(exit.snapshot, 0, size, kI64)) {
-      cell.position += start;
-      putCell(log, cell);
+    for (Field field : fieldsOf(exit.snapshot, 0, size, kI64)) {
+      field.position += start;
+      putField(log, field);
     }
   }
-  putCell(log, word(log.bytes.size() - kWordSize));
+  putField(log, word(log.bytes.size() - kWordSize));
   return log;
 }
 
@@ -107,11 +107,11 @@ public:
       }
       // A byte that is not compared may be poison, which would spread to a wider load.
       const uint32_t known = std::max(lengthWhile([](uint8_t mask) { return mask != 0; }), 1U);
-      const Cell cell = cellAt(pattern, position, kI64, position + known);
-      if (cell.anyNan || cell.pointer || cell.compared != 0) {
-        accumulate(differs(cell, place()));
+      const Field field = fieldAt(pattern, position, kI64, position + known);
+      if (field.anyNan || field.pointer || field.compared != 0) {
+        accumulate(differs(field, place()));
       }
-      position = cell.end();
+      position = field.end();
     }
   }
 
@@ -133,22 +133,22 @@ private:
     anyChecked_ = true;
   }
 
-  Value differs(const Cell &cell, Value place) {
-    if (cell.pointer) {
-      const Value base = cell.pointer->global ? builder_.address(cell.pointer->global)
-                                              : builder_.address(cell.pointer->function);
-      const Value right = offsetBy(base, cell.pointer->offset);
+  Value differs(const Field &field, Value place) {
+    if (field.pointer) {
+      const Value base = field.pointer->global ? builder_.address(field.pointer->global)
+                                               : builder_.address(field.pointer->function);
+      const Value right = offsetBy(base, field.pointer->offset);
       return builder_.icmp(Predicate::Ne, load(kPtr, place), right);
     }
-    if (cell.anyNan) {
-      const Value value = load(cell.type, place);
+    if (field.anyNan) {
+      const Value value = load(field.type, place);
       return builder_.fcmp(Predicate::FOrd, value, value);
     }
-    Value value = load(cell.type, place);
-    if (cell.compared != ir::lowMask(cell.type.bits())) {
-      value = builder_.bitAnd(value, builder_.constant(cell.type, cell.compared));
+    Value value = load(field.type, place);
+    if (field.compared != ir::lowMask(field.type.bits())) {
+      value = builder_.bitAnd(value, builder_.constant(field.type, field.compared));
     }
-    return builder_.icmp(Predicate::Ne, value, builder_.constant(cell.type, cell.bits));
+    return builder_.icmp(Predicate::Ne, value, builder_.constant(field.type, field.bits));
   }
 
   void checkBytes(Value place, std::span<const uint8_t> bytes) {

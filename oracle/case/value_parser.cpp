@@ -32,17 +32,17 @@ Result<Address> ValueParser::address() {
   return address;
 }
 
-Result<std::vector<Cell>> ValueParser::value(Type type) {
+Result<std::vector<Field>> ValueParser::value(Type type) {
   if (!type.isVector()) {
     return std::vector{LOCKSTEP_TRY(scalar(type))};
   }
   if (lexer_.accept("zeroinitializer")) {
     return std::vector(type.lanes(),
-                       Cell{.type = type.element(), .compared = ir::lowMask(type.bits())});
+                       Field{.type = type.element(), .compared = ir::lowMask(type.bits())});
   }
   if (lexer_.accept("splat")) {
     LOCKSTEP_TRY(lexer_.expect("("));
-    const Cell lane = LOCKSTEP_TRY(scalar(type.element()));
+    const Field lane = LOCKSTEP_TRY(scalar(type.element()));
     LOCKSTEP_TRY(lexer_.expect(")"));
     return std::vector(type.lanes(), lane);
   }
@@ -50,7 +50,7 @@ Result<std::vector<Cell>> ValueParser::value(Type type) {
   if (!lexer_.accept("<")) {
     return lexer_.expected(fmt::format("a value of type {}", toString(type)));
   }
-  std::vector<Cell> lanes;
+  std::vector<Field> lanes;
   do {
     lanes.push_back(LOCKSTEP_TRY(scalar(type.element())));
   } while (lexer_.accept(","));
@@ -62,23 +62,23 @@ Result<std::vector<Cell>> ValueParser::value(Type type) {
   return lanes;
 }
 
-Result<std::vector<Cell>> ValueParser::piece(Type implied, uint32_t room) {
+Result<std::vector<Field>> ValueParser::piece(Type implied, uint32_t room) {
   const Type type = typeOr(implied);
   const bool isList = lexer_.accept("[");
-  std::vector<Cell> cells;
+  std::vector<Field> fields;
   do {
     const Token start = lexer_.peek();
     const uint64_t repeats = isList ? LOCKSTEP_TRY(repeatCount()) : 1;
-    const Cell cell = LOCKSTEP_TRY(scalar(type));
-    if ((cells.size() + repeats - 1) * ir::naturalAlignment(type) + type.storeSize() > room) {
+    const Field field = LOCKSTEP_TRY(scalar(type));
+    if ((fields.size() + repeats - 1) * ir::naturalAlignment(type) + type.storeSize() > room) {
       return failAt(start, fmt::format("this does not fit: there are only {} bytes", room));
     }
-    cells.insert(cells.end(), repeats, cell);
+    fields.insert(fields.end(), repeats, field);
   } while (isList && lexer_.accept(","));
   if (isList) {
     LOCKSTEP_TRY(lexer_.expect("]"));
   }
-  return cells;
+  return fields;
 }
 
 Result<uint32_t> ValueParser::count(std::string_view what) {
@@ -92,23 +92,24 @@ Result<uint32_t> ValueParser::count(std::string_view what) {
   return count;
 }
 
-Result<Cell> ValueParser::scalar(Type type) {
+Result<Field> ValueParser::scalar(Type type) {
   const bool expected = role_ == Role::Expected;
   const bool holdsAddress = type == kPtr || (expected && type == kI64);
   if (holdsAddress && lexer_.peek().kind == Token::Kind::Symbol) {
-    return Cell{.type = type, .pointer = LOCKSTEP_TRY(address())};
+    return Field{.type = type, .pointer = LOCKSTEP_TRY(address())};
   }
   if (expected && lexer_.accept("any")) {
-    return Cell{.type = type};
+    return Field{.type = type};
   }
   if (expected && type.isFloat() && lexer_.accept("nan")) {
-    return Cell{.type = type, .anyNan = true};
+    return Field{.type = type, .anyNan = true};
   }
-  Cell cell{.type = type, .bits = LOCKSTEP_TRY(number(type)), .compared = ir::lowMask(type.bits())};
+  Field field{
+      .type = type, .bits = LOCKSTEP_TRY(number(type)), .compared = ir::lowMask(type.bits())};
   if (expected && lexer_.accept("mask")) {
-    cell.compared = LOCKSTEP_TRY(number(Type::integer(type.bits())));
+    field.compared = LOCKSTEP_TRY(number(Type::integer(type.bits())));
   }
-  return cell;
+  return field;
 }
 
 Result<Bits> ValueParser::number(Type type) {

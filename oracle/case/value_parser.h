@@ -1,7 +1,7 @@
 #pragma once
 
 #include "backend/ir/text/lexer.h"
-#include "oracle/case/cell.h"
+#include "oracle/case/field.h"
 
 #include <lockstep/module.h>
 #include <lockstep/result.h>
@@ -15,7 +15,7 @@ namespace lockstep::oracle {
 
 std::unexpected<Error> failAt(const ir::Token &token, std::string message);
 
-/// Reads the values of a run line. The cells that it gives have no position.
+/// Reads the values of a run line. The fields that it gives have no position.
 class ValueParser {
 public:
   /// An argument is one value; what is expected may be a set of them.
@@ -26,14 +26,14 @@ public:
 
   /// `@table+8`.
   Result<Address> address();
-  /// A scalar or a vector, as one cell a lane.
-  Result<std::vector<Cell>> value(Type type);
+  /// A scalar or a vector, as one field a lane.
+  Result<std::vector<Field>> value(Type type);
   /// A scalar or a list of scalars, of at most `room` bytes, after their type unless it is implied.
-  Result<std::vector<Cell>> piece(Type implied, uint32_t room);
+  Result<std::vector<Field>> piece(Type implied, uint32_t room);
   Result<uint32_t> count(std::string_view what);
 
 private:
-  Result<Cell> scalar(Type type);
+  Result<Field> scalar(Type type);
   Result<Bits> number(Type type);
   Type typeOr(Type implied);
   Result<uint32_t> repeatCount();

@@ -3,7 +3,7 @@
 #include "backend/ir/bits.h"
 #include "backend/ir/body.h"
 #include "backend/ir/float_bits.h"
-#include "oracle/case/cell.h"
+#include "oracle/case/field.h"
 #include "oracle/case/layout.h"
 #include "oracle/case/outcome_text.h"
 
@@ -50,11 +50,11 @@ bool isImpliedBy(const Pattern &stated, const Pattern &known) {
     }
   }
   const auto knownAt = [&](uint32_t position, Type type) {
-    return cellAt(known, position, type, position + type.storeSize());
+    return fieldAt(known, position, type, position + type.storeSize());
   };
   const auto isKnownNan = [&](const AnyNan &nan) {
-    const Cell cell = knownAt(nan.position, nan.type);
-    return cell.type == nan.type && (cell.anyNan || ir::isNanBits(nan.type, cell.bits));
+    const Field field = knownAt(nan.position, nan.type);
+    return field.type == nan.type && (field.anyNan || ir::isNanBits(nan.type, field.bits));
   };
   const auto isKnownPointer = [&](const Relocation &pointer) {
     return knownAt(pointer.position, kPtr).pointer == pointer.target;
@@ -98,19 +98,19 @@ std::optional<Address> symbolize(const Module &module, const Addresses &addresse
 }
 
 /// A wrong pointer that points to nothing known is left open, as it may change from run to run.
-Cell observePointer(const Module &module, const Addresses &addresses, const Relocation &expected,
-                    uint64_t value) {
+Field observePointer(const Module &module, const Addresses &addresses, const Relocation &expected,
+                     uint64_t value) {
   constexpr uint64_t kLowestAddress = 1U << 16U;
-  Cell cell{.position = expected.position, .type = kPtr};
+  Field field{.position = expected.position, .type = kPtr};
   if (value == addresses.of(expected.target)) {
-    cell.pointer = expected.target;
+    field.pointer = expected.target;
   } else if (value < kLowestAddress) {
-    cell.bits = value;
-    cell.compared = UINT64_MAX;
+    field.bits = value;
+    field.compared = UINT64_MAX;
   } else {
-    cell.pointer = symbolize(module, addresses, value);
+    field.pointer = symbolize(module, addresses, value);
   }
-  return cell;
+  return field;
 }
 
 Pattern observe(const Module &module, const Bytes &image, const Addresses &addresses,
@@ -122,14 +122,14 @@ Pattern observe(const Module &module, const Bytes &image, const Addresses &addre
   std::ranges::transform(seen.bytes, seen.compared, seen.bytes.begin(), std::bit_and{});
   for (const AnyNan &nan : shape->nans) {
     const bool isNan = holdsNan(image, nan);
-    putCell(seen, {.position = nan.position,
-                   .type = nan.type,
-                   .bits = readBits(image, nan.position, nan.type.storeSize()),
-                   .compared = isNan ? 0 : ir::lowMask(nan.type.bits()),
-                   .anyNan = isNan});
+    putField(seen, {.position = nan.position,
+                    .type = nan.type,
+                    .bits = readBits(image, nan.position, nan.type.storeSize()),
+                    .compared = isNan ? 0 : ir::lowMask(nan.type.bits()),
+                    .anyNan = isNan});
   }
   for (const Relocation &pointer : shape->pointers) {
-    putCell(seen, observePointer(module, addresses, pointer, pointerAt(image, pointer.position)));
+    putField(seen, observePointer(module, addresses, pointer, pointerAt(image, pointer.position)));
   }
   // Where a number was expected and a pointer came, the pointer is named rather than shown.
   for (uint32_t position = 0; position + kPointerSize <= image.size(); position += kPointerSize) {
@@ -139,7 +139,7 @@ Pattern observe(const Module &module, const Bytes &image, const Addresses &addre
       continue;
     }
     if (const std::optional<Address> pointer = symbolize(module, addresses, value)) {
-      putCell(seen, {.position = position, .type = kPtr, .pointer = pointer});
+      putField(seen, {.position = position, .type = kPtr, .pointer = pointer});
     }
   }
   return seen;
@@ -159,14 +159,14 @@ std::string showMemory(const Module &module, const Pattern &memory, const Patter
 Pattern restrictTo(const Pattern &shape, const Pattern &known) {
   const auto size = static_cast<uint32_t>(shape.bytes.size());
   std::vector<bool> asked(size);
-  for (const Cell &cell : cellsOf(shape, 0, size, kI8)) {
-    std::fill(asked.begin() + cell.position, asked.begin() + cell.end(),
-              cell.compared != 0 || cell.anyNan || cell.pointer);
+  for (const Field &field : fieldsOf(shape, 0, size, kI8)) {
+    std::fill(asked.begin() + field.position, asked.begin() + field.end(),
+              field.compared != 0 || field.anyNan || field.pointer);
   }
   Pattern restricted = blankPattern(size);
-  for (const Cell &cell : cellsOf(known, 0, size, kI8)) {
-    if (std::any_of(asked.begin() + cell.position, asked.begin() + cell.end(), std::identity{})) {
-      putCell(restricted, cell);
+  for (const Field &field : fieldsOf(known, 0, size, kI8)) {
+    if (std::any_of(asked.begin() + field.position, asked.begin() + field.end(), std::identity{})) {
+      putField(restricted, field);
     }
   }
   return restricted;

@@ -11,7 +11,7 @@
 namespace lockstep::oracle {
 
 /// What a pattern asks of one scalar.
-struct Cell {
+struct Field {
   uint32_t position = 0;
   Type type;
   Bits bits = 0;
@@ -20,7 +20,7 @@ struct Cell {
   std::optional<Address> pointer;
 
   uint32_t end() const { return position + type.storeSize(); }
-  bool operator==(const Cell &) const = default;
+  bool operator==(const Field &) const = default;
 };
 
 /// One that every image of this size matches.
@@ -28,18 +28,18 @@ Pattern blankPattern(uint32_t size);
 /// One that only this image matches.
 Pattern exactPattern(Bytes image);
 
-/// The cell of type `preferred` at `position`. It has another type if a NaN or a pointer starts
+/// The field of type `preferred` at `position`. It has another type if a NaN or a pointer starts
 /// there, and is a narrower integer if one of those, or `end`, is in the way.
-Cell cellAt(const Pattern &pattern, uint32_t position, Type preferred, uint32_t end);
-/// Covers the bytes from `begin` to `end`, with cells of type `preferred` where they fit.
-std::vector<Cell> cellsOf(const Pattern &pattern, uint32_t begin, uint32_t end, Type preferred);
+Field fieldAt(const Pattern &pattern, uint32_t position, Type preferred, uint32_t end);
+/// Covers the bytes from `begin` to `end`, with fields of type `preferred` where they fit.
+std::vector<Field> fieldsOf(const Pattern &pattern, uint32_t begin, uint32_t end, Type preferred);
 
-/// Overwrites the cell's own bits, and keeps those that pad it to whole bytes. No NaN or pointer
+/// Overwrites the field's own bits, and keeps those that pad it to whole bytes. No NaN or pointer
 /// may stand there yet.
-void putCell(Pattern &pattern, const Cell &cell);
+void putField(Pattern &pattern, const Field &field);
 
 /// Adds one value to results or a snapshot, with its lanes unpacked and padded. The positions of
 /// the lanes are ignored.
-void appendValue(Pattern &pattern, std::span<const Cell> lanes);
+void appendValue(Pattern &pattern, std::span<const Field> lanes);
 
 } // namespace lockstep::oracle

@@ -1,4 +1,4 @@
-#include "oracle/case/cell.h"
+#include "oracle/case/field.h"
 
 #include "backend/ir/bits.h"
 #include "oracle/case/layout.h"
@@ -27,7 +27,7 @@ Pattern exactPattern(Bytes image) {
   return {.bytes = std::move(image), .compared = std::move(compared)};
 }
 
-Cell cellAt(const Pattern &pattern, uint32_t position, Type preferred, uint32_t end) {
+Field fieldAt(const Pattern &pattern, uint32_t position, Type preferred, uint32_t end) {
   if (const auto nan = firstFrom(pattern.nans, position); nan != pattern.nans.end()) {
     if (nan->position == position) {
       return {.position = position, .type = nan->type, .anyNan = true};
@@ -51,42 +51,42 @@ Cell cellAt(const Pattern &pattern, uint32_t position, Type preferred, uint32_t 
   return {.position = position, .type = type, .bits = bits, .compared = compared};
 }
 
-std::vector<Cell> cellsOf(const Pattern &pattern, uint32_t begin, uint32_t end, Type preferred) {
+std::vector<Field> fieldsOf(const Pattern &pattern, uint32_t begin, uint32_t end, Type preferred) {
   const uint32_t stride = preferred.storeSize();
-  std::vector<Cell> cells;
-  for (uint32_t position = begin; position < end; position = cells.back().end()) {
-    // After a cell of another type, a short one leads back to the grid.
+  std::vector<Field> fields;
+  for (uint32_t position = begin; position < end; position = fields.back().end()) {
+    // After a field of another type, a short one leads back to the grid.
     const uint32_t boundary = position + stride - (position - begin) % stride;
-    cells.push_back(cellAt(pattern, position, preferred, std::min(end, boundary)));
+    fields.push_back(fieldAt(pattern, position, preferred, std::min(end, boundary)));
   }
-  return cells;
+  return fields;
 }
 
-void putCell(Pattern &pattern, const Cell &cell) {
-  const uint32_t size = cell.type.storeSize();
+void putField(Pattern &pattern, const Field &field) {
+  const uint32_t size = field.type.storeSize();
   const auto merge = [&](Bytes &image, Bits bits) {
-    const Bits padding = readBits(image, cell.position, size) & ~ir::lowMask(cell.type.bits());
-    writeBits(image, cell.position, size, padding | bits);
+    const Bits padding = readBits(image, field.position, size) & ~ir::lowMask(field.type.bits());
+    writeBits(image, field.position, size, padding | bits);
   };
-  merge(pattern.bytes, cell.bits & cell.compared);
-  merge(pattern.compared, cell.compared);
-  if (cell.anyNan) {
-    pattern.nans.insert(firstFrom(pattern.nans, cell.position), {cell.position, cell.type});
+  merge(pattern.bytes, field.bits & field.compared);
+  merge(pattern.compared, field.compared);
+  if (field.anyNan) {
+    pattern.nans.insert(firstFrom(pattern.nans, field.position), {field.position, field.type});
   }
-  if (cell.pointer) {
-    pattern.pointers.insert(firstFrom(pattern.pointers, cell.position),
-                            {cell.position, *cell.pointer});
+  if (field.pointer) {
+    pattern.pointers.insert(firstFrom(pattern.pointers, field.position),
+                            {field.position, *field.pointer});
   }
 }
 
-void appendValue(Pattern &pattern, std::span<const Cell> lanes) {
+void appendValue(Pattern &pattern, std::span<const Field> lanes) {
   auto position = static_cast<uint32_t>(pattern.bytes.size());
-  for (Cell lane : lanes) {
+  for (Field lane : lanes) {
     lane.position = position;
     position += ir::unpackedLaneSize(lane.type);
     pattern.bytes.resize(ir::alignUp(position, sizeof(uint64_t)));
     pattern.compared.resize(pattern.bytes.size(), UINT8_MAX);
-    putCell(pattern, lane);
+    putField(pattern, lane);
   }
 }
 
