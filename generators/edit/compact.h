@@ -1,0 +1,28 @@
+#pragma once
+
+#include "backend/ir/body.h"
+#include "oracle/case/case.h"
+
+#include <vector>
+
+namespace lockstep::generators {
+
+/// A subset of a module's functions and globals, by index.
+struct SymbolSet {
+  std::vector<bool> functions;
+  std::vector<bool> globals;
+};
+
+SymbolSet allSymbols(const Module &module);
+/// Those that the case's calls lead to, by any chain of references.
+SymbolSet usedSymbols(const oracle::Case &subject);
+
+/// Rebuilds a case from the symbols in `kept`, with dense ids and without what edits left behind.
+/// The address of any other symbol becomes null, and calls of the case that need one go. So do
+/// value names and stated outcomes.
+void compact(oracle::Case &subject, const SymbolSet &kept);
+
+/// Removes each instruction that no effect depends on.
+void removeDeadCode(ir::Body &body);
+
+} // namespace lockstep::generators
