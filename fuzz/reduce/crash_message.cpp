@@ -51,7 +51,7 @@ std::string crashMessage(const oracle::Disagreement &disagreement) {
       text = rewrite.pattern.sub(rewrite.replacement, text);
     }
   }
-  const llvm::StringRef message = llvm::StringRef(text).trim();
+  const llvm::StringRef message = llvm::StringRef(text).trim(" \t\r:");
   return isBareSignal(message) ? std::string() : message.str();
 }
 

@@ -1,0 +1,106 @@
+#include "backend/ir/cfg.h"
+#include "backend/ir/dominators.h"
+#include "fuzz/reduce/reductions/reductions.h"
+#include "fuzz/reduce/search.h"
+#include "generators/edit/parameters.h"
+
+#include <array>
+#include <vector>
+
+namespace lockstep::fuzz {
+namespace {
+
+struct Return {
+  Site value;
+  /// Straight after the value is made, or else where the function returns anyway.
+  bool atOnce = true;
+};
+
+/// The values of a function that only the run line calls, the earliest first: later ones tend to
+/// be wrong only because an earlier one is.
+std::vector<Return> returnsOf(Search &search) {
+  const Module &module = search.module();
+  const FunctionId function = search.tellingCalls().front().function;
+  if (!generators::findChangeableFunctions(module)[function.index] ||
+      !generators::callSitesOf(module, function).empty()) {
+    return {};
+  }
+  const ir::Body &body = module.body(function);
+  const ir::Cfg cfg(body);
+  std::vector<Return> returns;
+  for (const Block block : cfg.reversePostOrder()) {
+    for (const Value instruction : body.instructions(block)) {
+      if (search.disagreement().call && !search.trace().ran({function, instruction})) {
+        continue;
+      }
+      for (const Value result : generators::resultsOf(body, instruction)) {
+        if (body.type(result).isPointer()) {
+          continue;
+        }
+        returns.push_back({{function, result}, true});
+        if (body.layout().size() > 1) {
+          returns.push_back({{function, result}, false});
+        }
+      }
+    }
+  }
+  return returns;
+}
+
+/// Every `ret` gives `value`, or zero where that is not to be had.
+void returnValue(Module &module, Site value, bool atOnce) {
+  ir::Body &body = module.body(value.function);
+  const Type type = body.type(value.value);
+  const Value definition = body.definition(value.value);
+  const Block home = body.blockOf(definition);
+  if (atOnce) {
+    const bool isPhi = body.op(definition) == Op::Phi;
+    body.splitBefore(isPhi ? body.firstNonPhi(home) : body.next(definition));
+    body.append(home, body.create(Op::Ret, {}, {}));
+    ir::removeUnreachableBlocks(body);
+  }
+  const ir::Dominators dominators(body, ir::Cfg(body));
+  const Value zero = body.constant(type, 0);
+  for (const Block block : body.layout()) {
+    if (body.op(body.terminator(block)) == Op::Ret) {
+      body.setOperands(body.terminator(block),
+                       std::array{dominators.dominates(home, block) ? value.value : zero});
+    }
+  }
+  Signature signature = module.signature(value.function);
+  signature.results = {type};
+  generators::setSignature(module, value.function, signature);
+}
+
+} // namespace
+
+void returnEarly(Search &search) {
+  oneByOne(
+      search, [&] { return returnsOf(search); },
+      [](oracle::Case &candidate, const Return &choice) {
+        returnValue(candidate.module, choice.value, choice.atOnce);
+      });
+}
+
+void consumeByExtending(Search &search) {
+  const auto list = [&] {
+    std::vector<Return> returns = returnsOf(search);
+    std::erase_if(returns, [&](const Return &choice) {
+      const Type type = search.module().body(choice.value.function).type(choice.value.value);
+      return !choice.atOnce || !type.isInteger() || type.isVector() || type.bits() >= kI64.bits();
+    });
+    return returns;
+  };
+  oneByOne(search, list, [](oracle::Case &candidate, const Return &choice) {
+    const auto [function, value] = choice.value;
+    ir::Body &body = candidate.module.body(function);
+    const Value definition = body.definition(value);
+    const Value extended = body.create(Op::ZExt, {kI64}, std::array{value});
+    const bool isPhi = body.op(definition) == Op::Phi;
+    body.insertBefore(isPhi ? body.firstNonPhi(body.blockOf(definition)) : body.next(definition),
+                      extended);
+    returnValue(candidate.module, {function, extended}, true);
+  });
+}
+
+} // namespace lockstep::fuzz

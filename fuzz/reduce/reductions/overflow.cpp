@@ -1,0 +1,36 @@
+#include "fuzz/reduce/reductions/reductions.h"
+#include "fuzz/reduce/search.h"
+
+#include <vector>
+
+namespace lockstep::fuzz {
+namespace {
+
+Op plainOpFor(Op op) {
+  if (op == Op::SAddOverflow || op == Op::UAddOverflow) {
+    return Op::Add;
+  }
+  return op == Op::SSubOverflow || op == Op::USubOverflow ? Op::Sub : Op::Mul;
+}
+
+} // namespace
+
+void dropOverflowResults(Search &search) {
+  const auto list = [&] {
+    return sitesWhere(search.module(), [](const ir::Body &body, Site site) {
+      return ir::shapeOf(body.op(site.value)) == ir::Shape::Overflow &&
+             generators::countUses(body)[body.second(site.value).index] == 0;
+    });
+  };
+  oneByOne(search, list, [](oracle::Case &candidate, Site site) {
+    ir::Body &body = candidate.module.body(site.function);
+    std::vector<Value> replacements(body.valueCount());
+    replacements[site.value.index] = body.create(
+        plainOpFor(body.op(site.value)), {body.type(site.value)}, body.operands(site.value));
+    body.insertBefore(site.value, replacements[site.value.index]);
+    body.remove(site.value);
+    body.replaceUses(replacements);
+  });
+}
+
+} // namespace lockstep::fuzz
