@@ -1,42 +1,71 @@
 #include "fuzz/blame/blame.h"
 
-#include <optional>
+#include "fuzz/reduce/crash_message.h"
+#include "fuzz/reduce/patience.h"
+
+#include <cstdint>
+#include <utility>
 
 namespace lockstep::fuzz {
 namespace {
 
 using oracle::Probe;
 
-/// The name of the first step with which the case fails, or nothing if it fails with none.
+/// The name of the first step with which the case fails, or nothing if no step is at fault.
 std::string firstBadStep(const oracle::Case &subject, const oracle::Disagreement &disagreement,
-                         oracle::Prober &prober) {
-  const auto failsWith = [&](size_t limit) {
-    const Probe probe =
-        prober.probe(subject, disagreement.engine, {.stepLimit = static_cast<uint32_t>(limit)});
-    return probe.status == Probe::Status::Failed && probe.disagreement.kind == disagreement.kind;
+                         oracle::Prober &prober, const oracle::ProbeOptions &options) {
+  const auto probeWith = [&](size_t limit) {
+    oracle::ProbeOptions limited = options;
+    limited.stepLimit = static_cast<uint32_t>(limit);
+    return prober.probe(subject, disagreement.engine, limited);
   };
-  const Probe whole = prober.probe(subject, disagreement.engine, {.listSteps = true});
-  if (whole.steps.empty() || failsWith(0)) {
+  const auto isBad = [&](const Probe &probe) {
+    return probe.status == Probe::Status::Failed && failsAlike(probe.disagreement, disagreement);
+  };
+  Probe lastGood = probeWith(0);
+  if (isBad(lastGood)) {
+    return {};
+  }
+  oracle::ProbeOptions listing = options;
+  listing.listSteps = true;
+  const Probe whole = prober.probe(subject, disagreement.engine, listing);
+  if (!isBad(whole) || whole.steps.empty()) {
     return {};
   }
   size_t good = 0;
   size_t bad = whole.steps.size();
   while (bad - good > 1) {
     const size_t middle = good + (bad - good) / 2;
-    (failsWith(middle) ? bad : good) = middle;
+    Probe probe = probeWith(middle);
+    if (isBad(probe)) {
+      bad = middle;
+    } else {
+      good = middle;
+      lastGood = std::move(probe);
+    }
   }
-  return whole.steps[bad - 1];
+  // A step that only lets the code generator accept the case has not been shown to spoil it.
+  const bool merelyEnables = lastGood.status == Probe::Status::Unsupported &&
+                             disagreement.kind != oracle::FindingKind::CompilerCrash &&
+                             disagreement.kind != oracle::FindingKind::CompilerHang;
+  return merelyEnables ? std::string() : whole.steps[bad - 1];
 }
 
 } // namespace
 
 Blame blame(const oracle::Case &subject, const oracle::Disagreement &disagreement,
             const oracle::EngineInfo &engine, oracle::Prober &prober) {
+  // A bisection waits out few hangs, so it can afford more patience than a reduction.
+  constexpr double kPatience = 4;
+  const auto answers = oracle::answer(subject);
+  const oracle::ProbeOptions options{
+      .hangSeconds =
+          kPatience * patienceFor(disagreement.kind, subject.module, answers ? answers->steps : 0)};
   Blame result;
-  result.step = firstBadStep(subject, disagreement, prober);
+  result.step = firstBadStep(subject, disagreement, prober, options);
   result.culprit = result.step.empty() ? engine.codeGenerator : result.step;
   for (const std::string &variant : engine.variants) {
-    result.variants.push_back({variant, prober.probe(subject, variant, {}).status});
+    result.variants.push_back({variant, prober.probe(subject, variant, options).status});
   }
   return result;
 }
