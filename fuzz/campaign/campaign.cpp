@@ -1,0 +1,77 @@
+#include "fuzz/campaign/campaign.h"
+
+#include "backend/ir/try.h"
+#include "fuzz/campaign/job.h"
+#include "fuzz/campaign/run_state.h"
+
+#include <algorithm>
+#include <chrono>
+#include <future>
+
+namespace lockstep::fuzz {
+namespace {
+
+using Workers = std::vector<std::unique_ptr<oracle::Worker>>;
+
+constexpr std::chrono::milliseconds kProgressInterval(250);
+constexpr double kRecordSeconds = 5;
+
+Result<Workers> startWorkers(const oracle::EngineRegistry &registry, const RunState &run) {
+  const oracle::WorkerSetup setup{.registry = &registry,
+                                  .source = &run.source,
+                                  .engines = run.options.engines,
+                                  .pairs = run.engines.pairs(),
+                                  .limits = run.options.limits,
+                                  .checker = run.options.checker};
+  Workers workers;
+  for (unsigned job = 0; job < run.options.jobs; ++job) {
+    workers.push_back(LOCKSTEP_TRY(oracle::Worker::start(setup)));
+  }
+  return workers;
+}
+
+void runJobs(RunState &run, const Workers &workers) {
+  std::vector<std::future<void>> jobs;
+  for (const std::unique_ptr<oracle::Worker> &worker : workers) {
+    jobs.push_back(std::async(std::launch::async, runJob, std::ref(run), std::ref(*worker)));
+  }
+  double nextRecord = 0;
+  for (std::future<void> &job : jobs) {
+    while (job.wait_for(kProgressInterval) != std::future_status::ready) {
+      run.progress.update(run.summary());
+      if (run.deadline.elapsed() >= nextRecord) {
+        run.record();
+        nextRecord = run.deadline.elapsed() + kRecordSeconds;
+      }
+    }
+    job.get();
+  }
+  run.progress.finish();
+}
+
+} // namespace
+
+Result<Summary> runCampaign(const oracle::EngineRegistry &registry,
+                            const oracle::CaseSource &source, CampaignOptions options) {
+  if (const std::optional<uint64_t> size = source.size()) {
+    options.jobs = static_cast<unsigned>(std::clamp<uint64_t>(*size, 1, options.jobs));
+  }
+  EngineSet engines = LOCKSTEP_TRY(EngineSet::create(registry, options.engines));
+  if (options.base) {
+    LOCKSTEP_TRY(createEngine(registry, *options.base));
+  }
+  auto out = options.out ? LOCKSTEP_TRY(OutFolder::open(*options.out)) : nullptr;
+  RunState run(source, options, std::move(engines), std::move(out));
+
+  Workers workers = LOCKSTEP_TRY(startWorkers(registry, run));
+  runJobs(run, workers);
+  workers.clear();
+
+  if (run.archive) {
+    run.require(run.archive->settle());
+  }
+  run.record(true);
+  return run.summary();
+}
+
+} // namespace lockstep::fuzz

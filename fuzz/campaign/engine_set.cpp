@@ -1,0 +1,65 @@
+#include "fuzz/campaign/engine_set.h"
+
+#include "backend/ir/try.h"
+#include "fuzz/finding/version.h"
+
+#include <fmt/format.h>
+
+namespace lockstep::fuzz {
+
+Result<std::unique_ptr<oracle::Engine>> createEngine(const oracle::EngineRegistry &registry,
+                                                     const std::string &spec) {
+  auto engine = registry.create(spec);
+  if (!engine && !engine.error().message.contains(spec)) {
+    return fail(fmt::format("engine '{}': {}", spec, engine.error().message));
+  }
+  return engine;
+}
+
+Result<EngineSet> EngineSet::create(const oracle::EngineRegistry &registry,
+                                    std::span<const std::string> specs) {
+  EngineSet set;
+  for (const std::string &spec : specs) {
+    set.engines_[spec] = LOCKSTEP_TRY(createEngine(registry, spec));
+  }
+  // The registry refuses a pair with an engine that is not in process.
+  for (size_t hub = 0; hub < specs.size() && set.pairs_.empty(); ++hub) {
+    for (const std::string &other : specs.subspan(hub + 1)) {
+      if (set.addPair(registry, specs[hub], other)) {
+        set.addPair(registry, other, specs[hub]);
+      }
+    }
+  }
+  return set;
+}
+
+bool EngineSet::addPair(const oracle::EngineRegistry &registry, const std::string &caller,
+                        const std::string &callee) {
+  const std::string spec = caller + "+" + callee;
+  auto engine = registry.create(spec);
+  if (!engine || engines_.contains(spec)) {
+    return false;
+  }
+  engines_[spec] = std::move(*engine);
+  pairs_.push_back(spec);
+  return true;
+}
+
+oracle::EngineInfo EngineSet::infoOf(const std::string &spec) const {
+  const auto found = engines_.find(spec);
+  if (found == engines_.end()) {
+    return {.spec = spec, .version = versionLine()};
+  }
+  return found->second->info();
+}
+
+std::vector<oracle::ReproFile> EngineSet::reproduce(const std::string &spec,
+                                                    const oracle::ReproRequest &request) const {
+  const auto found = engines_.find(spec);
+  if (found == engines_.end()) {
+    return {};
+  }
+  return found->second->reproduce(request);
+}
+
+} // namespace lockstep::fuzz

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "oracle/engine/registry.h"
+
+#include <lockstep/result.h>
+
+#include <map>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace lockstep::fuzz {
+
+/// The engines of a run, made in this process for what they can say. Only workers compile.
+class EngineSet {
+public:
+  static Result<EngineSet> create(const oracle::EngineRegistry &registry,
+                                  std::span<const std::string> specs);
+
+  /// One engine with each of the others, both ways round, for calls across engines. All the
+  /// possible pairs would cost more and meet the same conventions.
+  const std::vector<std::string> &pairs() const { return pairs_; }
+  /// Of an engine, a pair or the reference.
+  oracle::EngineInfo infoOf(const std::string &spec) const;
+  std::vector<oracle::ReproFile> reproduce(const std::string &spec,
+                                           const oracle::ReproRequest &request) const;
+
+private:
+  bool addPair(const oracle::EngineRegistry &registry, const std::string &caller,
+               const std::string &callee);
+
+  std::map<std::string, std::unique_ptr<oracle::Engine>> engines_;
+  std::vector<std::string> pairs_;
+};
+
+/// With an error that names the spec.
+Result<std::unique_ptr<oracle::Engine>> createEngine(const oracle::EngineRegistry &registry,
+                                                     const std::string &spec);
+
+} // namespace lockstep::fuzz

@@ -1,0 +1,63 @@
+#include "fuzz/campaign/sources.h"
+
+#include "backend/ir/try.h"
+#include "oracle/case/case_file.h"
+#include "oracle/formats/load_case.h"
+
+#include <fmt/format.h>
+
+namespace lockstep::fuzz {
+
+std::optional<uint64_t> GeneratedSource::size() const {
+  return programs_ ? std::optional(shard_.shareOf(*programs_)) : std::nullopt;
+}
+
+std::string GeneratedSource::nameOf(uint64_t position) const {
+  const uint64_t index = shard_.indexAt(position);
+  return fmt::format("case {} of generator {} with seed {}", index,
+                     generators::pickGenerator(choices_, seed_, index).name, seed_);
+}
+
+Result<oracle::SourcedCase> GeneratedSource::make(uint64_t position,
+                                                  std::string_view steering) const {
+  const uint64_t index = shard_.indexAt(position);
+  const generators::Profile profile = LOCKSTEP_TRY(generators::parseProfile(steering));
+  generators::Generated generated = generators::generate(
+      generators::pickGenerator(choices_, seed_, index), seed_, index, profile);
+  return oracle::SourcedCase{std::move(generated.subject), std::move(generated.answers)};
+}
+
+Result<oracle::SourcedCase> FileSource::make(uint64_t position,
+                                             std::string_view /*steering*/) const {
+  const CaseFile &file = files_[position];
+  oracle::Case subject =
+      LOCKSTEP_TRY(file.text ? oracle::parseCase(*file.text) : oracle::loadCase(file.path));
+  auto answers = oracle::answer(subject);
+  if (!answers) {
+    const auto &[position, rejection] = answers.error();
+    const oracle::Call &call = subject.calls[position];
+    const bool undefined = rejection.kind == oracle::Rejection::Kind::Undefined;
+    return fail(fmt::format("{} {}: {}", oracle::formatCall(subject.module, call),
+                            undefined ? "has undefined behaviour" : "goes over a limit",
+                            rejection.message),
+                rejection.line != 0 ? rejection.line : call.line);
+  }
+  std::string note = annotate_ ? annotate_(subject, *answers) : "";
+  return oracle::SourcedCase{std::move(subject), std::move(*answers), std::move(note)};
+}
+
+std::optional<uint64_t> ChainedSource::size() const {
+  return tail_->size() ? std::optional(headSize_ + *tail_->size()) : std::nullopt;
+}
+
+std::string ChainedSource::nameOf(uint64_t position) const {
+  return position < headSize_ ? head_->nameOf(position) : tail_->nameOf(position - headSize_);
+}
+
+Result<oracle::SourcedCase> ChainedSource::make(uint64_t position,
+                                                std::string_view steering) const {
+  return position < headSize_ ? head_->make(position, steering)
+                              : tail_->make(position - headSize_, steering);
+}
+
+} // namespace lockstep::fuzz

@@ -1,0 +1,81 @@
+#pragma once
+
+#include "generators/generator.h"
+#include "oracle/worker/case_source.h"
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace lockstep::fuzz {
+
+/// Every `count`th case, from the `first`th on. Both count from 0.
+struct Shard {
+  uint64_t first = 0;
+  uint64_t count = 1;
+
+  uint64_t indexAt(uint64_t position) const { return first + position * count; }
+  uint64_t shareOf(uint64_t total) const { return total / count + (first < total % count ? 1 : 0); }
+};
+
+class GeneratedSource final : public oracle::CaseSource {
+public:
+  /// `programs` is for all the shards together.
+  GeneratedSource(std::vector<const generators::Generator *> choices, uint64_t seed, Shard shard,
+                  std::optional<uint64_t> programs)
+      : choices_(std::move(choices)), seed_(seed), shard_(shard), programs_(programs) {}
+
+  std::optional<uint64_t> size() const override;
+  std::string nameOf(uint64_t position) const override;
+  Result<oracle::SourcedCase> make(uint64_t position, std::string_view steering) const override;
+
+private:
+  std::vector<const generators::Generator *> choices_;
+  uint64_t seed_;
+  Shard shard_;
+  std::optional<uint64_t> programs_;
+};
+
+struct CaseFile {
+  std::string path;
+  /// Its `.lir` text, if it was read beforehand because the file may go away.
+  std::optional<std::string> text;
+};
+
+/// Cases that people wrote or kept, in which a call that is not defined is an error.
+class FileSource final : public oracle::CaseSource {
+public:
+  using Annotator = std::function<std::string(const oracle::Case &, const oracle::Answers &)>;
+
+  /// `annotate` makes each case's note.
+  explicit FileSource(std::vector<CaseFile> files, Annotator annotate = {})
+      : files_(std::move(files)), annotate_(std::move(annotate)) {}
+
+  std::optional<uint64_t> size() const override { return files_.size(); }
+  std::string nameOf(uint64_t position) const override { return files_[position].path; }
+  Result<oracle::SourcedCase> make(uint64_t position, std::string_view steering) const override;
+
+private:
+  std::vector<CaseFile> files_;
+  Annotator annotate_;
+};
+
+/// The cases of one source, which must run out, and then those of another.
+class ChainedSource final : public oracle::CaseSource {
+public:
+  ChainedSource(const CaseSource &head, const CaseSource &tail)
+      : head_(&head), tail_(&tail), headSize_(head.size().value()) {}
+
+  std::optional<uint64_t> size() const override;
+  std::string nameOf(uint64_t position) const override;
+  Result<oracle::SourcedCase> make(uint64_t position, std::string_view steering) const override;
+
+private:
+  const CaseSource *head_;
+  const CaseSource *tail_;
+  uint64_t headSize_;
+};
+
+} // namespace lockstep::fuzz

@@ -1,0 +1,77 @@
+#include "fuzz/campaign/statistics.h"
+
+#include <algorithm>
+
+namespace lockstep::fuzz {
+namespace {
+
+constexpr size_t kMostReasons = 64;
+constexpr size_t kMostErrors = 100;
+
+void count(EngineTally &tally, const oracle::EngineVerdict &verdict) {
+  tally.cpuSeconds += verdict.cpuSeconds;
+  if (!verdict.unsupported) {
+    ++tally.ran;
+    tally.fellBack += verdict.fellBack ? 1 : 0;
+    return;
+  }
+  ++tally.unsupported;
+  if (tally.reasons.size() < kMostReasons || tally.reasons.contains(*verdict.unsupported)) {
+    ++tally.reasons[*verdict.unsupported];
+  }
+}
+
+} // namespace
+
+Statistics::Statistics(std::span<const std::string> engines, std::span<const std::string> pairs) {
+  for (const std::string &spec : engines) {
+    summary_.engines.push_back({spec});
+  }
+  for (const std::string &spec : pairs) {
+    summary_.pairs.push_back({spec});
+  }
+}
+
+void Statistics::add(std::span<const oracle::CheckedCase> cases) {
+  const std::scoped_lock lock(mutex_);
+  const size_t singles = summary_.engines.size();
+  for (const oracle::CheckedCase &checked : cases) {
+    summary_.programs += checked.error ? 0 : 1;
+    summary_.discarded += checked.discarded ? 1 : 0;
+    summary_.instructions += checked.instructions;
+    for (size_t index = 0; index < checked.verdict.engines.size(); ++index) {
+      count(index < singles ? summary_.engines[index] : summary_.pairs.at(index - singles),
+            checked.verdict.engines[index]);
+    }
+  }
+}
+
+void Statistics::add(const Attribution &attribution) {
+  const std::scoped_lock lock(mutex_);
+  summary_.excused += attribution.status == Attribution::Status::Excused ? 1 : 0;
+  summary_.unfinished += attribution.status == Attribution::Status::Unfinished ? 1 : 0;
+}
+
+void Statistics::addProbe(const std::string &engine, double cpuSeconds) {
+  const std::scoped_lock lock(mutex_);
+  for (std::vector<EngineTally> *tallies : {&summary_.engines, &summary_.pairs}) {
+    if (const auto tally = std::ranges::find(*tallies, engine, &EngineTally::spec);
+        tally != tallies->end()) {
+      tally->cpuSeconds += cpuSeconds;
+    }
+  }
+}
+
+void Statistics::addError(std::string message) {
+  const std::scoped_lock lock(mutex_);
+  if (summary_.errors.size() < kMostErrors) {
+    summary_.errors.push_back(std::move(message));
+  }
+}
+
+Summary Statistics::summary() const {
+  const std::scoped_lock lock(mutex_);
+  return summary_;
+}
+
+} // namespace lockstep::fuzz

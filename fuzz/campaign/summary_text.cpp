@@ -1,0 +1,120 @@
+#include "fuzz/campaign/summary_text.h"
+
+#include "fuzz/finding/quoting.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+namespace lockstep::fuzz {
+namespace {
+
+constexpr size_t kReasonsShown = 3;
+constexpr size_t kLongestReason = 100;
+
+std::string formatReasons(const EngineTally &tally) {
+  std::vector<std::pair<std::string, uint64_t>> reasons(tally.reasons.begin(), tally.reasons.end());
+  std::ranges::sort(reasons, std::greater(),
+                    [](const auto &each) { return std::tie(each.second, each.first); });
+  reasons.resize(std::min(reasons.size(), kReasonsShown));
+  std::string text;
+  for (const auto &[reason, count] : reasons) {
+    text += fmt::format("    {} unsupported: {}\n", count,
+                        reason.substr(0, std::min(reason.find('\n'), kLongestReason)));
+  }
+  return text;
+}
+
+std::string formatEngines(const Summary &summary) {
+  std::vector<EngineTally> tallies = summary.engines;
+  std::ranges::copy_if(summary.pairs, std::back_inserter(tallies),
+                       [](const EngineTally &pair) { return pair.ran + pair.unsupported != 0; });
+  size_t width = std::string_view("engine").size();
+  for (const EngineTally &tally : tallies) {
+    width = std::max(width, tally.spec.size());
+  }
+  constexpr std::string_view kRow = "  {:<{}}  {:>9}  {:>11}  {:>9}  {:>8}\n";
+  std::string text = fmt::format(kRow, "engine", width, "ran", "unsupported", "fell back", "CPU");
+  for (const EngineTally &tally : tallies) {
+    text += fmt::format(kRow, tally.spec, width, tally.ran, tally.unsupported, tally.fellBack,
+                        formatSeconds(tally.cpuSeconds));
+    text += formatReasons(tally);
+  }
+  return text;
+}
+
+std::string formatFinding(const FindingRow &row) {
+  std::string_view label = row.flaky ? "flaky" : "new";
+  label = row.known ? "known" : label;
+  std::string text = fmt::format("  {:<5}  {}\n         {}, seen {}: {}\n", label, row.title,
+                                 countOf(row.instructions, "instruction"),
+                                 countOf(row.count, "time"), row.dir.empty() ? row.id : row.dir);
+  return row.link.empty() ? text : fmt::format("{}         {}\n", text, row.link);
+}
+
+std::string formatRemarks(const Summary &summary) {
+  constexpr double kNoticeableShare = 0.01;
+  std::string text;
+  if (summary.repeatShare >= kNoticeableShare) {
+    text += fmt::format("Repeats took {:.0f}% of the time.\n", summary.repeatShare * 100.0);
+  }
+  if (summary.excused != 0) {
+    text += fmt::format("Left out, as the base engine is not right either: {}.\n",
+                        countOf(summary.excused, "disagreement"));
+  }
+  if (summary.unfinished != 0) {
+    text += fmt::format("Not yet reduced when the run ended: {}.\n",
+                        countOf(summary.unfinished, "disagreement"));
+  }
+  return text;
+}
+
+} // namespace
+
+std::string countOf(uint64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string formatSeconds(double seconds) {
+  constexpr int64_t kSixty = 60;
+  const auto whole = static_cast<int64_t>(seconds);
+  if (whole < kSixty) {
+    return fmt::format("{:.1f}s", seconds);
+  }
+  const int64_t minutes = whole / kSixty;
+  return minutes < kSixty ? fmt::format("{}m{:02}s", minutes, whole % kSixty)
+                          : fmt::format("{}h{:02}m", minutes / kSixty, minutes % kSixty);
+}
+
+std::string countFindings(const Summary &summary) {
+  if (summary.findings.empty()) {
+    return "no findings";
+  }
+  const auto known = std::ranges::count(summary.findings, true, &FindingRow::known);
+  const auto flaky = std::ranges::count_if(
+      summary.findings, [](const FindingRow &row) { return row.flaky && !row.known; });
+  return countOf(summary.findings.size() - known - flaky, "new finding") +
+         (known != 0 ? fmt::format(", {} known", known) : "") +
+         (flaky != 0 ? fmt::format(", {} flaky", flaky) : "");
+}
+
+std::string formatFindings(const Summary &summary) {
+  std::string text = countFindings(summary) + "\n";
+  for (const FindingRow &row : summary.findings) {
+    text += formatFinding(row);
+  }
+  return printable(text + formatRemarks(summary));
+}
+
+std::string formatSummary(const Summary &summary) {
+  const std::string heading =
+      fmt::format("{}{} ({} discarded), {} in {} ({} of CPU){}\n",
+                  summary.interrupted ? "Interrupted: " : "", countOf(summary.programs, "case"),
+                  summary.discarded, countOf(summary.instructions, "instruction"),
+                  formatSeconds(summary.wallSeconds), formatSeconds(summary.cpuSeconds),
+                  summary.seed ? fmt::format(", seed {}", *summary.seed) : "");
+  return heading + printable(formatEngines(summary)) + formatFindings(summary);
+}
+
+} // namespace lockstep::fuzz

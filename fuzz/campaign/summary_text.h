@@ -1,0 +1,23 @@
+#pragma once
+
+#include "fuzz/finding/summary.h"
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace lockstep::fuzz {
+
+/// The closing summary, for people.
+std::string formatSummary(const Summary &summary);
+/// Its part on findings.
+std::string formatFindings(const Summary &summary);
+
+/// "no findings", or "2 new findings, 1 known".
+std::string countFindings(const Summary &summary);
+/// "1 case", "2 cases".
+std::string countOf(uint64_t count, std::string_view noun);
+/// "4.2s", "12m05s", "3h20m".
+std::string formatSeconds(double seconds);
+
+} // namespace lockstep::fuzz

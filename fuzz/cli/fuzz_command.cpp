@@ -1,0 +1,93 @@
+#include "backend/ir/try.h"
+#include "fuzz/campaign/campaign.h"
+#include "fuzz/campaign/sources.h"
+#include "fuzz/campaign/summary_text.h"
+#include "fuzz/cli/campaign_options.h"
+#include "fuzz/finding/files.h"
+#include "fuzz/finding/out_folder.h"
+
+#include <llvm/ADT/StringRef.h>
+
+#include <random>
+
+namespace lockstep::fuzz {
+namespace {
+
+constexpr Option kTimeOption{"--time", "TIME",
+                             "How long to run, reduction included: 90s, 10m, 2h; by default 60s"};
+constexpr Option kProgramsOption{"--programs", "N",
+                                 "Run this many cases instead, with the same result every time"};
+constexpr Option kSeedOption{"--seed", "S", "Decides the cases; by default a random one"};
+constexpr Option kShardOption{"--shard", "I/N", "Run only the Ith of N shares, counted from 1"};
+constexpr Option kCorpusOption{"--corpus", "DIR", "Cases to run before the generated ones"};
+
+constexpr double kDefaultSeconds = 60;
+
+Result<Shard> readShard(const Invocation &invocation) {
+  constexpr unsigned kDecimal = 10;
+  const std::string text = invocation.value(kShardOption).value_or("1/1");
+  const auto [left, right] = llvm::StringRef(text).split('/');
+  uint32_t number = 0;
+  uint32_t count = 0;
+  if (left.getAsInteger(kDecimal, number) || right.getAsInteger(kDecimal, count) || number == 0 ||
+      number > count) {
+    return badValue(kShardOption, text, "a shard such as 1/4, from 1/N to N/N");
+  }
+  return Shard{number - 1, count};
+}
+
+/// What a killed run left unreduced, then this shard's part of the corpus.
+Result<std::vector<CaseFile>> filesToRunFirst(const Invocation &invocation,
+                                              const CampaignOptions &options, Shard shard) {
+  std::vector<CaseFile> files;
+  // A run of so many programs must not depend on earlier runs.
+  if (options.seconds) {
+    for (const std::filesystem::path &path : OutFolder::unreducedIn(*options.out)) {
+      if (Result<std::string> text = readFile(path)) {
+        files.push_back({path.string(), std::move(*text)});
+      }
+    }
+  }
+  if (const std::optional<std::string> folder = invocation.value(kCorpusOption)) {
+    const std::vector<std::filesystem::path> corpus = LOCKSTEP_TRY(findCaseFiles(*folder));
+    for (uint64_t position = 0; position < shard.shareOf(corpus.size()); ++position) {
+      files.push_back({corpus[shard.indexAt(position)].string()});
+    }
+  }
+  return files;
+}
+
+Result<int> fuzz(const Invocation &invocation) {
+  if (invocation.has(kTimeOption) && invocation.has(kProgramsOption)) {
+    return fail("--time and --programs exclude each other");
+  }
+  CampaignOptions options = LOCKSTEP_TRY(readJudgingOptions(invocation));
+  const std::optional<uint64_t> programs = LOCKSTEP_TRY(invocation.number(kProgramsOption, 1));
+  if (!programs) {
+    options.seconds = LOCKSTEP_TRY(invocation.seconds(kTimeOption)).value_or(kDefaultSeconds);
+  }
+  options.seed = LOCKSTEP_TRY(invocation.number(kSeedOption)).value_or(std::random_device()());
+  options.out = invocation.value(kOutOption).value_or(std::string(kDefaultOut));
+  options.policy.openEnded = !programs;
+  options.everyFunction = false;
+
+  const Shard shard = LOCKSTEP_TRY(readShard(invocation));
+  const GeneratedSource generated(LOCKSTEP_TRY(readGenerators(invocation)), *options.seed, shard,
+                                  programs);
+  const FileSource files(LOCKSTEP_TRY(filesToRunFirst(invocation, options, shard)));
+  const Summary summary =
+      LOCKSTEP_TRY(runCampaign(*invocation.registry, ChainedSource(files, generated), options));
+  return concludeRun(invocation, summary, options.policy, formatSummary(summary));
+}
+
+} // namespace
+
+Command fuzzCommand() {
+  return {"fuzz", "Generate cases, run them on each engine, and reduce what goes wrong",
+          "lockstep fuzz -e llvm:O2,noopt,isel=global --time 10m",
+          withJudgingOptions({kEngineOption, kGeneratorOption, kTimeOption, kProgramsOption,
+                              kSeedOption, kJobsOption, kShardOption, kCorpusOption, kOutOption}),
+          fuzz};
+}
+
+} // namespace lockstep::fuzz

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "oracle/engine/registry.h"
+
+namespace lockstep::fuzz {
+
+/// The whole `lockstep` program, with the engines of a registry. Gives the exit status.
+int runProgram(int argc, const char *const *argv, const oracle::EngineRegistry &registry);
+
+} // namespace lockstep::fuzz

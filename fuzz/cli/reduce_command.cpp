@@ -1,0 +1,35 @@
+#include "backend/ir/try.h"
+#include "fuzz/campaign/campaign.h"
+#include "fuzz/campaign/sources.h"
+#include "fuzz/campaign/summary_text.h"
+#include "fuzz/cli/campaign_options.h"
+
+namespace lockstep::fuzz {
+namespace {
+
+constexpr Option kFailingEngineOption{kEngineOption.flags, kEngineOption.valueName,
+                                      "The engine that gets it wrong",
+                                      Option::Use::RepeatedAndRequired};
+constexpr Option kTimeOption{"--time", "TIME", "Stop by then, with the smallest case so far"};
+
+Result<int> reduceFile(const Invocation &invocation) {
+  CampaignOptions options = LOCKSTEP_TRY(readCommonOptions(invocation));
+  options.out = invocation.value(kOutOption).value_or(std::string(kDefaultOut));
+  options.seconds = LOCKSTEP_TRY(invocation.seconds(kTimeOption));
+
+  const FileSource source({{*invocation.value(kCaseOption)}});
+  const Summary summary = LOCKSTEP_TRY(runCampaign(*invocation.registry, source, options));
+  return concludeRun(invocation, summary, options.policy,
+                     summary.programs == 0 ? "" : formatFindings(summary));
+}
+
+} // namespace
+
+Command reduceCommand() {
+  return {"reduce", "Shrink a case that an engine gets wrong, and blame a pass",
+          "lockstep reduce big.ll -e llvm:O2 --out reduced",
+          withCommonOptions({kCaseOption, kFailingEngineOption, kOutOption, kTimeOption}),
+          reduceFile};
+}
+
+} // namespace lockstep::fuzz

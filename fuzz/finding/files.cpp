@@ -1,0 +1,91 @@
+#include "fuzz/finding/files.h"
+
+#include "backend/ir/try.h"
+#include "oracle/formats/load_case.h"
+
+#include <fmt/format.h>
+#include <llvm/ADT/SmallString.h>
+#include <llvm/Support/MD5.h>
+#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/raw_ostream.h>
+
+#include <algorithm>
+
+namespace lockstep::fuzz {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr size_t kHashDigits = 12;
+
+Result<void> collectCaseFiles(const fs::path &folder, std::vector<fs::path> &files) {
+  std::error_code error;
+  if (fs::exists(folder / kFindingFile, error)) {
+    files.push_back(folder / kCaseFile);
+    return {};
+  }
+  for (fs::directory_iterator entry(folder, error); !error && entry != fs::directory_iterator();
+       entry.increment(error)) {
+    if (entry->path().filename().string().starts_with('.')) {
+      continue;
+    }
+    if (std::error_code ignored; entry->is_directory(ignored)) {
+      LOCKSTEP_TRY(collectCaseFiles(entry->path(), files));
+    } else if (oracle::hasCaseExtension(entry->path())) {
+      files.push_back(entry->path());
+    }
+  }
+  if (error) {
+    return fail(fmt::format("{}: {}", folder.string(), error.message()));
+  }
+  return {};
+}
+
+} // namespace
+
+std::string describeAt(std::string_view name, const Error &error) {
+  std::string place(name);
+  if (error.line != 0) {
+    place += fmt::format(":{}", error.line);
+    place += error.column != 0 ? fmt::format(":{}", error.column) : "";
+  }
+  return fmt::format("{}: {}", place, error.message);
+}
+
+Result<std::string> readFile(const fs::path &path) {
+  const auto buffer = llvm::MemoryBuffer::getFile(path.string());
+  if (!buffer) {
+    return fail(fmt::format("{}: {}", path.string(), buffer.getError().message()));
+  }
+  return (*buffer)->getBuffer().str();
+}
+
+Result<void> writeFile(const fs::path &path, std::string_view contents) {
+  std::error_code error;
+  llvm::raw_fd_ostream stream(fs::absolute(path).string(), error);
+  if (!error) {
+    stream << contents;
+    stream.close();
+    error = stream.error();
+    stream.clear_error();
+  }
+  if (error) {
+    return fail(fmt::format("cannot write {}: {}", path.string(), error.message()));
+  }
+  return {};
+}
+
+Result<std::vector<fs::path>> findCaseFiles(const fs::path &folder) {
+  std::vector<fs::path> files;
+  LOCKSTEP_TRY(collectCaseFiles(folder, files));
+  std::ranges::sort(files);
+  return files;
+}
+
+std::string shortHash(std::string_view text) {
+  llvm::MD5 hash;
+  hash.update(text);
+  return hash.final().digest().substr(0, kHashDigits).str();
+}
+
+} // namespace lockstep::fuzz

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <lockstep/result.h>
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace lockstep::fuzz {
+
+/// "NAME:LINE:COLUMN: MESSAGE", with as much of the place as is known.
+std::string describeAt(std::string_view name, const Error &error);
+
+/// The errors of these functions name the path.
+Result<std::string> readFile(const std::filesystem::path &path);
+Result<void> writeFile(const std::filesystem::path &path, std::string_view contents);
+
+/// The files under a folder that hold cases, sorted. Hidden folders are passed over, and of a
+/// finding's folder only `case.lir` counts.
+Result<std::vector<std::filesystem::path>> findCaseFiles(const std::filesystem::path &folder);
+
+/// Twelve hex digits, the same on every machine.
+std::string shortHash(std::string_view text);
+
+// The names within a finding's folder.
+inline constexpr std::string_view kCaseFile = "case.lir";
+inline constexpr std::string_view kOriginalFile = "original.lir";
+inline constexpr std::string_view kReportFile = "report.md";
+inline constexpr std::string_view kFindingFile = "finding.json";
+inline constexpr std::string_view kScriptFile = "repro.sh";
+
+} // namespace lockstep::fuzz

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "fuzz/blame/blame.h"
+#include "fuzz/reduce/signature.h"
+#include "oracle/case/case.h"
+#include "oracle/engine/engine.h"
+#include "oracle/judge/check.h"
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+namespace lockstep::fuzz {
+
+/// What `repro.sh` did when it was run.
+struct ScriptResult {
+  /// Nothing if it did not come to an end.
+  std::optional<int> status;
+  /// The same in words.
+  std::string meaning;
+};
+
+/// A reduced, blamed disagreement.
+struct Finding {
+  std::string id;
+  BugSignature signature;
+  /// With the right outcome stated for each call.
+  oracle::Case subject;
+  oracle::Disagreement disagreement;
+  oracle::EngineInfo engine;
+  Blame blame;
+  /// The case as it was found, as `.lir`, and its source's name and number for it.
+  std::string original;
+  std::string source;
+  uint64_t position = 0;
+  /// False if reduction was cut short, or not tried.
+  bool reduced = false;
+  bool flaky = false;
+  bool known = false;
+  std::string link;
+  std::optional<ScriptResult> script;
+
+  uint32_t instructions() const;
+  /// Empty when compiling fails.
+  std::string failingCall() const;
+  /// One line: "wrong-code in llvm:O2 (instcombine): udiv i8".
+  std::string title() const;
+  /// Runs `case.lir` again, from within the finding's folder.
+  std::string command() const;
+};
+
+/// The kind, then a hash of the signature: "wrong-code-3fa91c22d07b".
+std::string idFor(const BugSignature &signature);
+
+} // namespace lockstep::fuzz

@@ -1,0 +1,74 @@
+#include "fuzz/finding/finding_folder.h"
+
+#include "backend/ir/try.h"
+#include "fuzz/finding/files.h"
+#include "fuzz/finding/json.h"
+#include "fuzz/finding/report.h"
+#include "oracle/case/case_file.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace lockstep::fuzz {
+namespace {
+
+using oracle::Failure;
+using oracle::FindingKind;
+
+std::optional<Failure::Kind> failureKindOf(FindingKind kind) {
+  switch (kind) {
+  case FindingKind::CompilerCrash:
+    return Failure::Kind::CompilerCrash;
+  case FindingKind::CompilerHang:
+    return Failure::Kind::CompilerHang;
+  case FindingKind::RunCrash:
+    return Failure::Kind::RunCrash;
+  case FindingKind::RunHang:
+    return Failure::Kind::RunHang;
+  default:
+    return std::nullopt;
+  }
+}
+
+ScriptResult interpret(const Result<int> &status) {
+  if (!status) {
+    return {.meaning = "it gave no answer: " + status.error().message};
+  }
+  std::string_view meaning = "could not tell";
+  if (*status == 0) {
+    meaning = "did NOT show the failure";
+  } else if (*status == 1) {
+    meaning = "showed the failure";
+  }
+  return {*status, fmt::format("it {} (exit status {})", meaning, *status)};
+}
+
+} // namespace
+
+oracle::ReproRequest reproRequestFor(const Finding &finding) {
+  oracle::ReproRequest request{.subject = finding.subject, .step = finding.blame.step};
+  if (const auto kind = failureKindOf(finding.disagreement.kind)) {
+    request.failure = Failure{*kind, finding.disagreement.got};
+  }
+  return request;
+}
+
+Result<Draft> draftFinding(OutFolder &out, Finding &finding,
+                           std::span<const oracle::ReproFile> repro, oracle::Worker &worker) {
+  Draft draft = LOCKSTEP_TRY(out.draft());
+  LOCKSTEP_TRY(draft.add({std::string(kOriginalFile), finding.original}));
+  LOCKSTEP_TRY(draft.add({std::string(kCaseFile), oracle::formatCase(finding.subject)}));
+  for (const oracle::ReproFile &file : repro) {
+    LOCKSTEP_TRY(draft.add(file));
+  }
+  if (std::ranges::count(repro, kScriptFile, &oracle::ReproFile::name) != 0) {
+    finding.script =
+        interpret(worker.runScript(std::filesystem::absolute(draft.path() / kScriptFile)));
+  }
+  LOCKSTEP_TRY(draft.add({std::string(kReportFile), formatReport(finding)}));
+  LOCKSTEP_TRY(draft.add({std::string(kFindingFile), findingJson(finding, 1)}));
+  return draft;
+}
+
+} // namespace lockstep::fuzz

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "fuzz/finding/finding.h"
+#include "fuzz/finding/summary.h"
+#include "oracle/engine/registry.h"
+
+#include <lockstep/result.h>
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+// All the JSON that Lockstep prints, stores and reads. Outside scripts rely on every name.
+namespace lockstep::fuzz {
+
+/// Of `finding.json` and of run records.
+inline constexpr int kJsonFormat = 1;
+
+std::string summaryJson(const Summary &summary);
+std::string runRecordJson(const RunRecord &record);
+std::string findingJson(const Finding &finding, uint64_t count);
+std::string errorJson(std::string_view message);
+
+struct ListedEngine {
+  const oracle::EngineKind *kind = nullptr;
+  /// With no options. Nothing for a kind whose name is only a pattern, or whose tool is missing.
+  std::optional<oracle::EngineInfo> info;
+};
+
+std::string enginesJson(std::span<const ListedEngine> engines);
+
+/// The part of `finding.json` that makes a finding known.
+struct StoredFinding {
+  std::string id;
+  std::string engine;
+  std::string blame;
+  std::string link;
+};
+
+Result<StoredFinding> parseFindingJson(std::string_view text);
+
+} // namespace lockstep::fuzz

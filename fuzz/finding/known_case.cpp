@@ -1,0 +1,171 @@
+#include "fuzz/finding/known_case.h"
+
+#include "backend/ir/try.h"
+#include "fuzz/finding/embedded_known.h"
+#include "fuzz/finding/files.h"
+#include "fuzz/finding/json.h"
+#include "oracle/case/case_file.h"
+#include "oracle/engine/engine_spec.h"
+#include "oracle/formats/load_case.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+#include <algorithm>
+#include <set>
+
+namespace lockstep::fuzz {
+namespace {
+
+namespace fs = std::filesystem;
+
+using Options = std::set<std::pair<std::string, std::string>>;
+
+Options optionsOf(std::string_view spec) {
+  Options options;
+  for (const auto &[key, value] :
+       oracle::parseEngineSpec(spec).value_or(oracle::EngineSpec{}).options) {
+    options.emplace(key, value);
+  }
+  return options;
+}
+
+llvm::StringRef nameIn(llvm::StringRef spec) { return spec.split(':').first; }
+
+/// `llvm` and `llvm-22` are one compiler: its version tells releases apart.
+llvm::StringRef compilerIn(llvm::StringRef spec) {
+  const auto [stem, release] = nameIn(spec).rsplit('-');
+  return !release.empty() && std::ranges::all_of(release, llvm::isDigit) ? stem : nameIn(spec);
+}
+
+bool hasVersion(std::string_view description, llvm::StringRef version) {
+  llvm::SmallVector<llvm::StringRef> words;
+  llvm::SplitString(description, words);
+  return std::ranges::any_of(words, [&](llvm::StringRef word) {
+    return word.consume_front(version) && (word.empty() || !llvm::isDigit(word.front()));
+  });
+}
+
+bool isCompilerOf(const KnownCase::WrongIn &wrong, const oracle::EngineInfo &engine) {
+  const auto isInstalled = [&](const std::string &version) {
+    return hasVersion(engine.version, version);
+  };
+  return compilerIn(wrong.engine) == compilerIn(engine.spec) &&
+         (wrong.versions.empty() || std::ranges::any_of(wrong.versions, isInstalled));
+}
+
+Result<void> readComment(llvm::StringRef key, llvm::StringRef value, KnownCase &known) {
+  if (key == "known") {
+    LOCKSTEP_TRY(oracle::parseEngineSpec(value));
+    known.wrongIn.push_back({value.str()});
+  } else if (key == "versions") {
+    if (known.wrongIn.empty()) {
+      return fail("'versions:' belongs after a 'known:' line");
+    }
+    llvm::SmallVector<llvm::StringRef> versions;
+    llvm::SplitString(value, versions, " \t,");
+    known.wrongIn.back().versions.assign(versions.begin(), versions.end());
+  } else if (key == "blame") {
+    known.blame = value;
+  } else if (key == "link") {
+    known.link = value;
+  }
+  return {};
+}
+
+Result<void> readComments(KnownCase &known) {
+  llvm::StringRef text = known.contents;
+  text.consume_front("\xEF\xBB\xBF");
+  uint32_t number = 0;
+  for (llvm::StringRef line : llvm::split(text, '\n')) {
+    ++number;
+    if (line = line.trim(); !line.consume_front(";")) {
+      continue;
+    }
+    const auto [key, value] = line.split(':');
+    if (const Result<void> read = readComment(key.trim(), value.trim(), known); !read) {
+      return fail(read.error().message, number);
+    }
+  }
+  return {};
+}
+
+/// `record` is the `finding.json` that stands beside the case, if one does.
+Result<KnownCase> makeKnownCase(const fs::path &path, std::string_view contents,
+                                Result<oracle::Case> subject,
+                                const std::optional<std::string> &record) {
+  if (!subject) {
+    return fail(describeAt(path.string(), subject.error()));
+  }
+  KnownCase known{path.string(), std::string(contents), std::move(*subject)};
+  if (record) {
+    const Result<StoredFinding> stored = parseFindingJson(*record);
+    if (!stored) {
+      return fail(describeAt((path.parent_path() / kFindingFile).string(), stored.error()));
+    }
+    known.wrongIn.push_back({stored->engine});
+    known.blame = stored->blame;
+    known.link = stored->link;
+    known.id = stored->id;
+  }
+  if (const Result<void> read = readComments(known); !read) {
+    return fail(describeAt(known.name, read.error()));
+  }
+  if (known.wrongIn.empty()) {
+    return fail(known.name + ": no '; known: ENGINE' line says where this case is wrong");
+  }
+  return known;
+}
+
+} // namespace
+
+bool isSameEngine(std::string_view one, std::string_view other) {
+  return nameIn(one) == nameIn(other) && optionsOf(one) == optionsOf(other);
+}
+
+bool KnownCase::lists(const oracle::EngineInfo &engine) const {
+  return std::ranges::any_of(wrongIn, [&](const WrongIn &wrong) {
+    return isCompilerOf(wrong, engine) && optionsOf(wrong.engine) == optionsOf(engine.spec);
+  });
+}
+
+bool KnownCase::covers(const oracle::EngineInfo &engine, std::string_view culprit) const {
+  const auto isThisCompiler = [&](const WrongIn &wrong) { return isCompilerOf(wrong, engine); };
+  return lists(engine) ||
+         (!blame.empty() && blame == culprit && std::ranges::any_of(wrongIn, isThisCompiler));
+}
+
+Result<std::vector<KnownCase>> builtInKnownCases() {
+  const std::vector<EmbeddedFile> files = embeddedKnownFiles();
+  std::vector<KnownCase> cases;
+  for (const EmbeddedFile &file : files) {
+    const fs::path path = file.path;
+    const std::string recordPath = path.parent_path() / kFindingFile;
+    const auto found = std::ranges::find(files, recordPath, &EmbeddedFile::path);
+    const auto record =
+        found == files.end() ? std::nullopt : std::optional<std::string>(found->contents);
+    if (!record || path.filename() == kCaseFile) {
+      cases.push_back(LOCKSTEP_TRY(
+          makeKnownCase(path, file.contents, oracle::parseCase(file.contents), record)));
+    }
+  }
+  return cases;
+}
+
+Result<std::vector<KnownCase>> loadKnownCases(const fs::path &folder) {
+  std::vector<KnownCase> cases;
+  for (const fs::path &path : LOCKSTEP_TRY(findCaseFiles(folder))) {
+    // Left unreduced in a folder that was given to `--out`.
+    if (path.filename() == kOriginalFile) {
+      continue;
+    }
+    std::optional<std::string> record;
+    if (const fs::path beside = path.parent_path() / kFindingFile; fs::exists(beside)) {
+      record = LOCKSTEP_TRY(readFile(beside));
+    }
+    const std::string contents = LOCKSTEP_TRY(readFile(path));
+    cases.push_back(LOCKSTEP_TRY(makeKnownCase(path, contents, oracle::loadCase(path), record)));
+  }
+  return cases;
+}
+
+} // namespace lockstep::fuzz

@@ -1,0 +1,74 @@
+#include "fuzz/finding/quoting.h"
+
+#include <fmt/format.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/JSON.h>
+#include <llvm/Support/raw_ostream.h>
+
+#include <algorithm>
+
+namespace lockstep::fuzz {
+namespace {
+
+std::string replaceAll(std::string_view text, char from, std::string_view to) {
+  std::string result;
+  for (const char letter : text) {
+    result += letter == from ? to : std::string_view(&letter, 1);
+  }
+  return result;
+}
+
+/// Backticks, more of them than stand together anywhere in the text.
+std::string fenceFor(std::string_view text, size_t shortest) {
+  std::string fence(shortest, '`');
+  while (text.contains(fence)) {
+    fence += '`';
+  }
+  return fence;
+}
+
+} // namespace
+
+std::string shellWord(std::string_view text) {
+  const auto isPlain = [](char letter) {
+    return llvm::isAlnum(letter) || std::string_view("+,-./:=_@").contains(letter);
+  };
+  if (!text.empty() && std::ranges::all_of(text, isPlain)) {
+    return std::string(text);
+  }
+  return fmt::format("'{}'", replaceAll(text, '\'', R"('\'')"));
+}
+
+std::string inlineCode(std::string_view text) {
+  const std::string line = replaceAll(replaceAll(printable(text), '\n', " "), '|', "\\|");
+  const std::string fence = fenceFor(line, 1);
+  const std::string_view padding = line.contains('`') ? " " : "";
+  return fmt::format("{0}{1}{2}{1}{0}", fence, padding, line);
+}
+
+std::string codeBlock(std::string_view text, std::string_view language) {
+  return fmt::format("{0}{1}\n{2}{3}{0}\n", fenceFor(text, 3), language, printable(text),
+                     text.ends_with('\n') ? "" : "\n");
+}
+
+std::string xmlText(std::string_view text) {
+  std::string escaped;
+  llvm::raw_string_ostream stream(escaped);
+  llvm::printHTMLEscaped(printable(text), stream);
+  return escaped;
+}
+
+std::string printable(std::string_view text) {
+  std::string result;
+  for (const char letter :
+       llvm::json::isUTF8(text) ? std::string(text) : llvm::json::fixUTF8(text)) {
+    if (llvm::isPrint(letter) || !llvm::isASCII(letter) || letter == '\n' || letter == '\t') {
+      result += letter;
+    } else {
+      result += fmt::format("\\{:02X}", static_cast<int>(letter));
+    }
+  }
+  return result;
+}
+
+} // namespace lockstep::fuzz

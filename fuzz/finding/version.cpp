@@ -1,0 +1,9 @@
+#include "fuzz/finding/version.h"
+
+#include <llvm/Config/llvm-config.h>
+
+namespace lockstep::fuzz {
+
+std::string versionLine() { return "lockstep " LOCKSTEP_VERSION " (LLVM " LLVM_VERSION_STRING ")"; }
+
+} // namespace lockstep::fuzz
