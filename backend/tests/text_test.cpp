@@ -186,7 +186,7 @@ TEST(Text, RefusesGlobalsBeyondTheLimitAtOnce) {
 }
 
 TEST(Literal, RoundTripsSeededPatterns) {
-  std::mt19937_64 random(1); // NOLINT(bugprone-random-generator-seed): tests are repeatable.
+  std::mt19937_64 random(1);
   for (const Type type :
        {kI1, Type::integer(7), kI32, kI64, Type::integer(65), kI128, kF32, kF64}) {
     for (int round = 0; round < 2000; ++round) {
