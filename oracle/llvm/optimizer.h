@@ -1,0 +1,25 @@
+#pragma once
+
+#include <lockstep/builder.h>
+#include <lockstep/result.h>
+
+#include <string_view>
+
+namespace llvm {
+class Module;
+class TargetMachine;
+} // namespace llvm
+
+namespace lockstep::oracle {
+
+/// Refuses what `opt -passes=` would.
+Result<void> checkPipeline(std::string_view pipeline, llvm::TargetMachine &machine);
+
+/// Runs a checked pipeline as `opt` does. `gate`, if set, is asked before each optional pass.
+void optimize(llvm::Module &module, std::string_view pipeline, llvm::TargetMachine &machine,
+              const StepGate &gate);
+
+/// Whether the optimiser takes a function of this name for the C library's.
+bool isLibraryFunction(std::string_view name);
+
+} // namespace lockstep::oracle
