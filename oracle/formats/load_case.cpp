@@ -42,8 +42,8 @@ Result<void> checkIsCaseFile(const fs::path &path) {
 }
 
 Result<Case> parseContents(const fs::path &extension, llvm::StringRef contents) {
-  if (extension != ".lir") {
-    return fail("this build cannot import LLVM IR");
+  if (extension == ".bc") {
+    return attachRunLines(LOCKSTEP_TRY(importLlvm(contents)), "");
   }
   if (llvm::hasUTF16ByteOrderMark({contents.data(), contents.size()})) {
     return fail("is UTF-16 text: save it as UTF-8");
@@ -52,6 +52,9 @@ Result<Case> parseContents(const fs::path &extension, llvm::StringRef contents) 
     return fail("holds zero bytes, so it is binary or UTF-16, not UTF-8 text");
   }
   contents.consume_front("\xEF\xBB\xBF");
+  if (extension == ".ll") {
+    return attachRunLines(LOCKSTEP_TRY(importLlvm(contents)), contents);
+  }
   return parseCase(contents);
 }
 
