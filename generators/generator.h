@@ -1,5 +1,6 @@
 #pragma once
 
+#include "backend/ir/body.h"
 #include "oracle/case/case.h"
 #include "oracle/judge/check.h"
 
@@ -30,6 +31,10 @@ struct Avoidance {
 /// What steers a generator, besides its seed.
 struct Profile {
   std::vector<Avoidance> avoided;
+
+  /// Of an instruction that is, or is about to be, in `body`.
+  bool avoids(const ir::Body &body, Op op, std::span<const Value> operands,
+              ir::ResultTypes results) const;
 };
 
 /// One word without spaces, and empty for the default profile.
@@ -42,6 +47,8 @@ struct Candidate {
   /// The calls that the generator evaluated as it went, and so holds to be defined. Positions in
   /// `subject.calls`, ascending.
   std::vector<uint32_t> anchors;
+  /// Empty, or what the builder refused: a bug in the generator. Such a case has no calls.
+  std::string fault;
 };
 
 struct Generator {

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "generators/generator.h"
+
+namespace lockstep::generators {
+
+/// Short expressions on floats, with conversions to and from integers.
+Candidate makeFloatCase(Random &random, const Profile &profile);
+
+} // namespace lockstep::generators

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "generators/generator.h"
+
+namespace lockstep::generators {
+
+/// Checked arithmetic, with its flags consumed in every way.
+Candidate makeOverflowCase(Random &random, const Profile &profile);
+
+} // namespace lockstep::generators

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <lockstep/op.h>
+#include <lockstep/type.h>
+
+#include <cstdint>
+
+namespace lockstep::generators {
+
+/// The values that an argument is given. It lets a shift or a division take the argument bare, and
+/// still be defined for most inputs.
+struct Domain {
+  enum class Kind : uint8_t { Any, Below, NonZero };
+
+  Kind kind = Kind::Any;
+  /// For `Below`: the values are the multiples of `step` under `bound`.
+  uint32_t bound = 0;
+  uint32_t step = 1;
+  /// If not 0, only so many low bits are restricted, as the function truncates the argument.
+  unsigned lowBits = 0;
+  /// For a pointer: its values are offsets into this global.
+  GlobalId base;
+
+  static Domain below(uint32_t bound) { return {.kind = Kind::Below, .bound = bound}; }
+  static Domain nonZero() { return {.kind = Kind::NonZero}; }
+  static Domain pointerInto(GlobalId base, uint32_t bound, uint32_t step) {
+    return {.kind = Kind::Below, .bound = bound, .step = step, .base = base};
+  }
+
+  /// `bits` if it is in the domain, and otherwise a value that is.
+  Bits fit(Type type, Bits bits) const;
+};
+
+} // namespace lockstep::generators

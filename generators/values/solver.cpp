@@ -1,0 +1,320 @@
+#include "generators/values/solver.h"
+
+#include "backend/ir/bits.h"
+#include "generators/values/patterns.h"
+
+#include <algorithm>
+
+namespace lockstep::generators {
+namespace {
+
+using ir::asSigned;
+using ir::lowMask;
+using ir::Shape;
+using ir::signBit;
+
+constexpr unsigned kMaxPathLength = 24;
+constexpr unsigned kStoreSearchLength = 16;
+/// How much likelier a goal is for deciding something.
+constexpr unsigned kDecisionWeight = 6;
+
+bool decides(Op op) {
+  const Shape shape = ir::shapeOf(op);
+  return shape == Shape::IntCompare || shape == Shape::FloatCompare || shape == Shape::Overflow ||
+         shape == Shape::Switch || shape == Shape::CmpXchg;
+}
+
+/// The operand of an op that is solved for.
+struct Unknown {
+  unsigned side;
+  unsigned width;
+  Bits current;
+  /// The other operand of a binary op, or the count of a funnel shift.
+  Bits other;
+};
+
+Bits rotatedLeft(Bits bits, unsigned count, unsigned width) {
+  return count == 0 ? bits : bits << count | bits >> (width - count);
+}
+
+Bits reversed(Bits bits, unsigned width, unsigned unit) {
+  Bits result = 0;
+  for (unsigned done = 0; done < width; done += unit) {
+    result = result << unit | (bits >> done & lowMask(unit));
+  }
+  return result;
+}
+
+Bits undoProduct(Bits product, Bits factor) {
+  if (factor == 0) {
+    return product;
+  }
+  while ((factor & 1U) == 0) {
+    factor >>= 1U;
+    product >>= 1U;
+  }
+  // Each of Newton's steps doubles the correct low bits of the inverse.
+  Bits inverse = factor;
+  for (unsigned correct = 3; correct < kMaxIntegerBits; correct *= 2) {
+    inverse *= 2 - factor * inverse;
+  }
+  return product * inverse;
+}
+
+/// The operand with which `op` gives `wanted`. For an op that has no inverse here, `wanted`
+/// itself is as good a guess as any, and right for min, max, extensions and identities.
+Bits undoArithmetic(Op op, const Unknown &x, Bits wanted, unsigned resultWidth) {
+  const auto count = static_cast<unsigned>(x.other % x.width);
+  switch (op) {
+  case Op::Add:
+  case Op::SAddOverflow:
+  case Op::UAddOverflow:
+  case Op::SAddSat:
+  case Op::UAddSat:
+    return wanted - x.other;
+  case Op::Sub:
+  case Op::SSubOverflow:
+  case Op::USubOverflow:
+  case Op::SSubSat:
+  case Op::USubSat:
+    return x.side == 0 ? wanted + x.other : x.other - wanted;
+  case Op::Mul:
+  case Op::SMulOverflow:
+  case Op::UMulOverflow:
+    return undoProduct(wanted, x.other);
+  case Op::Xor:
+    return wanted ^ x.other;
+  case Op::And:
+    return (x.current & ~x.other) | (wanted & x.other);
+  case Op::Or:
+    return (x.current & x.other) | (wanted & ~x.other);
+  case Op::Shl:
+    return (x.current & ~lowMask(x.width - count)) | wanted >> count;
+  case Op::LShr:
+  case Op::AShr:
+    return wanted << count | (x.current & lowMask(count));
+  case Op::FShl:
+    return rotatedLeft(wanted, (x.width - count) % x.width, x.width);
+  case Op::FShr:
+    return rotatedLeft(wanted, count, x.width);
+  case Op::UDiv:
+  case Op::SDiv:
+    return wanted * x.other;
+  case Op::URem:
+  case Op::SRem:
+    return x.current - x.current % std::max(x.other, Bits{1}) + wanted;
+  case Op::Trunc:
+    return (x.current & ~lowMask(resultWidth)) | wanted;
+  case Op::BSwap:
+    return reversed(wanted, x.width, kBitsPerByte);
+  case Op::BitReverse:
+    return reversed(wanted, x.width, 1);
+  case Op::CtPop:
+    return lowMask(static_cast<unsigned>(wanted % (x.width + 1)));
+  case Op::Ctlz:
+    return wanted < x.width ? (x.current | signBit(x.width)) >> wanted : 0;
+  case Op::Cttz:
+    return wanted < x.width ? (x.current | 1U) << wanted : 0;
+  case Op::FNeg:
+    return wanted ^ signBit(x.width);
+  default:
+    return wanted;
+  }
+}
+
+/// Where a binary op changes its behaviour. For most, that is where its operands meet.
+Bits edgeOfBinary(Random &random, Op op, const Unknown &x) {
+  const Bits limit = signBit(x.width) - random.below(2);
+  const ir::SignedBits factor = asSigned(x.other, x.width);
+  const Bits divisor = std::max(x.other, Bits{1});
+  switch (op) {
+  case Op::Add:
+  case Op::UAddOverflow:
+  case Op::UAddSat:
+    return ~x.other;
+  case Op::SAddOverflow:
+  case Op::SAddSat:
+    return limit - x.other;
+  case Op::SSubOverflow:
+  case Op::SSubSat:
+    return x.side == 0 ? limit + x.other : x.other - limit;
+  case Op::UMulOverflow:
+    return lowMask(x.width) / divisor;
+  case Op::Mul:
+  case Op::SMulOverflow:
+    return factor == 0 || factor == -1 ? limit
+                                       : static_cast<Bits>(asSigned(limit, x.width) / factor);
+  case Op::UDiv:
+  case Op::SDiv:
+  case Op::URem:
+  case Op::SRem:
+    return x.side == 0 ? random.pick({limit, lowMask(x.width), x.current}) / divisor * divisor
+                       : x.other;
+  default:
+    return x.other;
+  }
+}
+
+} // namespace
+
+Solver::Solver(const ir::Body &body) : body_(body), dependsOnArgument_(body.valueCount()) {
+  for (uint32_t index = 0; index < body.valueCount(); ++index) {
+    const Value value{index};
+    const Value stored = storedValue(value);
+    const bool depends = std::ranges::any_of(
+        body.operands(value), [&](Value operand) { return dependsOnArgument_[operand.index]; });
+    dependsOnArgument_[index] = depends || (stored && dependsOnArgument_[stored.index]) ||
+                                (body.op(value) == Op::Argument && !body.type(value).isPointer());
+    if (!depends || !body.blockOf(value)) {
+      continue;
+    }
+    if (decides(body.op(value))) {
+      goals_.insert(goals_.end(), kDecisionWeight, value);
+    } else if (ir::info(body.op(value)).isComputation() || body.op(value) == Op::AtomicRmw) {
+      goals_.push_back(value);
+    }
+  }
+}
+
+Value Solver::storedValue(Value load) const {
+  if (body_.op(load) != Op::Load || !body_.blockOf(load)) {
+    return {};
+  }
+  Value earlier = body_.previous(load);
+  for (unsigned left = kStoreSearchLength; earlier && left > 0; --left) {
+    if (body_.op(earlier) == Op::Store && body_.operand(earlier, 1) == body_.operand(load, 0)) {
+      const Value stored = body_.operand(earlier, 0);
+      return body_.type(stored) == body_.type(load) ? stored : Value{};
+    }
+    earlier = body_.previous(earlier);
+  }
+  return {};
+}
+
+std::optional<unsigned> Solver::pickOperand(Random &random, Value instruction) const {
+  const std::span<const Value> operands = body_.operands(instruction);
+  const uint32_t start = operands.size() > 1 ? random.below(operands.size()) : 0;
+  for (unsigned step = 0; step < operands.size(); ++step) {
+    const auto side = static_cast<unsigned>((start + step) % operands.size());
+    if (dependsOnArgument_[operands[side].index] && !body_.type(operands[side]).isPointer()) {
+      return side;
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<Bits> Solver::laneOf(const Trace &trace, Value value, unsigned lane) const {
+  if (lane >= body_.type(value).lanes()) {
+    return std::nullopt;
+  }
+  if (body_.isConstant(value)) {
+    return body_.lanes(value)[lane];
+  }
+  const oracle::Known &known = trace[value.index];
+  return known.lanes.empty() ? std::nullopt : std::optional(known.lanes[lane].bits);
+}
+
+Bits Solver::edge(Random &random, const Trace &trace, Value goal, unsigned side,
+                  unsigned lane) const {
+  const std::span<const Value> operands = body_.operands(goal);
+  const Type type = body_.type(operands[side]);
+  const Op op = body_.op(goal);
+  std::optional<Bits> found;
+  if (op == Op::Switch) {
+    found = laneOf(trace, random.pick(operands), 0);
+  } else if (op == Op::CmpXchg || op == Op::AtomicRmw) {
+    found = laneOf(trace, goal, 0);
+  } else if (operands.size() == 2 && body_.type(operands[1 - side]) == type &&
+             (decides(op) || random.oneIn(2))) {
+    const Unknown x{side, type.bits(), laneOf(trace, operands[side], lane).value_or(0),
+                    laneOf(trace, operands[1 - side], lane).value_or(0)};
+    found = edgeOfBinary(random, op, x);
+  }
+  if (!found) {
+    return specialPattern(random, type);
+  }
+  if (type.isFloat()) {
+    return random.oneIn(2) ? *found : relatedPattern(random, type, *found);
+  }
+  return (*found + static_cast<Bits>(random.pick({0, 0, 1, -1}))) & lowMask(type.bits());
+}
+
+/// For the ops that only choose among values or lanes.
+std::optional<Solver::Wish> Solver::undoMove(const Trace &trace, const Wish &wish) const {
+  const std::span<const Value> operands = body_.operands(wish.value);
+  const auto from = [&](Value value, Bits lane) {
+    const bool exists = value && lane < body_.type(value).lanes();
+    return exists ? std::optional(Wish{value, static_cast<unsigned>(lane), wish.bits})
+                  : std::nullopt;
+  };
+  switch (body_.op(wish.value)) {
+  case Op::Load:
+    return from(storedValue(wish.value), wish.lane);
+  case Op::Splat:
+    return from(operands[0], 0);
+  case Op::ExtractElement:
+    return from(operands[0], laneOf(trace, operands[1], 0).value_or(0));
+  case Op::InsertElement:
+    return laneOf(trace, operands[2], 0) == wish.lane ? from(operands[1], 0)
+                                                      : from(operands[0], wish.lane);
+  case Op::Shuffle: {
+    const Bits source = body_.lanes(operands[2])[wish.lane];
+    const unsigned lanes = body_.type(operands[0]).lanes();
+    return source < lanes ? from(operands[0], source) : from(operands[1], source - lanes);
+  }
+  case Op::Select: {
+    const unsigned lane = body_.type(operands[0]).isVector() ? wish.lane : 0;
+    return from(operands[laneOf(trace, operands[0], lane) == 0 ? 2 : 1], wish.lane);
+  }
+  default:
+    return std::nullopt;
+  }
+}
+
+std::optional<Solver::Wish> Solver::undo(Random &random, const Trace &trace,
+                                         const Wish &wish) const {
+  if (const std::optional<Wish> moved = undoMove(trace, wish)) {
+    return moved;
+  }
+  const std::optional<unsigned> side = pickOperand(random, wish.value);
+  if (!side || body_.op(wish.value) == Op::Second) {
+    return std::nullopt;
+  }
+  const std::span<const Value> operands = body_.operands(wish.value);
+  const Value operand = operands[*side];
+  const Type type = body_.type(operand);
+  const unsigned lane = std::min(wish.lane, type.lanes() - 1);
+  const Value other = operands.size() == 2 ? operands[1 - *side] : operands.back();
+  const Unknown x{*side, type.bits(), laneOf(trace, operand, lane).value_or(0),
+                  laneOf(trace, other, lane).value_or(0)};
+  const Bits bits =
+      undoArithmetic(body_.op(wish.value), x, wish.bits, body_.type(wish.value).bits());
+  return Wish{operand, lane, bits & lowMask(type.bits())};
+}
+
+bool Solver::aim(Random &random, const Trace &trace, std::span<oracle::Datum> arguments) const {
+  if (goals_.empty()) {
+    return false;
+  }
+  const Value goal = random.pick(goals_);
+  const std::optional<unsigned> side = pickOperand(random, goal);
+  if (!side) {
+    return false;
+  }
+  const Value operand = body_.operand(goal, *side);
+  bool changed = false;
+  for (unsigned lane = 0; lane < body_.type(operand).lanes(); ++lane) {
+    std::optional<Wish> wish = Wish{operand, lane, edge(random, trace, goal, *side, lane)};
+    for (unsigned left = kMaxPathLength; wish && left > 0; --left) {
+      if (body_.op(wish->value) == Op::Argument) {
+        arguments[body_.immediate(wish->value)].lanes[wish->lane] = wish->bits;
+        changed = true;
+        break;
+      }
+      wish = undo(random, trace, *wish);
+    }
+  }
+  return changed;
+}
+
+} // namespace lockstep::generators

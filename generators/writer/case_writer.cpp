@@ -1,0 +1,118 @@
+#include "generators/writer/case_writer.h"
+
+#include "backend/ir/bits.h"
+#include "backend/ir/body.h"
+#include "generators/values/patterns.h"
+#include "oracle/reference/reference.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <iterator>
+#include <span>
+#include <tuple>
+#include <utility>
+
+namespace lockstep::generators {
+namespace {
+
+constexpr uint16_t kOutputAlignment = 16;
+constexpr uint8_t kUnwrittenByte = 0xa5;
+constexpr unsigned kMaxRepairRounds = 8;
+
+Dialect drawDialect(Random &random) {
+  if (random.oneIn(4)) {
+    return {};
+  }
+  return {.oddWidths = !random.oneIn(3),
+          .wideIntegers = random.oneIn(2),
+          .halves = random.oneIn(2),
+          .preemptableSymbols = random.oneIn(4)};
+}
+
+/// Takes the poison flags off each instruction that is poison in some anchor, with no poison among
+/// its operands. Returns whether there was any.
+bool dropBrokenFlags(Module &module, std::span<const Subject> subjects) {
+  using Site = std::pair<FunctionId, Value>;
+  std::vector<Site> broken;
+  std::vector<Site> poisoned;
+  const oracle::Observer observer = [&](FunctionId id, Value value, const oracle::Known &result) {
+    if (!result.hasPoison()) {
+      return;
+    }
+    const ir::Body &body = std::as_const(module).body(id);
+    const bool inherited = std::ranges::any_of(body.operands(value), [&](Value operand) {
+      return std::ranges::find(poisoned, Site{id, operand}) != poisoned.end();
+    });
+    if (std::ranges::find(poisoned, Site{id, value}) == poisoned.end()) {
+      poisoned.emplace_back(id, value);
+    }
+    if (!inherited && (body.details(value).flags & ~kVolatile) != 0) {
+      broken.emplace_back(id, value);
+    }
+  };
+  oracle::Reference reference(module, kGeneratedLimits);
+  for (const Subject &subject : subjects) {
+    for (const oracle::Call &anchor : subject.anchors) {
+      poisoned.clear();
+      std::ignore = reference.run(anchor, observer);
+    }
+  }
+  for (const auto &[function, value] : broken) {
+    Details details = module.body(function).details(value);
+    details.flags &= kVolatile;
+    module.body(function).setDetails(value, details);
+  }
+  return !broken.empty();
+}
+
+} // namespace
+
+CaseWriter::CaseWriter(Random &random, const Profile &profile)
+    : random_(random), profile_(profile), dialect_(drawDialect(random)) {}
+
+GlobalId CaseWriter::addGlobal(Type element, uint32_t count, uint16_t alignment) {
+  Global global{.name = fmt::format("g{}", module().globalCount()),
+                .alignment = alignment,
+                .element = element};
+  for (uint32_t index = 0; index < count; ++index) {
+    const Bits bits =
+        random_.oneIn(2) ? uniformPattern(random_, element) : specialPattern(random_, element);
+    for (unsigned byte = 0; byte < ir::naturalAlignment(element); ++byte) {
+      global.bytes.push_back(static_cast<uint8_t>(bits >> (byte * kBitsPerByte)));
+    }
+  }
+  global.dsoLocal = !dialect_.preemptableSymbols || random_.oneIn(2);
+  return module().addGlobal(std::move(global));
+}
+
+GlobalId CaseWriter::outputs(uint32_t size) {
+  if (!outputs_) {
+    outputs_ = module().addGlobal({.name = "out", .alignment = kOutputAlignment, .element = kI64});
+  }
+  std::vector<uint8_t> &bytes = module().global(outputs_).bytes;
+  bytes.resize(std::max(bytes.size(), ir::alignUp(size, sizeof(uint64_t))), kUnwrittenByte);
+  return outputs_;
+}
+
+Candidate CaseWriter::finish(uint32_t rowsPerSubject) && {
+  if (!candidate_.fault.empty()) {
+    return std::move(candidate_);
+  }
+  for (unsigned round = 0; guessedFlags_ && round < kMaxRepairRounds; ++round) {
+    guessedFlags_ = dropBrokenFlags(module(), subjects_);
+  }
+  std::vector<oracle::Call> &calls = candidate_.subject.calls;
+  calls.reserve(subjects_.size() * rowsPerSubject);
+  oracle::Reference reference(module(), kGeneratedLimits);
+  for (const Subject &subject : subjects_) {
+    for (size_t index = 0; index < subject.anchors.size(); ++index) {
+      candidate_.anchors.push_back(static_cast<uint32_t>(calls.size() + index));
+    }
+    const RowRequest request{subject.function, subject.domains, subject.anchors, rowsPerSubject};
+    std::ranges::move(inputRows(random_, module(), reference, request), std::back_inserter(calls));
+  }
+  return std::move(candidate_);
+}
+
+} // namespace lockstep::generators

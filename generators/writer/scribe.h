@@ -1,0 +1,53 @@
+#pragma once
+
+#include "generators/writer/case_writer.h"
+#include "generators/writer/expressions.h"
+#include "generators/writer/function_writer.h"
+#include "generators/writer/operands.h"
+#include "generators/writer/swarm.h"
+
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+
+namespace lockstep::generators {
+
+/// All that it takes to write one function, and to make what it computes observable.
+class Scribe {
+public:
+  /// Starts a subject.
+  Scribe(CaseWriter &owner, Swarm swarm) : writer(owner), operands(writer, std::move(swarm)) {}
+  /// Starts the body of a function that others call.
+  Scribe(CaseWriter &owner, Swarm swarm, FunctionId helper)
+      : writer(owner, helper), operands(writer, std::move(swarm)) {}
+  Scribe(const Scribe &) = delete;
+  Scribe(Scribe &&) = delete;
+  Scribe &operator=(const Scribe &) = delete;
+  Scribe &operator=(Scribe &&) = delete;
+  ~Scribe() = default;
+
+  /// Stores a value where the judge sees it.
+  void observe(Value value);
+
+  /// What comes into scope after this goes out of it at `closeScope`, which observes what has no
+  /// use.
+  size_t openScope() const { return operands.inScope().size(); }
+  void closeScope(size_t scope);
+
+  /// Ends a subject: returns its last values, and observes the others that have no use.
+  void finish();
+
+  FunctionWriter writer;
+  Operands operands;
+  Expressions expressions{operands};
+  Builder &builder = writer.builder();
+  Random &random = writer.random();
+
+private:
+  bool isLoose(Value value);
+  Value widenMask(Value value);
+
+  uint32_t observedBytes_ = 0;
+};
+
+} // namespace lockstep::generators
