@@ -1,43 +1,11 @@
 #include "backend/builder/variables.h"
 
+#include "backend/ir/replacements.h"
+
 #include <algorithm>
 #include <utility>
 
 namespace lockstep::builder {
-namespace {
-
-/// Follows replacements to their end, and shortens the way for the next time.
-Value follow(std::vector<Value> &replacements, Value value) {
-  const auto isReplaced = [&](Value each) {
-    return each.index < replacements.size() && replacements[each.index];
-  };
-  Value end = value;
-  while (isReplaced(end)) {
-    end = replacements[end.index];
-  }
-  while (isReplaced(value)) {
-    value = std::exchange(replacements[value.index], end);
-  }
-  return end;
-}
-
-/// The one value that a phi merges besides itself; the phi itself if there are several.
-Value soleInput(const ir::Body &body, Value phi, std::vector<Value> &replacements) {
-  Value sole;
-  for (const Value operand : body.operands(phi)) {
-    const Value input = follow(replacements, operand);
-    if (input == phi || input == sole) {
-      continue;
-    }
-    if (sole) {
-      return phi;
-    }
-    sole = input;
-  }
-  return sole;
-}
-
-} // namespace
 
 Variable Variables::create(Type type) {
   types_.push_back(type);
@@ -98,19 +66,18 @@ void Variables::removeTrivialPhis(const ir::Cfg &cfg) {
   std::ranges::sort(phis_, {}, [&](const OpenPhi &open) {
     return std::pair(cfg.rank(body_.blockOf(open.phi)), open.phi);
   });
-  std::vector<Value> replacements(body_.valueCount());
+  ir::Replacements replacements(body_);
   for (bool changed = true; changed;) {
     changed = false;
     for (const auto &[phi, variable] : phis_) {
-      const Value sole = body_.blockOf(phi) ? soleInput(body_, phi, replacements) : phi;
+      const Value sole = body_.blockOf(phi) ? replacements.soleInput(phi) : phi;
       if (sole != phi) {
-        replacements[phi.index] = sole ? sole : body_.constant(typeOf(variable), 0);
-        body_.remove(phi);
+        replacements.replace(phi, sole ? sole : body_.constant(typeOf(variable), 0));
         changed = true;
       }
     }
   }
-  body_.replaceUses(replacements);
+  replacements.apply();
 }
 
 } // namespace lockstep::builder

@@ -405,13 +405,6 @@ private:
     if (id.index >= module_.signatureCount() || count() == 0 || type(0) != kPtr) {
       return refuse("needs a pointer to call, and a signature of this module");
     }
-    const Value callee = draft_.operands[0];
-    if (body_.op(callee) == Op::FunctionAddress) {
-      const Function &function = module_.function(FunctionId{body_.immediate(callee)});
-      if (function.signature != id) {
-        return refuse(fmt::format("does not match the signature of @{}", function.name));
-      }
-    }
     const Signature &signature = module_.signature(id);
     LOCKSTEP_TRY(checkArguments(signature));
     if (draft_.details.tail == TailKind::Must) {

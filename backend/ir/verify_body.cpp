@@ -68,6 +68,7 @@ private:
         return refuse(value, fmt::format("{} has the wrong result type", nameOf(body_.op(value))));
       }
       LOCKSTEP_TRY(checkPlace(value));
+      LOCKSTEP_TRY(checkDirectCall(value));
     }
     return {};
   }
@@ -108,6 +109,19 @@ private:
     }
     if (body_.details(value).tail == TailKind::Must && !isReturnedAtOnce(value)) {
       return refuse(value, "a musttail call must be followed by a ret of its results");
+    }
+    return {};
+  }
+
+  /// A pass may make a call direct that never runs, so only source code is held to this.
+  Result<void> checkDirectCall(Value call) const {
+    if (body_.op(call) != Op::Call || lowered_ == LoweredOps::Allow ||
+        body_.op(body_.operand(call, 0)) != Op::FunctionAddress) {
+      return {};
+    }
+    const Function &callee = module_.function(FunctionId{body_.immediate(body_.operand(call, 0))});
+    if (callee.signature.index != body_.immediate(call)) {
+      return refuse(call, fmt::format("call does not match the signature of @{}", callee.name));
     }
     return {};
   }

@@ -1,16 +1,17 @@
-#include "backend/ir/body.h"
-#include "backend/ir/cfg.h"
 #include "backend/opt/passes.h"
+#include "backend/opt/unit.h"
 
+#include <utility>
 #include <vector>
 
 namespace lockstep::opt {
 
 // Marks from the effects backwards, so that cycles of phis that feed only each other go too.
-void removeDeadCode(Module &module, FunctionId function) {
-  ir::Body &body = module.body(function);
-  ir::removeUnreachableBlocks(body);
-
+void removeDeadCode(Unit &unit) {
+  if (!std::exchange(unit.mayHaveDeadCode, false)) {
+    return;
+  }
+  ir::Body &body = unit.body;
   std::vector<uint8_t> live(body.valueCount());
   std::vector<Value> pending;
   const auto mark = [&](Value value) {

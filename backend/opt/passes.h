@@ -9,10 +9,12 @@
 
 namespace lockstep::opt {
 
+class Unit;
+
 /// A pass keeps its function valid, and is blamed and switched off by its name.
 struct Pass {
   std::string_view name;
-  void (*run)(Module &module, FunctionId function);
+  void (*run)(Unit &unit);
 };
 
 /// In the order in which they run.
@@ -22,6 +24,16 @@ std::span<const Pass> passes();
 /// function is named in the error.
 Result<void> optimize(Module &module, FunctionId function, const StepGate &gate, bool verifyEach);
 
-void removeDeadCode(Module &module, FunctionId function);
+// One file each.
+void removeDeadCode(Unit &unit);
+void promoteSlots(Unit &unit);
+void propagateConstants(Unit &unit);
+void numberValues(Unit &unit);
+void forwardLoads(Unit &unit);
+void cleanUpCfg(Unit &unit);
+void convertIfs(Unit &unit);
+void divideByConstants(Unit &unit);
+void hoistLoopInvariants(Unit &unit);
+void layOutBlocks(Unit &unit);
 
 } // namespace lockstep::opt

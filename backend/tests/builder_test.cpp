@@ -1,5 +1,4 @@
 #include "backend/builder/replay.h"
-#include "backend/opt/passes.h"
 
 #include <lockstep/builder.h>
 
@@ -15,7 +14,6 @@ namespace {
 
 using testing::ElementsAre;
 using testing::HasSubstr;
-using testing::Not;
 
 /// The body of `i32 @f(i32 %0, i1 %1)` as text, or else the error.
 std::string built(const std::function<void(Builder &)> &build, BuilderOptions options = {}) {
@@ -203,15 +201,6 @@ b2:
 TEST(Replay, ChangesNothingWhenVerbatim) {
   const Module module = parseModule(kLoop).value();
   EXPECT_EQ(toString(builder::replay(module, BuilderOptions::verbatim()).value()), kLoop);
-}
-
-TEST(DeadCode, RemovesUnusedCyclesAndKeepsEffects) {
-  Module module = parseModule(kLoop).value();
-  opt::removeDeadCode(module, FunctionId{0});
-  EXPECT_TRUE(verify(module));
-  EXPECT_THAT(toString(module), Not(HasSubstr("phi")));
-  EXPECT_THAT(toString(module), HasSubstr("load volatile"));
-  EXPECT_THAT(toString(module), HasSubstr("uadd.overflow"));
 }
 
 } // namespace

@@ -156,7 +156,6 @@ TEST(Text, NamesThePlaceAndCauseOfAnError) {
       {"%y = load i8, ptr null, align 3", 31, "power of two"},
       {"%y = load.atomic i8, ptr null release", 6, "cannot be release"},
       {"%y = fabs f16 1e9", 15, "does not fit in f16"},
-      {"call void @f()", 1, "does not match the signature of @f"},
       {"%y = add i8 %x, \xE2\x88\x92"
        "1",
        17, "no printable ASCII"},

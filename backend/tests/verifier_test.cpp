@@ -35,6 +35,7 @@ TEST(Verifier, RefusesBrokenControlFlowAndDominance) {
       {"e: br label %a\na: slot 1\nret i8 0", "entry block"},
       {"e: br label %e", "cannot go to the entry block"},
       {"ret i8 0\nret i8 1", "must be the last instruction"},
+      {"call void @f()\nret i8 0", "does not match the signature of @f"},
       {"ret i16 0", "what the function's signature says"},
       {"%y = call musttail i8 @f(i8 1)\nret i8 %x", "followed by a ret of its results"},
       {"switch i8 %x, label %a [1, label %a], [1, label %a]\na: ret i8 0", "two cases for 1"},

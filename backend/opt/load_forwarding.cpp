@@ -1,0 +1,109 @@
+#include "backend/ir/replacements.h"
+#include "backend/opt/location.h"
+#include "backend/opt/passes.h"
+#include "backend/opt/unit.h"
+
+#include <algorithm>
+#include <array>
+#include <vector>
+
+// A load takes the value that was last stored to, or loaded from, the same place as the same type.
+// What is known passes from a block to those that only it leads to. Every other effect forgets it
+// all: a call may write anywhere, and an atomic may show another thread's writes.
+namespace lockstep::opt {
+namespace {
+
+/// The few most recent accesses. More would only hold values in registers for longer.
+class KnownMemory {
+public:
+  Value find(const Location &location) const {
+    const auto *found =
+        std::ranges::find(entries_.begin(), entries_.begin() + count_, location, &Entry::location);
+    return found == entries_.begin() + count_ ? Value{} : found->value;
+  }
+
+  void add(const Location &location, Value value) {
+    if (count_ == entries_.size()) {
+      std::shift_left(entries_.begin(), entries_.end(), 1);
+      --count_;
+    }
+    entries_[count_++] = {location, value};
+  }
+
+  void forget(const Location &written) {
+    const auto overlaps = [&](const Entry &entry) { return mayOverlap(entry.location, written); };
+    count_ =
+        std::remove_if(entries_.begin(), entries_.begin() + count_, overlaps) - entries_.begin();
+  }
+
+  void forgetAll() { count_ = 0; }
+
+private:
+  struct Entry {
+    Location location;
+    Value value;
+  };
+
+  std::array<Entry, 8> entries_;
+  size_t count_ = 0;
+};
+
+void forwardWithin(ir::Body &body, Block block, KnownMemory &memory,
+                   ir::Replacements &replacements) {
+  for (const Value value : body.instructions(block)) {
+    replacements.update(value);
+    const ir::OpInfo &op = ir::info(body.op(value));
+    if (!op.has(ir::kReads | ir::kEffect)) {
+      continue;
+    }
+    const std::optional<Location> location = plainAccess(body, value);
+    if (!location) {
+      if (body.hasEffect(value)) {
+        memory.forgetAll();
+      }
+    } else if (op.op == Op::Store) {
+      memory.forget(*location);
+      memory.add(*location, body.operand(value, 0));
+    } else if (const Value known = memory.find(*location)) {
+      replacements.replace(value, known);
+    } else {
+      memory.add(*location, value);
+    }
+  }
+}
+
+} // namespace
+
+void forwardLoads(Unit &unit) {
+  struct Visit {
+    Block block;
+    KnownMemory memory;
+  };
+  ir::Body &body = unit.body;
+  ir::Replacements replacements(body);
+  const auto inherits = [&](Block block) {
+    return block != body.entry() && unit.cfg().predecessors(block).size() == 1;
+  };
+  std::vector<bool> seen(body.blockCount());
+  std::vector<Visit> pending;
+  for (const Block root : unit.reversePostOrder()) {
+    if (!inherits(root)) {
+      pending.push_back({root, {}});
+    }
+    while (!pending.empty()) {
+      Visit visit = pending.back();
+      pending.pop_back();
+      forwardWithin(body, visit.block, visit.memory, replacements);
+      for (const Block successor : body.successors(visit.block)) {
+        if (inherits(successor) && !seen[successor.index]) {
+          seen[successor.index] = true;
+          pending.push_back({successor, visit.memory});
+        }
+      }
+    }
+  }
+  unit.mayHaveDeadCode = unit.mayHaveDeadCode || !replacements.empty();
+  replacements.apply();
+}
+
+} // namespace lockstep::opt
