@@ -1,7 +1,12 @@
+#include "generators/abi/abi.h"
+#include "generators/atomic/atomic.h"
 #include "generators/float/float.h"
 #include "generators/fold/fold.h"
 #include "generators/generator.h"
 #include "generators/overflow/overflow.h"
+#include "generators/program/program.h"
+#include "generators/runtime/runtime.h"
+#include "generators/vector/vector.h"
 
 #include <algorithm>
 #include <array>
@@ -14,6 +19,13 @@ constexpr auto kGenerators = std::to_array<Generator>({
     {"fold", "short integer expressions at every width", 1, 4, makeFoldCase},
     {"overflow", "checked arithmetic and the uses of its flags", 1, 2, makeOverflowCase},
     {"float", "float arithmetic, comparisons and conversions", 1, 2, makeFloatCase},
+    {"vector", "vectors, masks, shuffles and reductions", 1, 4, makeVectorCase},
+    {"atomic", "atomic operations in one thread", 1, 2, makeAtomicCase},
+    {"program", "control flow, aliasing memory, calls and register pressure", 1, 3,
+     makeProgramCase},
+    {"runtime", "guards, pinned registers, dynamic stack, indirect and tail calls", 1, 1,
+     makeRuntimeCase},
+    {"abi", "calls with many and mixed arguments, also across engines", 1, 1, makeAbiCase},
 });
 
 } // namespace

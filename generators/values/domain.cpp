@@ -11,7 +11,7 @@ Bits Domain::fit(Type type, Bits bits) const {
   case Kind::Any:
     break;
   case Kind::Below:
-    return (bits & ~mask) | (low % bound / step * step);
+    return (bits & ~mask) | ((((low + addend) & mask) % bound / step * step - addend) & mask);
   case Kind::NonZero:
     return low == 0 ? bits | 1 : bits;
   }

@@ -16,8 +16,10 @@ struct Domain {
   /// For `Below`: the values are the multiples of `step` under `bound`.
   uint32_t bound = 0;
   uint32_t step = 1;
-  /// If not 0, only so many low bits are restricted, as the function truncates the argument.
+  /// If not 0, only so many low bits are restricted, as the function drops the others.
   unsigned lowBits = 0;
+  /// The restriction holds for the argument plus this, as the function adds it.
+  uint64_t addend = 0;
   /// For a pointer: its values are offsets into this global.
   GlobalId base;
 

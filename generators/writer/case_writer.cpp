@@ -16,7 +16,6 @@
 namespace lockstep::generators {
 namespace {
 
-constexpr uint16_t kOutputAlignment = 16;
 constexpr uint8_t kUnwrittenByte = 0xa5;
 constexpr unsigned kMaxRepairRounds = 8;
 

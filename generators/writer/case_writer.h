@@ -23,6 +23,8 @@ struct Dialect {
   bool preemptableSymbols = false;
 };
 
+inline constexpr uint16_t kOutputAlignment = 16;
+
 /// A function that the case calls.
 struct Subject {
   FunctionId function;

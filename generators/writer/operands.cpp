@@ -79,7 +79,7 @@ Value Operands::fresh(Type type, Domain domain) {
   const Type wide = type.withElement(type.bits() < kI32.bits() && random_.oneIn(2) ? kI32 : kI64);
   Value value;
   if (type.isInteger() && wide.bits() > type.bits() && random_.percent(swarm_.dirtyLeaves)) {
-    domain.lowBits = type.bits();
+    domain.lowBits = domain.lowBits != 0 ? domain.lowBits : type.bits();
     value = writer_.cast(Op::Trunc, writer_.addArgument(wide, domain), type);
   } else {
     value = writer_.addArgument(param(type), domain);

@@ -6,11 +6,6 @@
 #include <vector>
 
 namespace lockstep::generators {
-namespace {
-
-constexpr uint16_t kMaxOutputAlignment = 16;
-
-} // namespace
 
 /// A mask mostly leaves a function in one of the forms that real code gives it.
 Value Scribe::widenMask(Value value) {
@@ -26,17 +21,19 @@ Value Scribe::widenMask(Value value) {
   return operands.convert(value, wide.isValid() ? wide : type.withElement(kI8));
 }
 
+Value Scribe::reserveOutput(uint32_t size, uint16_t alignment) {
+  const auto offset = static_cast<uint32_t>(ir::alignUp(outputSize_, alignment));
+  outputSize_ = offset + size;
+  const Value base =
+      outputPointer_ ? outputPointer_ : builder.address(writer.owner().outputs(outputSize_));
+  return offset == 0 ? base : builder.ptrAdd(base, builder.integer(kI64, offset));
+}
+
 void Scribe::observe(Value value) {
   value = widenMask(value);
   const Type type = writer.typeOf(value);
-  const uint16_t alignment = std::min(ir::naturalAlignment(type), kMaxOutputAlignment);
-  const auto offset = static_cast<uint32_t>(ir::alignUp(observedBytes_, alignment));
-  observedBytes_ = offset + type.storeSize();
-  Value place = builder.address(writer.owner().outputs(observedBytes_));
-  if (offset != 0) {
-    place = builder.ptrAdd(place, builder.integer(kI64, offset));
-  }
-  builder.store(value, place, {.alignment = alignment});
+  const uint16_t alignment = std::min(ir::naturalAlignment(type), kOutputAlignment);
+  builder.store(value, reserveOutput(type.storeSize(), alignment), {.alignment = alignment});
 }
 
 bool Scribe::isLoose(Value value) {

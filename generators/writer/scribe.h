@@ -28,6 +28,11 @@ public:
 
   /// Stores a value where the judge sees it.
   void observe(Value value);
+  /// Sets aside some of that memory.
+  Value reserveOutput(uint32_t size, uint16_t alignment);
+  /// For a function that others call: its outputs go behind this pointer, aligned to 16.
+  void observeThrough(Value pointer) { outputPointer_ = pointer; }
+  uint32_t outputSize() const { return outputSize_; }
 
   /// What comes into scope after this goes out of it at `closeScope`, which observes what has no
   /// use.
@@ -47,7 +52,8 @@ private:
   bool isLoose(Value value);
   Value widenMask(Value value);
 
-  uint32_t observedBytes_ = 0;
+  Value outputPointer_;
+  uint32_t outputSize_ = 0;
 };
 
 } // namespace lockstep::generators

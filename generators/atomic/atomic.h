@@ -1,0 +1,10 @@
+#pragma once
+
+#include "generators/generator.h"
+
+namespace lockstep::generators {
+
+/// Atomic operations in one thread, on cells that have neighbours.
+Candidate makeAtomicCase(Random &random, const Profile &profile);
+
+} // namespace lockstep::generators

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "generators/generator.h"
+
+namespace lockstep::generators {
+
+/// Programs with what a language runtime needs: guards, dynamic stack, tail calls.
+Candidate makeRuntimeCase(Random &random, const Profile &profile);
+
+} // namespace lockstep::generators

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "generators/generator.h"
+
+namespace lockstep::generators {
+
+/// Short expressions on vectors and masks, and lane accesses through memory.
+Candidate makeVectorCase(Random &random, const Profile &profile);
+
+} // namespace lockstep::generators
