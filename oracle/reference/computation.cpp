@@ -3,8 +3,8 @@
 #include "backend/ir/bits.h"
 #include "backend/ir/op_table.h"
 #include "backend/ir/try.h"
+#include "oracle/reference/fast_path.h"
 #include "oracle/reference/lane.h"
-#include "oracle/reference/small_integers.h"
 
 #include <algorithm>
 #include <optional>
@@ -107,7 +107,6 @@ void inheritDoubt(Lane &result, const LaneInputs &inputs) {
   }
 }
 
-/// Where a vector of small integers is exact, its lanes take the fast path too.
 std::optional<uint64_t> trySmall(const Computation &scalar, const OperandLanes &operands,
                                  unsigned lane) {
   const Lane &a = operands[0][lane];

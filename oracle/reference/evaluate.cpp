@@ -1,6 +1,7 @@
 #include "oracle/reference/evaluate.h"
 
 #include "oracle/reference/computation.h"
+#include "oracle/reference/fast_path.h"
 
 namespace lockstep::oracle {
 
@@ -19,6 +20,15 @@ std::expected<KnownResults, std::string_view> evaluate(Op op, const Details &det
   }
   std::expected<KnownResults, std::string_view> results;
   results->first.type = types.first;
+  const Lane &a = operands.front()->lanes.front();
+  const Lane &b = operands.back()->lanes.front();
+  if (isSmall(computation) && a.isExact() && b.isExact()) {
+    if (const auto bits = computeSmall(computation, static_cast<uint64_t>(a.bits),
+                                       static_cast<uint64_t>(b.bits))) {
+      results->first.lanes.push_back({.bits = *bits});
+      return results;
+    }
+  }
   results->first.lanes.resize(types.first.lanes());
   Lane *second = nullptr;
   if (!types.second.isVoid()) {

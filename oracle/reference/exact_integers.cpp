@@ -10,7 +10,7 @@ namespace lockstep::oracle {
 namespace {
 
 using llvm::APInt;
-using Checked = APInt (APInt::*)(const APInt &, bool &) const;
+using Overflowing = APInt (APInt::*)(const APInt &, bool &) const;
 
 LaneResults number(const APInt &value) { return {exactLane(toBits(value))}; }
 
@@ -18,18 +18,17 @@ LaneResults unless(bool broken, const APInt &value) {
   return broken ? LaneResults{poisonLane(Doubt::BrokenFlag)} : number(value);
 }
 
-LaneResults withOverflow(Checked apply, const APInt &a, const APInt &b) {
+LaneResults withOverflow(Overflowing apply, const APInt &a, const APInt &b) {
   bool overflow = false;
   const APInt value = (a.*apply)(b, overflow);
   return {exactLane(toBits(value)), exactLane(overflow)};
 }
 
-LaneResults wrapping(const Computation &computation, Checked asUnsigned, Checked asSigned,
-                     const APInt &a, const APInt &b) {
-  const LaneResults result = withOverflow(asUnsigned, a, b);
-  const bool broken = (computation.has(kNuw) && result.second.bits != 0) ||
-                      (computation.has(kNsw) && withOverflow(asSigned, a, b).second.bits != 0);
-  return {broken ? poisonLane(Doubt::BrokenFlag) : result.first};
+LaneResults wrapping(const Computation &computation, const APInt &value, Overflowing asUnsigned,
+                     Overflowing asSigned, const APInt &a, const APInt &b) {
+  return unless((computation.has(kNuw) && withOverflow(asUnsigned, a, b).second.bits != 0) ||
+                    (computation.has(kNsw) && withOverflow(asSigned, a, b).second.bits != 0),
+                value);
 }
 
 LaneResults shift(const Computation &computation, const APInt &a, const APInt &amount) {
@@ -113,11 +112,11 @@ LaneResults binary(const Computation &computation, const APInt &a, const APInt &
   const unsigned width = a.getBitWidth();
   switch (computation.op) {
   case Op::Add:
-    return wrapping(computation, &APInt::uadd_ov, &APInt::sadd_ov, a, b);
+    return wrapping(computation, a + b, &APInt::uadd_ov, &APInt::sadd_ov, a, b);
   case Op::Sub:
-    return wrapping(computation, &APInt::usub_ov, &APInt::ssub_ov, a, b);
+    return wrapping(computation, a - b, &APInt::usub_ov, &APInt::ssub_ov, a, b);
   case Op::Mul:
-    return wrapping(computation, &APInt::umul_ov, &APInt::smul_ov, a, b);
+    return wrapping(computation, a * b, &APInt::umul_ov, &APInt::smul_ov, a, b);
   case Op::UDiv:
     return unless(computation.has(kExact) && !a.urem(b).isZero(), a.udiv(b));
   case Op::SDiv:

@@ -1,8 +1,8 @@
 #include "oracle/reference/executor.h"
 
 #include "backend/ir/try.h"
+#include "oracle/reference/fast_path.h"
 #include "oracle/reference/lane.h"
-#include "oracle/reference/small_integers.h"
 
 #include <algorithm>
 #include <optional>
@@ -169,7 +169,7 @@ Checked<> Executor::computeInGeneral() {
   const Computation &computation = current_->computation;
   const Lane &first = operand(0);
   if (computation.op == Op::Select && computation.operands[0] == kI1 && first.isExact() &&
-      computation.result.isScalar() && !computation.result.isFloat()) {
+      computation.result.isScalar() && !operand(1).anyNan && !operand(2).anyNan) {
     *result() = operand(first.bits != 0 ? 1 : 2);
     return {};
   }

@@ -2,6 +2,7 @@
 #include "backend/ir/float_bits.h"
 #include "oracle/reference/ap_int.h"
 #include "oracle/reference/computation.h"
+#include "oracle/reference/fast_path.h"
 #include "oracle/reference/lane.h"
 
 #include <llvm/ADT/APFloat.h>
@@ -272,6 +273,16 @@ LaneResults withOpenOperand(const Computation &computation, LaneInputs inputs, s
 }
 
 } // namespace
+
+std::optional<uint64_t> small::onFloats(const Computation &computation, uint64_t a, uint64_t b) {
+  const Type type = computation.operands[0];
+  if (computation.op == Op::FCmp) {
+    return holds(computation.predicate, toHostDouble(a, type), toHostDouble(b, type));
+  }
+  const double value = *inHostDoubles(computation.op, type, a, b);
+  return std::isnan(value) ? std::nullopt
+                           : std::optional<uint64_t>(fromHostDouble(value, type).bits);
+}
 
 LaneResults computeFloats(const Computation &computation, const LaneInputs &inputs) {
   if (computation.op == Op::FNeg || computation.op == Op::FAbs || computation.op == Op::CopySign) {

@@ -1,7 +1,7 @@
 #include "oracle/reference/program.h"
 
+#include "oracle/reference/fast_path.h"
 #include "oracle/reference/lane.h"
-#include "oracle/reference/small_integers.h"
 
 #include <algorithm>
 #include <limits>

@@ -4,8 +4,8 @@
 #include "backend/ir/op_table.h"
 #include "oracle/reference/computation.h"
 #include "oracle/reference/evaluate.h"
+#include "oracle/reference/fast_path.h"
 #include "oracle/reference/lane.h"
-#include "oracle/reference/small_integers.h"
 
 #include <fmt/format.h>
 #include <gtest/gtest.h>

@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <optional>
 
-// The common integer ops on exact scalars of up to 64 bits, in host arithmetic. Whatever is poison
-// or undefined gives nothing, and is left to the general code.
+// The common ops on exact scalars of up to 64 bits, in host arithmetic. Whatever is poison,
+// undefined or a NaN gives nothing, and is left to the general code.
 namespace lockstep::oracle {
 
 namespace small {
@@ -112,13 +112,14 @@ inline std::optional<uint64_t> truncate(const Computation &computation, uint64_t
   return broken ? std::nullopt : std::optional(result);
 }
 
+/// Defined with the other float ops.
+std::optional<uint64_t> onFloats(const Computation &computation, uint64_t a, uint64_t b);
+
 } // namespace small
 
-/// Whether `computeSmall` may be asked: scalar integers of up to 64 bits, and at most two of them.
+/// Whether `computeSmall` may be asked: scalars of up to 64 bits, and at most two of them.
 constexpr bool isSmall(const Computation &computation) {
-  const auto fits = [](Type type) {
-    return type.isInteger() && type.isScalar() && type.bits() <= small::kWordBits;
-  };
+  const auto fits = [](Type type) { return type.isScalar() && type.bits() <= small::kWordBits; };
   return fits(computation.result) && fits(computation.operands[0]) &&
          computation.operands[2].isVoid();
 }
@@ -166,6 +167,12 @@ constexpr bool isSmall(const Computation &computation) {
     return computation.has(kNonNeg) && toSigned(a, width) < 0 ? std::nullopt : std::optional(a);
   case Op::SExt:
     return small::wrap(toSigned(a, width), computation.result.bits());
+  case Op::FAdd:
+  case Op::FSub:
+  case Op::FMul:
+  case Op::FDiv:
+  case Op::FCmp:
+    return small::onFloats(computation, a, b);
   default:
     return std::nullopt;
   }
