@@ -10,18 +10,23 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <unordered_set>
+#include <unordered_map>
 
 namespace lockstep::oracle {
 namespace {
 
 /// Well above what the reference allows, so only code that has already gone wrong is cut short.
 constexpr size_t kMaxRecordedBytes = size_t{64} << 20U;
+constexpr size_t kMaxHeapBytes = size_t{256} << 20U;
+constexpr size_t kBlockOverhead = 64;
+/// Not zero, so that a lost initialisation shows, and the same in every run.
+constexpr int kFreshByte = 0xa5;
 
 struct Recorder {
   Outcome *outcome = nullptr;
   size_t recordedBytes = 0;
-  std::unordered_set<void *> blocks;
+  std::unordered_map<void *, size_t> blocks;
+  size_t heapBytes = 0;
 
   bool admits(size_t size) {
     if (outcome == nullptr || size > kMaxRecordedBytes - recordedBytes) {
@@ -66,7 +71,7 @@ HostRecording::HostRecording(Outcome &outcome) {
 HostRecording::~HostRecording() {
   recorder.outcome = nullptr;
   while (!recorder.blocks.empty()) {
-    recording::free(*recorder.blocks.begin());
+    recording::free(recorder.blocks.begin()->first);
   }
 }
 
@@ -105,16 +110,28 @@ int recording::printf(const char *format, ...) {
   return static_cast<int>(text->size());
 }
 
-void *recording::malloc(size_t size) { return recording::calloc(1, size); }
+void *recording::malloc(size_t size) {
+  if (size > kMaxHeapBytes || recorder.heapBytes + size > kMaxHeapBytes) {
+    return nullptr;
+  }
+  void *block = std::malloc(size);
+  if (block == nullptr) {
+    return nullptr;
+  }
+  recorder.blocks.emplace(block, size + kBlockOverhead);
+  recorder.heapBytes += size + kBlockOverhead;
+  return std::memset(block, kFreshByte, size);
+}
 
 void *recording::calloc(size_t count, size_t size) {
-  void *block = std::calloc(count, size);
-  recorder.blocks.insert(block);
-  return block;
+  size_t total = 0;
+  void *block = __builtin_mul_overflow(count, size, &total) ? nullptr : recording::malloc(total);
+  return block == nullptr ? nullptr : std::memset(block, 0, total);
 }
 
 void recording::free(void *block) {
-  if (recorder.blocks.erase(block) != 0) {
+  if (const auto entry = recorder.blocks.extract(block)) {
+    recorder.heapBytes -= entry.mapped();
     std::free(block);
   }
 }

@@ -32,9 +32,7 @@ void markOddWidthElements(const Global &global, std::span<Cell> cells) {
       continue;
     }
     for (unsigned place = 0; place < size; ++place) {
-      const uint8_t padding = place == size - 1 ? ~ir::lowMask(usedBits) : 0;
-      cells[start + place] =
-          Cell::data(global.bytes[start + place], padding, Doubt::Padding).marked(mark, place);
+      cells[start + place] = cells[start + place].marked(mark, place);
     }
   }
 }

@@ -118,7 +118,7 @@ private:
   static bool permits(const Object &object, const Lane &pointer, uint64_t size, uint64_t alignment,
                       Access access) {
     return isWithin(object, pointer, size) && isAligned(object, pointer, alignment) &&
-           !object.dead && !object.hidden && !(object.readOnly && access == Access::Write) &&
+           !object.dead && !object.hidden && (!object.readOnly || access == Access::Read) &&
            (object.loans == 0 || !touchesLoan(object, pointer, size));
   }
   Fault explainRefusal(const Lane &pointer, uint64_t size, uint64_t alignment) const;

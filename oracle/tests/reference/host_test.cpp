@@ -170,6 +170,7 @@ TEST(HostRecording, SurvivesCodeThatHasGoneWrong) {
   int untouched = 5;
   EXPECT_EQ(compiled<int(const char *, ...)>("printf")("a%n", &untouched), -1);
   void *block = compiled<void *(size_t)>("malloc")(8);
+  EXPECT_EQ(compiled<void *(size_t)>("malloc")(SIZE_MAX), nullptr);
   for (void *freed : {block, block, static_cast<void *>(&untouched)}) {
     compiled<void(void *)>("free")(freed);
   }

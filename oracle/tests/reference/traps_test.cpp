@@ -101,8 +101,11 @@ TEST(ReferenceTraps, ANanCanonicalisedOnItsIntegerBitsIsExact) {
          {"%a = and i32 %b, 0x7fffffff\n%is = icmp ugt i32 %a, 0x7f800000",
           "%a = shl i32 %b, 1\n%is = icmp ugt i32 %a, 0xff000000",
           "%a = and i32 %b, 0x7fffff\n%is = icmp ne i32 %a, 0", "%is = fcmp uno f32 %n, 0.0",
-          "%s = slot 4, align 4\nstore f32 %n, ptr %s\n%l = load i32, ptr %s\n"
-          "%a = and i32 %l, 0x7fffffff\n%is = icmp sgt i32 %a, 0x7f800000"}) {
+          R"(%s = slot 4, align 4
+             store f32 %n, ptr %s
+             %l = load i32, ptr %s
+             %a = and i32 %l, 0x7fffffff
+             %is = icmp sgt i32 %a, 0x7f800000)"}) {
       EXPECT_EQ(referenceValue("i32", fmt::format("%n = {}\n%b = bitcast f32 %n to i32\n{}\n"
                                                   "%r = select i1 %is, i32 7, %b",
                                                   source, test)),
