@@ -12,6 +12,25 @@ namespace lockstep::codegen {
 namespace legalizer {
 namespace {
 
+/// Whether each block is entered from an earlier one. That is usual, and proves them all reachable
+/// without building a graph.
+bool isLaidOutForwards(const ir::Body &body) {
+  if (body.layout().size() == 1) {
+    return true;
+  }
+  std::vector<bool> entered(body.blockCount());
+  entered[body.entry().index] = true;
+  for (const Block block : body.layout()) {
+    if (!entered[block.index]) {
+      return false;
+    }
+    for (const Block successor : body.successors(block)) {
+      entered[successor.index] = true;
+    }
+  }
+  return true;
+}
+
 bool isAllSelected(const ir::Body &body, const Legality &target) {
   for (const Block block : body.layout()) {
     for (const Value instruction : body.instructions(block)) {
@@ -189,7 +208,9 @@ void legalizeFunction(Context &context, FunctionId function) {
     return;
   }
   ir::Body &body = module.body(function);
-  ir::removeUnreachableBlocks(body);
+  if (!isLaidOutForwards(body)) {
+    ir::removeUnreachableBlocks(body);
+  }
   if (!hasLegalSignature || !isAllSelected(body, context.target())) {
     FunctionWalk(context, function, signature).run();
   }

@@ -1,5 +1,7 @@
 #include "backend/codegen/legalize/lower.h"
 
+#include <array>
+
 namespace lockstep::codegen::legalizer {
 namespace {
 
@@ -38,9 +40,9 @@ Op stepOf(Op reduction) {
   }
 }
 
-Value reduceLanes(Rewriter &out, Op step, Value start, Value vector, unsigned first) {
+Value reduceLanes(Rewriter &out, Op step, Value start, Value vector, unsigned first, unsigned end) {
   Value result = start;
-  for (unsigned index = first; index < out.type(vector).lanes(); ++index) {
+  for (unsigned index = first; index < end; ++index) {
     result = out.apply(step, result, lane(out, vector, index));
   }
   return result;
@@ -58,6 +60,28 @@ Value reduceRegisters(Rewriter &out, Op step, Value vector, size_t count) {
   return result;
 }
 
+/// Folds the upper half of the live lanes onto the lower, for as long as the target has the ops.
+Value reduceRegister(Rewriter &out, Op step, Value vector) {
+  const Type type = out.type(vector);
+  unsigned live = type.lanes();
+  const bool hasStep = out.wouldKeep({step, {type}, {vector, vector}});
+  for (; hasStep && live > 1; live /= 2) {
+    std::array<Bits, kRegisterBytes> picks{};
+    for (unsigned index = 0; index < type.lanes(); ++index) {
+      picks[index] = index ^ (live / 2);
+    }
+    const Value mask =
+        out.body().constant(type.withElement(kI8), std::span(picks).first(type.lanes()));
+    const Value swapped =
+        out.placeIfTargetSelects(Op::Shuffle, {type}, std::array{vector, vector, mask}, {});
+    if (!swapped) {
+      break;
+    }
+    vector = out.apply(step, vector, swapped);
+  }
+  return reduceLanes(out, step, lane(out, vector, 0), vector, 1, live);
+}
+
 /// "All" and "any" need not tell the lanes of a mask apart.
 Value reduceMask(Rewriter &out, Op step, Value mask) {
   const Value combined = reduceRegisters(out, step, mask, out.notedParts(mask).size());
@@ -72,7 +96,8 @@ Value reduceMask(Rewriter &out, Op step, Value mask) {
 Value lowerReduction(Rewriter &out, const Instruction &instruction) {
   const Op step = stepOf(instruction.op);
   if (ir::shapeOf(instruction.op) == ir::Shape::OrderedReduce) {
-    return reduceLanes(out, step, instruction.x(), instruction.y(), 0);
+    return reduceLanes(out, step, instruction.x(), instruction.y(), 0,
+                       out.type(instruction.y()).lanes());
   }
   const Value vector = instruction.x();
   const Type type = out.type(vector);
@@ -83,7 +108,10 @@ Value lowerReduction(Rewriter &out, const Instruction &instruction) {
     const Value combined = reduceRegisters(out, step, vector, partsOf(type).count);
     return out.emit({instruction.op, instruction.types, {combined}}).first;
   }
-  return reduceLanes(out, step, lane(out, vector, 0), vector, 1);
+  if (isLegal(type)) {
+    return reduceRegister(out, step, vector);
+  }
+  return reduceLanes(out, step, lane(out, vector, 0), vector, 1, type.lanes());
 }
 
 } // namespace lockstep::codegen::legalizer

@@ -69,6 +69,12 @@ Results Rewriter::emit(const Instruction &instruction) {
   return lower(*this, instruction);
 }
 
+bool Rewriter::wouldKeep(const Instruction &instruction) {
+  const Value probe = body_.create(instruction.op, instruction.types, instruction.usedOperands(),
+                                   instruction.details);
+  return isSelected(body_, probe, context_.target());
+}
+
 Results Rewriter::overflow(Op op, Value x, Value y) {
   return emit({op, {type(x), type(x).withElement(kI1)}, {x, y}});
 }

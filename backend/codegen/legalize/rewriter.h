@@ -128,6 +128,9 @@ public:
   Value load(Type type, Value pointer, unsigned offset, const Details &access);
   void store(Value x, Value pointer, unsigned offset, const Details &access);
 
+  /// Whether `emit` would keep an instruction of legal types as it is.
+  bool wouldKeep(const Instruction &instruction);
+
   // Adding instructions as they are.
   Value place(Op op, ir::ResultTypes types, std::span<const Value> operands,
               const Details &details = {}, std::span<const Block> targets = {});
