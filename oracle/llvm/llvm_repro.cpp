@@ -2,6 +2,7 @@
 
 #include "backend/ir/body.h"
 #include "oracle/case/self_check.h"
+#include "oracle/engine/shell_word.h"
 #include "oracle/llvm/folder_program.h"
 #include "oracle/llvm/reserved_names.h"
 #include "oracle/llvm/translate.h"
@@ -79,20 +80,6 @@ constexpr std::string_view kCompareOutput = R"(if [ "$status" -eq 0 ]; then
   [ "$status" -le 1 ] || finish 125 "the output cannot be compared"
 fi
 )";
-
-/// One word for the shell, whatever it holds.
-std::string shellWord(std::string_view text) {
-  constexpr std::string_view kPlain =
-      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+,-./=_";
-  if (!text.empty() && text.find_first_not_of(kPlain) == std::string_view::npos) {
-    return std::string(text);
-  }
-  std::string word = "'";
-  for (const char c : text) {
-    word += c == '\'' ? std::string_view("'\\''") : std::string_view(&c, 1);
-  }
-  return word + "'";
-}
 
 std::string command(std::string_view tool, const std::vector<std::string> &flags,
                     std::string_view input, std::string_view output) {
