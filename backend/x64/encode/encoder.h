@@ -1,0 +1,129 @@
+#pragma once
+
+#include "backend/codegen/machine_ir.h"
+#include "backend/codegen/regalloc/allocation.h"
+#include "backend/x64/encode/code_buffer.h"
+#include "backend/x64/opcodes.h"
+
+#include <xbyak/xbyak.h>
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+namespace lockstep::x64 {
+
+/// Turns one allocated function into bytes. Xbyak reports a fault by throwing.
+///
+/// Labels are kept here, in a plain array: Xbyak's own cost a hash-table entry each.
+class Encoder : Xbyak::CodeGenerator {
+public:
+  /// The function goes at `start` of `buffer`, which begins with the start of the module's code.
+  Encoder(const codegen::MachineFunction &function, const codegen::Allocation &allocation,
+          std::span<uint8_t> buffer, size_t start, std::vector<CodeBuffer::Reference> &references);
+
+  Extent run();
+
+private:
+  /// From the stack pointer up: outgoing arguments, spills, slots, and the saved registers.
+  struct Frame {
+    RegisterSet saved = 0;
+    uint32_t outgoing = 0;
+    uint32_t slots = 0;
+    /// Without the saved registers.
+    uint32_t size = 0;
+    uint32_t savedBytes = 0;
+  };
+
+  /// A register or memory, as Xbyak takes either.
+  struct Place {
+    Xbyak::Reg reg;
+    std::optional<Xbyak::Address> address;
+
+    // NOLINTNEXTLINE(*-explicit-constructor): it only ever stands for an Xbyak operand.
+    operator const Xbyak::Operand &() const {
+      return address ? static_cast<const Xbyak::Operand &>(*address) : reg;
+    }
+  };
+
+  struct Jump {
+    uint32_t end;
+    uint32_t block;
+  };
+
+  using Combiner = void (CodeGenerator::*)(const Xbyak::Operand &, const Xbyak::Operand &);
+
+  /// The first byte of a two-byte opcode.
+  static constexpr uint8_t kEscape = 0x0f;
+
+  // encode_blocks.cpp
+  void threadJumps();
+  bool isEmpty(uint32_t block) const;
+  void encodeBlock(uint32_t block);
+  uint32_t destinationOf(size_t operand) const;
+  void jumpTo(uint32_t block, std::optional<Condition> condition = {});
+  size_t skipIf(Condition condition);
+  void land(size_t skip);
+  void repeatIf(Condition condition, size_t start);
+  void patchDistance(size_t position, size_t from, size_t to);
+  void referTo(int64_t function);
+  void layOutFrame();
+  void encodePrologue();
+  void encodeEpilogue();
+  void growStack();
+  void transferTo(bool isTail);
+
+  // encode_operands.cpp
+  static Xbyak::Reg general(Register reg, unsigned size);
+  static Xbyak::Reg32e wide(Register reg, unsigned size);
+  Xbyak::Reg general(size_t operand) const;
+  Xbyak::Reg32e wide(size_t operand) const;
+  Xbyak::Xmm vector(size_t operand) const;
+  Place place(size_t operand) const;
+  Place vectorPlace(size_t operand) const;
+  bool isImmediate(size_t operand) const {
+    return operands_[operand].role == codegen::Role::Immediate;
+  }
+  uint32_t immediate() const { return static_cast<uint32_t>(instruction_->immediate); }
+  uint8_t immediateByte() const { return static_cast<uint8_t>(instruction_->immediate); }
+  Condition condition() const { return static_cast<Condition>(instruction_->variant); }
+  /// A size of 0 leaves the width to the instruction.
+  Xbyak::Address address(unsigned size) const;
+  Xbyak::Address addressOf(codegen::Memory memory, unsigned size,
+                           const Xbyak::RegExp &registers = {}) const;
+  Xbyak::Address homeOf(codegen::VReg value, unsigned size) const;
+  Xbyak::RegExp inFrame(uint32_t offset) const;
+  void encodeMove(const codegen::Move &move);
+  void rematerialize(Register reg, codegen::VReg value);
+  void loadVector(const Xbyak::Xmm &to, const Xbyak::Address &from, unsigned size);
+  void storeVector(const Xbyak::Address &to, const Xbyak::Xmm &from, unsigned size);
+  bool areFlagsLive() const;
+
+  // encode_instructions.cpp
+  void encodeInstruction();
+#define X64_OP(enumerator, mnemonic, form, traits, level)
+#define X64_SEQUENCE(enumerator, mnemonic, form, traits, level) void encode##enumerator();
+#include "backend/x64/opcodes.def"
+#undef X64_SEQUENCE
+#undef X64_OP
+  void makeConditional(size_t opcodeByte, Condition condition);
+  void fetchLoop(Combiner combine);
+
+  const codegen::MachineFunction &function_;
+  const codegen::Allocation &allocation_;
+  std::vector<CodeBuffer::Reference> &references_;
+  size_t poolOffset_;
+  Frame frame_;
+  /// By block: where it is, once it is encoded, and the block that a jump to it really goes to.
+  std::vector<uint32_t> offsets_;
+  std::vector<uint32_t> destinations_;
+  std::vector<Jump> jumps_;
+
+  uint32_t followingBlock_ = 0;
+  uint32_t position_ = 0;
+  const codegen::Instruction *instruction_ = nullptr;
+  std::span<const codegen::Operand> operands_;
+};
+
+} // namespace lockstep::x64
