@@ -108,19 +108,7 @@ void Lexer::advance() {
   const char first = rest.front();
   const bool nameFollows = rest.size() > 1 && isNameCharacter(rest[1]);
   if (first == '%' || first == '@') {
-    token_.kind = first == '%' ? Token::Kind::Local : Token::Kind::Symbol;
-    ++position_;
-    if (rest.substr(1).starts_with('"')) {
-      readString();
-      return;
-    }
-    while (position_ < text_.size() && isNameCharacter(text_[position_])) {
-      token_.text += text_[position_++];
-    }
-    if (!nameFollows) {
-      token_.kind = Token::Kind::Invalid;
-      token_.text = fmt::format("'{}' without a name", first);
-    }
+    readName();
   } else if (first == '"') {
     token_.kind = Token::Kind::String;
     readString();
@@ -140,6 +128,22 @@ void Lexer::advance() {
   }
 }
 
+void Lexer::readName() {
+  const char sigil = text_[position_++];
+  token_.kind = sigil == '%' ? Token::Kind::Local : Token::Kind::Symbol;
+  if (text_.substr(position_).starts_with('"')) {
+    readString();
+    return;
+  }
+  while (position_ < text_.size() && isNameCharacter(text_[position_])) {
+    token_.text += text_[position_++];
+  }
+  if (token_.text.empty()) {
+    token_.kind = Token::Kind::Invalid;
+    token_.text = fmt::format("'{}' without a name", sigil);
+  }
+}
+
 void Lexer::readWord() {
   const size_t start = position_++;
   const std::string_view digits = text_.substr(text_[start] == '-' ? position_ : start);
@@ -149,7 +153,8 @@ void Lexer::readWord() {
     const char character = text_[position_];
     const bool afterExponent =
         decimal && (text_[position_ - 1] == 'e' || text_[position_ - 1] == 'E');
-    if (!isNameCharacter(character) && !(afterExponent && (character == '-' || character == '+'))) {
+    const bool exponentSign = afterExponent && (character == '-' || character == '+');
+    if (!isNameCharacter(character) && !exponentSign) {
       break;
     }
   }

@@ -46,6 +46,7 @@ public:
 private:
   void advance();
   void skipBlanks();
+  void readName();
   void readWord();
   void readString();
 
