@@ -3,6 +3,7 @@
 #include "backend/ir/try.h"
 #include "oracle/reference/fast_path.h"
 #include "oracle/reference/lane.h"
+#include "oracle/reference/overlap_check.h"
 
 #include <algorithm>
 #include <optional>
@@ -183,11 +184,21 @@ Checked<> Executor::computeInGeneral() {
   const auto done = compute(computation, {&first, &operand(1), &operand(2)}, result(),
                             hasSecond ? result() + computation.result.lanes() : nullptr);
   if (done) {
+    if (computation.result == kI1 && result()->unspecified != 0) {
+      refineOverlapCheck();
+    }
     return {};
   }
   const std::span divisor(&operand(1), computation.result.lanes());
   const auto doubted = std::ranges::find_if_not(divisor, &Lane::isExact);
   return doubted != divisor.end() ? inexact("the divisor", *doubted) : undefined(done.error());
+}
+
+void Executor::refineOverlapCheck() {
+  const auto laneOf = [&](Value value) -> const Lane & { return *lanesOf(value); };
+  if (const auto answer = decideOverlapCheck(body(), current_->value, memory(), laneOf)) {
+    *result() = exactLane(*answer);
+  }
 }
 
 /// Unlike `compute`, this knows the objects, so it can tell pointers into two of them apart.

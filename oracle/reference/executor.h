@@ -56,6 +56,7 @@ private:
   Checked<> step();
   Checked<> stepGeneral();
   Checked<> computeInGeneral();
+  void refineOverlapCheck();
   void addToPointer();
   Checked<> load();
   Checked<> store();

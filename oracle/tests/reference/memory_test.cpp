@@ -80,6 +80,47 @@ TEST(ReferenceMemory, PointersCompareOnlyWhereLayoutCannotMatter) {
   EXPECT_EQ(withGlobals("i1", slots + "lifetime.end ptr %s\n%r = icmp eq ptr %s, @a"), "0");
 }
 
+TEST(ReferenceMemory, RangesInTwoObjectsAreKnownNotToOverlap) {
+  const auto checking = [](int size, std::string_view test) {
+    return withGlobals("i1", fmt::format(R"(
+      %aEnd = ptradd ptr @a, i32 {}, scale 1
+      %bEnd = ptradd ptr @b, i32 4, scale 1
+      %x = icmp ult ptr @a, %bEnd
+      %y = icmp ugt ptr %aEnd, @b
+      %notX = icmp uge ptr @a, %bEnd
+      %notY = icmp ule ptr %aEnd, @b
+      %r = {})",
+                                         size, test));
+  };
+  EXPECT_EQ(checking(16, "and i1 %x, %y"), "0");
+  EXPECT_EQ(checking(16, "select i1 %x, i1 %y, false"), "0");
+  EXPECT_EQ(checking(16, "or i1 %notX, %notY"), "1");
+  EXPECT_EQ(checking(16, "select i1 %notX, i1 true, %notY"), "1");
+  for (const std::string_view open :
+       {"and i1 %x, %x", "or i1 %x, %y", "and i1 %notX, %notY", "and i1 %x, %notY"}) {
+    EXPECT_THAT(checking(16, open), isUndefined("where an object")) << open;
+  }
+  EXPECT_THAT(checking(17, "and i1 %x, %y"), isUndefined("where an object"));
+}
+
+TEST(ReferenceMemory, TwoObjectsAreAtLeastTheirSizesApart) {
+  const auto checking = [](int displacement, std::string_view test) {
+    return withGlobals("i1", fmt::format(R"(
+      %i = ptrtoint ptr @b to i64
+      %j = ptrtoint ptr @a to i64
+      %difference = sub i64 %i, %j
+      %d = add i64 %difference, {}
+      %r = icmp {})",
+                                         displacement, test));
+  };
+  EXPECT_EQ(checking(0, "ult i64 %d, 16"), "0");
+  EXPECT_EQ(checking(3, "ugt i64 %d, 18"), "1");
+  EXPECT_EQ(checking(-8, "uge i64 %d, 8"), "1");
+  EXPECT_THAT(checking(0, "ult i64 %d, 17"), isUndefined("where an object"));
+  EXPECT_THAT(checking(0, "ugt i64 %d, 16"), isUndefined("where an object"));
+  EXPECT_THAT(checking(4, "ult i64 %d, 1"), isUndefined("where an object"));
+}
+
 TEST(ReferenceMemory, AddressesSurviveIntegersButDoNotLeak) {
   const std::string address = "%i = ptrtoint ptr @a to i64\n";
   EXPECT_EQ(withGlobals("i32", address + R"(
