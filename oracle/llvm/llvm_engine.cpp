@@ -104,7 +104,8 @@ private:
 /// Beside the module's own declarations, the code may call runtime helpers, and the host functions
 /// that the optimiser turns others into, such as puts for printf.
 void *findSymbol(const Module &module, const SymbolResolver &resolve, std::string_view name) {
-  if (module.findFunction(name)) {
+  if (const FunctionId function = module.findFunction(name);
+      function && !module.isDefined(function)) {
     return resolve ? resolve(name) : nullptr;
   }
   if (void *helper = findRuntimeSymbol(name)) {
