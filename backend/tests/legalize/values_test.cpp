@@ -10,10 +10,11 @@
 #include <numeric>
 #include <string>
 #include <thread>
+#include <utility>
 #include <vector>
 
 // What the sweep of computations against the reference does not reach: memory, atomics, control
-// flow and calls to and from C++.
+// flow, calls to and from C++, and inputs too rare to be drawn.
 namespace lockstep::codegen {
 namespace {
 
@@ -120,6 +121,31 @@ TEST(LegalizedCode, RoundsToHalfOnlyOnce) {
   // Both lie just off a tie, by less than an f32 can tell.
   EXPECT_EQ(code.function<uint16_t(double)>("narrow")(1 + 0x1p-11 + 0x1p-40), 0x3c01);
   EXPECT_EQ(code.function<uint16_t(uint16_t)>("fused")(0x8001), 0x3e01);
+}
+
+TEST(LegalizedCode, BreaksATieByTheLowestBitOfAnUnsignedWord) {
+  const Code code = compiled(R"(
+    define f64 @f(i64 %x) {
+    entry:
+      %y = uitofp i64 %x to f64
+      ret f64 %y
+    })");
+  auto *f = code.function<double(uint64_t)>("f");
+  EXPECT_EQ(f(0x8000000000000400), 0x1p63);
+  EXPECT_EQ(f(0x8000000000000401), 0x1p63 + 0x1p11);
+}
+
+TEST(LegalizedCode, SeesAWideProductOverflowByItsLastCarry) {
+  const Code code = compiled(R"(
+    define zeroext i1 @f(i128 %x, i128 %y) {
+    entry:
+      %product, %overflows = umul.overflow i128 %x, %y
+      ret i1 %overflows
+    })");
+  auto *f = code.function<bool(Bits, Bits)>("f");
+  constexpr Bits kThird = ~Bits{0} / 3;
+  EXPECT_THAT((std::array{f(kThird, 3), f(3, kThird), f(kThird + 1, 3), f(3, kThird + 1)}),
+              ElementsAre(false, false, true, true));
 }
 
 TEST(LegalizedCode, SwitchesOnAllOfAWideValue) {
