@@ -96,7 +96,9 @@ Result<std::vector<Directive>> readDirectives(std::string_view text, char commen
 
 class CaseReader {
 public:
-  explicit CaseReader(Module module) : subject_{.module = std::move(module)} {}
+  explicit CaseReader(Module module, std::vector<Call> calls = {})
+      : subject_{.module = std::move(module), .calls = std::move(calls)},
+        groupStart_(subject_.calls.size()) {}
 
   Result<Case> read(std::span<const Directive> directives) && {
     for (const Directive &directive : directives) {
@@ -237,8 +239,10 @@ Result<Case> parseCase(std::string_view text) {
   return CaseReader(LOCKSTEP_TRY(parseModule(text))).read(directives);
 }
 
-Result<Case> attachRunLines(Module module, std::string_view text, char commentMark) {
-  return CaseReader(std::move(module)).read(LOCKSTEP_TRY(readDirectives(text, commentMark)));
+Result<Case> attachRunLines(Module module, std::string_view text, char commentMark,
+                            std::vector<Call> ownCalls) {
+  return CaseReader(std::move(module), std::move(ownCalls))
+      .read(LOCKSTEP_TRY(readDirectives(text, commentMark)));
 }
 
 std::string formatCall(const Module &module, const Call &call) {

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace lockstep::oracle {
 
@@ -22,8 +23,10 @@ std::string formatCase(const Case &subject);
 Result<Case> parseCase(std::string_view text);
 
 /// Gives a module the calls and header that the comments of `text` state, or else a call of
-/// `@main()`. For formats other than `.lir`, whose comments start with `commentMark`.
-Result<Case> attachRunLines(Module module, std::string_view text, char commentMark = ';');
+/// `@main()`. For formats other than `.lir`, whose comments start with `commentMark`. Calls that
+/// the format itself makes come first.
+Result<Case> attachRunLines(Module module, std::string_view text, char commentMark = ';',
+                            std::vector<Call> ownCalls = {});
 
 /// `@gcd(12, -18)`.
 std::string formatCall(const Module &module, const Call &call);

@@ -9,6 +9,7 @@
 #include <llvm/Support/ConvertUTF.h>
 #include <llvm/Support/MemoryBuffer.h>
 
+#include <algorithm>
 #include <memory>
 #include <string>
 #include <system_error>
@@ -21,7 +22,7 @@ namespace fs = std::filesystem;
 
 constexpr unsigned kMebibyteShift = 20;
 
-Result<void> checkIsCaseFile(const fs::path &path) {
+Result<void> checkIsCaseFile(const fs::path &path, std::span<const FrontEnd> frontEnds) {
   std::error_code error;
   const fs::file_status status = fs::status(path, error);
   if (error) {
@@ -31,8 +32,13 @@ Result<void> checkIsCaseFile(const fs::path &path) {
     return fail(fs::is_directory(status) ? "is a folder, not a case file"
                                          : "is not a regular file");
   }
-  if (!hasCaseExtension(path)) {
-    return fail("unknown kind of file: the name must end in .lir, .ll or .bc");
+  if (!hasCaseExtension(path, frontEnds)) {
+    std::string others;
+    for (const FrontEnd &frontEnd : frontEnds) {
+      others += fmt::format("{}, ", frontEnd.extension);
+    }
+    return fail(
+        fmt::format("unknown kind of file: the name must end in {}.lir, .ll or .bc", others));
   }
   if (const uintmax_t size = fs::file_size(path, error); !error && size > kMaxCaseFileSize) {
     return fail(fmt::format("has {} bytes, and the limit for a case is {} MiB", size,
@@ -41,7 +47,8 @@ Result<void> checkIsCaseFile(const fs::path &path) {
   return {};
 }
 
-Result<Case> parseContents(const fs::path &extension, llvm::StringRef contents) {
+Result<Case> parseContents(const fs::path &extension, llvm::StringRef contents,
+                           std::span<const FrontEnd> frontEnds) {
   if (extension == ".bc") {
     return attachRunLines(LOCKSTEP_TRY(importLlvm(contents)), "");
   }
@@ -55,23 +62,25 @@ Result<Case> parseContents(const fs::path &extension, llvm::StringRef contents) 
   if (extension == ".ll") {
     return attachRunLines(LOCKSTEP_TRY(importLlvm(contents)), contents);
   }
-  return parseCase(contents);
+  const auto frontEnd = std::ranges::find(frontEnds, extension.native(), &FrontEnd::extension);
+  return frontEnd == frontEnds.end() ? parseCase(contents) : frontEnd->parse(contents);
 }
 
 } // namespace
 
-bool hasCaseExtension(const fs::path &path) {
+bool hasCaseExtension(const fs::path &path, std::span<const FrontEnd> frontEnds) {
   const fs::path extension = path.extension();
-  return extension == ".lir" || extension == ".ll" || extension == ".bc";
+  return extension == ".lir" || extension == ".ll" || extension == ".bc" ||
+         std::ranges::count(frontEnds, extension.native(), &FrontEnd::extension) != 0;
 }
 
-Result<Case> loadCase(const fs::path &path) {
-  LOCKSTEP_TRY(checkIsCaseFile(path));
+Result<Case> loadCase(const fs::path &path, std::span<const FrontEnd> frontEnds) {
+  LOCKSTEP_TRY(checkIsCaseFile(path, frontEnds));
   const auto buffer = llvm::MemoryBuffer::getFile(path.string());
   if (!buffer) {
     return fail("cannot be read: " + buffer.getError().message());
   }
-  Case subject = LOCKSTEP_TRY(parseContents(path.extension(), (*buffer)->getBuffer()));
+  Case subject = LOCKSTEP_TRY(parseContents(path.extension(), (*buffer)->getBuffer(), frontEnds));
   LOCKSTEP_TRY(checkDeclarations(subject.module));
   return subject;
 }

@@ -6,16 +6,24 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <span>
+#include <string_view>
 
 namespace lockstep::oracle {
 
 inline constexpr uintmax_t kMaxCaseFileSize = uintmax_t{64} << 20U;
 
-/// Whether `loadCase` knows this kind of file.
-bool hasCaseExtension(const std::filesystem::path &path);
+/// Reads a source language. Front ends live above this layer, so the caller names them.
+struct FrontEnd {
+  std::string_view extension;
+  Result<Case> (*parse)(std::string_view text);
+};
 
-/// Reads a `.lir`, `.ll` or `.bc` file into a valid case that declares only host functions.
-/// The error does not name the file.
-Result<Case> loadCase(const std::filesystem::path &path);
+/// Whether `loadCase` knows this kind of file.
+bool hasCaseExtension(const std::filesystem::path &path, std::span<const FrontEnd> frontEnds = {});
+
+/// Reads a `.lir`, `.ll` or `.bc` file, or one of a front end, into a valid case that declares only
+/// host functions. The error does not name the file.
+Result<Case> loadCase(const std::filesystem::path &path, std::span<const FrontEnd> frontEnds = {});
 
 } // namespace lockstep::oracle

@@ -1,6 +1,7 @@
 #include "oracle/host/host.h"
 
 #include "backend/ir/body.h"
+#include "oracle/host/maths.h"
 #include "oracle/host/recording.h"
 
 #include <fmt/format.h>
@@ -18,6 +19,8 @@ namespace {
 template <typename T> std::vector<Param> paramsOf() {
   if constexpr (std::is_void_v<T>) {
     return {};
+  } else if constexpr (std::is_same_v<T, double>) {
+    return {kF64};
   } else {
     return {std::is_pointer_v<T> ? kPtr : Type::integer(sizeof(T) * kBitsPerByte)};
   }
@@ -64,6 +67,14 @@ std::vector<HostFunction> makeHostFunctions() {
       host(HostId::Strncpy, "strncpy", &std::strncpy),
       host(HostId::Strcat, "strcat", &std::strcat),
       host(HostId::Strchr, "strchr", &findCharacter),
+      host(HostId::Sin, "lockstep.sin", &maths::sin),
+      host(HostId::Cos, "lockstep.cos", &maths::cos),
+      host(HostId::Tan, "lockstep.tan", &maths::tan),
+      host(HostId::Atan, "lockstep.atan", &maths::atan),
+      host(HostId::Exp, "lockstep.exp", &maths::exp),
+      host(HostId::Log, "lockstep.log", &maths::log),
+      host(HostId::Atan2, "lockstep.atan2", &maths::atan2),
+      host(HostId::Pow, "lockstep.pow", &maths::pow),
   };
 }
 

@@ -21,6 +21,7 @@ enum class HostId : uint8_t {
   Exit, Putchar, Puts, Printf, Malloc, Calloc, Free,
   Memcpy, Memmove, Memset, Memcmp, Bcmp, Memchr,
   Strlen, Strcmp, Strncmp, Strcpy, Stpcpy, Strncpy, Strcat, Strchr,
+  Sin, Cos, Tan, Atan, Exp, Log, Atan2, Pow,
   // clang-format on
 };
 

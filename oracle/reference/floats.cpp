@@ -57,16 +57,6 @@ Lane fromHostDouble(double value, Type type) {
 
 Bits quietBit(Type type) { return Bits{1} << (ir::mantissaBits(type) - 1); }
 
-/// A NaN that an op gives is quiet, unless an operand signals: then it may be passed on unchanged.
-Lane computedNan(Type type, bool maySignal) {
-  const Bits known = maySignal ? ir::infinityBits(type) : ir::quietNanBits(type);
-  return {.bits = ir::quietNanBits(type),
-          .unspecified = ir::lowMask(type.bits()) & ~known,
-          .anyNan = true,
-          .setBelow = static_cast<uint8_t>(ir::mantissaBits(type)),
-          .doubt = Doubt::NanBits};
-}
-
 /// `fneg`, `fabs` and `copysign` change the sign bit and nothing else, even of a NaN.
 Lane changeSign(const Computation &computation, Lane value, const Lane &source) {
   const Bits sign = ir::signBit(computation.width());

@@ -2,12 +2,14 @@
 
 #include "backend/ir/bits.h"
 #include "backend/ir/try.h"
+#include "oracle/host/maths.h"
 #include "oracle/host/printf.h"
 #include "oracle/reference/lane.h"
 #include "oracle/reference/pattern.h"
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <cstring>
 #include <limits>
 #include <optional>
@@ -123,6 +125,27 @@ private:
 };
 
 /// One call of a host function.
+Checked<double> numberOf(const Lane &lane) {
+  if (isCertainNan(lane, kF64)) {
+    return std::numeric_limits<double>::quiet_NaN();
+  }
+  return std::bit_cast<double>(LOCKSTEP_TRY(exactly("the argument", lane)));
+}
+
+Lane laneOf(double result) {
+  const Bits bits = std::bit_cast<uint64_t>(result);
+  return std::isnan(result) ? computedNan(kF64, true) : exactLane(bits);
+}
+
+Checked<Lane> callMaths(double (*function)(double), std::span<const Lane> arguments) {
+  return laneOf(function(LOCKSTEP_TRY(numberOf(arguments[0]))));
+}
+
+Checked<Lane> callMaths(double (*function)(double, double), std::span<const Lane> arguments) {
+  const double first = LOCKSTEP_TRY(numberOf(arguments[0]));
+  return laneOf(function(first, LOCKSTEP_TRY(numberOf(arguments[1]))));
+}
+
 class HostCall {
 public:
   HostCall(std::span<const Lane> arguments, World &world, const ReferenceLimits &limits)
@@ -348,6 +371,22 @@ Checked<Lane> callHost(HostId id, std::span<const Lane> arguments, std::span<con
     return arguments[0];
   case HostId::Strchr:
     return call.strchr();
+  case HostId::Sin:
+    return callMaths(maths::sin, arguments);
+  case HostId::Cos:
+    return callMaths(maths::cos, arguments);
+  case HostId::Tan:
+    return callMaths(maths::tan, arguments);
+  case HostId::Atan:
+    return callMaths(maths::atan, arguments);
+  case HostId::Exp:
+    return callMaths(maths::exp, arguments);
+  case HostId::Log:
+    return callMaths(maths::log, arguments);
+  case HostId::Atan2:
+    return callMaths(maths::atan2, arguments);
+  case HostId::Pow:
+    return callMaths(maths::pow, arguments);
   }
   std::unreachable();
 }

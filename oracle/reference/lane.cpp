@@ -74,6 +74,15 @@ std::array<Bits, 4> extremes(const Lane &number, unsigned width) {
   return patterns;
 }
 
+Lane computedNan(Type type, bool maySignal) {
+  const Bits known = maySignal ? ir::infinityBits(type) : ir::quietNanBits(type);
+  return {.bits = ir::quietNanBits(type),
+          .unspecified = ir::lowMask(type.bits()) & ~known,
+          .anyNan = true,
+          .setBelow = static_cast<uint8_t>(ir::mantissaBits(type)),
+          .doubt = Doubt::NanBits};
+}
+
 bool isCertainNan(const Lane &lane, Type type) {
   const Bits exponent = ir::infinityBits(type);
   if (lane.poison || lane.object != 0 || (knownOnes(lane) & exponent) != exponent) {

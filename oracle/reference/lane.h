@@ -19,6 +19,9 @@ inline Lane unspecifiedLane(unsigned width, Doubt doubt = Doubt::None) {
 inline Bits knownOnes(const Lane &lane) { return lane.bits & ~lane.unspecified; }
 inline Bits possibleOnes(const Lane &lane) { return lane.bits | lane.unspecified; }
 
+/// A NaN that an op gives is quiet, unless an operand signals: then it may be passed on unchanged.
+Lane computedNan(Type type, bool maySignal);
+
 /// The lane as a number, without its object. Of an address, only alignment is then known.
 Lane asNumber(const Lane &lane, unsigned width);
 
