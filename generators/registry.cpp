@@ -3,6 +3,7 @@
 #include "generators/float/float.h"
 #include "generators/fold/fold.h"
 #include "generators/generator.h"
+#include "generators/kaleidoscope/kaleidoscope.h"
 #include "generators/overflow/overflow.h"
 #include "generators/program/program.h"
 #include "generators/runtime/runtime.h"
@@ -26,6 +27,8 @@ constexpr auto kGenerators = std::to_array<Generator>({
     {"runtime", "guards, pinned registers, dynamic stack, indirect and tail calls", 1, 1,
      makeRuntimeCase},
     {"abi", "calls with many and mixed arguments, also across engines", 1, 1, makeAbiCase},
+    {"kaleidoscope", "programs of the tutorial language, checked at source level", 1, 1,
+     makeKaleidoscopeCase},
 });
 
 } // namespace

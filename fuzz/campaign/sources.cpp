@@ -1,6 +1,7 @@
 #include "fuzz/campaign/sources.h"
 
 #include "backend/ir/try.h"
+#include "generators/front_ends.h"
 #include "oracle/case/case_file.h"
 #include "oracle/formats/load_case.h"
 
@@ -31,7 +32,8 @@ Result<oracle::SourcedCase> FileSource::make(uint64_t position,
                                              std::string_view /*steering*/) const {
   const CaseFile &file = files_[position];
   oracle::Case subject =
-      LOCKSTEP_TRY(file.text ? oracle::parseCase(*file.text) : oracle::loadCase(file.path));
+      LOCKSTEP_TRY(file.text ? oracle::parseCase(*file.text)
+                             : oracle::loadCase(file.path, generators::kFrontEnds));
   auto answers = oracle::answer(subject);
   if (!answers) {
     const auto &[position, rejection] = answers.error();

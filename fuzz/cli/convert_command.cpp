@@ -3,6 +3,7 @@
 #include "fuzz/cli/campaign_options.h"
 #include "fuzz/cli/emit.h"
 #include "fuzz/finding/files.h"
+#include "generators/front_ends.h"
 #include "oracle/formats/load_case.h"
 
 #include <iostream>
@@ -16,7 +17,7 @@ constexpr Option kCompilerOption{kEngineOption.flags, kEngineOption.valueName,
 Result<int> convert(const Invocation &invocation) {
   const Emitter emit = LOCKSTEP_TRY(readEmitter(invocation));
   const std::string path = *invocation.value(kCaseOption);
-  const Result<oracle::Case> subject = oracle::loadCase(path);
+  const Result<oracle::Case> subject = oracle::loadCase(path, generators::kFrontEnds);
   if (!subject) {
     return fail(describeAt(path, subject.error()));
   }

@@ -1,6 +1,7 @@
 #include "fuzz/finding/files.h"
 
 #include "backend/ir/try.h"
+#include "generators/front_ends.h"
 #include "oracle/formats/load_case.h"
 
 #include <fmt/format.h>
@@ -31,7 +32,7 @@ Result<void> collectCaseFiles(const fs::path &folder, std::vector<fs::path> &fil
     }
     if (std::error_code ignored; entry->is_directory(ignored)) {
       LOCKSTEP_TRY(collectCaseFiles(entry->path(), files));
-    } else if (oracle::hasCaseExtension(entry->path())) {
+    } else if (oracle::hasCaseExtension(entry->path(), generators::kFrontEnds)) {
       files.push_back(entry->path());
     }
   }

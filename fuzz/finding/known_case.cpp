@@ -4,6 +4,7 @@
 #include "fuzz/finding/embedded_known.h"
 #include "fuzz/finding/files.h"
 #include "fuzz/finding/json.h"
+#include "generators/front_ends.h"
 #include "oracle/case/case_file.h"
 #include "oracle/engine/engine_spec.h"
 #include "oracle/formats/load_case.h"
@@ -163,7 +164,8 @@ Result<std::vector<KnownCase>> loadKnownCases(const fs::path &folder) {
       record = LOCKSTEP_TRY(readFile(beside));
     }
     const std::string contents = LOCKSTEP_TRY(readFile(path));
-    cases.push_back(LOCKSTEP_TRY(makeKnownCase(path, contents, oracle::loadCase(path), record)));
+    cases.push_back(LOCKSTEP_TRY(
+        makeKnownCase(path, contents, oracle::loadCase(path, generators::kFrontEnds), record)));
   }
   return cases;
 }

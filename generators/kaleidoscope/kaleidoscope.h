@@ -1,0 +1,14 @@
+#pragma once
+
+#include "generators/generator.h"
+
+#include <string>
+
+namespace lockstep::generators {
+
+/// A program whose loops and recursion end.
+std::string writeKaleidoscope(Random &random);
+
+Candidate makeKaleidoscopeCase(Random &random, const Profile &profile);
+
+} // namespace lockstep::generators
