@@ -12,3 +12,25 @@ if(TARGET backend_tests)
   find_library(ZYDIS_LIBRARY Zydis REQUIRED)
   target_link_libraries(backend_tests PRIVATE ${ZYDIS_LIBRARY})
 endif()
+
+include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/Lockstep)
+set_target_properties(lockstep_backend PROPERTIES EXPORT_NAME backend)
+target_compile_features(lockstep_backend INTERFACE cxx_std_23)
+write_basic_package_version_file(LockstepConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+install(TARGETS lockstep_backend EXPORT LockstepTargets COMPONENT backend)
+install(DIRECTORY include/lockstep TYPE INCLUDE COMPONENT backend)
+install(EXPORT LockstepTargets NAMESPACE Lockstep:: DESTINATION ${package_dir} COMPONENT backend)
+install(FILES ${PROJECT_SOURCE_DIR}/ci/cmake/LockstepConfig.cmake
+              ${CMAKE_CURRENT_BINARY_DIR}/LockstepConfigVersion.cmake
+        DESTINATION ${package_dir} COMPONENT backend)
+
+if(LOCKSTEP_TESTS AND NOT LOCKSTEP_SANITIZE)
+  # Built here too, so that warnings and clang-tidy cover it.
+  add_executable(power_example examples/jit/power.cpp)
+  target_link_libraries(power_example PRIVATE lockstep_backend)
+  add_test(NAME InstalledPackage.BuildsTheExample
+           COMMAND ${CMAKE_COMMAND} -DBUILD_DIR=${PROJECT_BINARY_DIR} -DCOMPILER=${CMAKE_CXX_COMPILER}
+                   -P ${CMAKE_CURRENT_SOURCE_DIR}/tests/installed_package.cmake)
+endif()

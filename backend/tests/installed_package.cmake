@@ -1,0 +1,23 @@
+# Installs the backend, then builds and runs the example against that copy alone.
+set(scratch ${BUILD_DIR}/installed-package)
+file(REMOVE_RECURSE ${scratch})
+
+function(run)
+  execute_process(COMMAND ${ARGN} OUTPUT_VARIABLE output COMMAND_ERROR_IS_FATAL ANY)
+  set(output "${output}" PARENT_SCOPE)
+endfunction()
+
+run(${CMAKE_COMMAND} --install ${BUILD_DIR} --component backend --prefix ${scratch}/prefix)
+run(${CMAKE_COMMAND} -S ${CMAKE_CURRENT_LIST_DIR}/../examples/jit -B ${scratch}/build -G Ninja
+    -DCMAKE_CXX_COMPILER=${COMPILER} -DCMAKE_PREFIX_PATH=${scratch}/prefix)
+run(${CMAKE_COMMAND} --build ${scratch}/build)
+
+run(${scratch}/build/power)
+if(NOT output STREQUAL "1594323\n")
+  message(FATAL_ERROR "3 to the power of 13 came out as: ${output}")
+endif()
+
+run(ldd ${scratch}/build/power)
+if(output MATCHES "LLVM")
+  message(FATAL_ERROR "The example needs LLVM:\n${output}")
+endif()
