@@ -134,7 +134,7 @@ public:
   std::string write(bool comparesOutput) {
     const std::string steps = compileSteps();
     set("CC", "cc");
-    set("CPU_SECONDS", "10");
+    set("CPU_SECONDS", "3");
     using enum Failure::Kind;
     return fmt::format(kOpening, fmt::arg("symptom", symptomOf(request_.failure)),
                        fmt::arg("settings", settings_),
