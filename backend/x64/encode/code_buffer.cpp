@@ -22,9 +22,10 @@ constexpr uint8_t kBreakpoint = 0xcc;
 Result<Extent> CodeBuffer::encode(const codegen::MachineFunction &function,
                                   const codegen::Allocation &allocation) {
   const size_t start = ir::alignUp(size_, kVectorSize);
+  const size_t instructions =
+      function.instructions.size() + (function.blocks.size() - 1) * Encoder::kLongestCopiedBlock;
   const size_t bound = start + function.pool.size() + kLongestPrologue +
-                       function.instructions.size() * kLongestSequence +
-                       allocation.edits.size() * kLongestMove;
+                       instructions * kLongestSequence + allocation.edits.size() * kLongestMove;
   if (bound > kMaxReach) {
     return fail("the module's code is too large");
   }

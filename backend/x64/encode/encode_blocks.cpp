@@ -2,26 +2,19 @@
 #include "backend/x64/encode/encoder.h"
 
 #include <algorithm>
-#include <bit>
 #include <cstring>
-#include <limits>
 #include <utility>
 
-// The order of blocks, jumps between them, the frame and calls.
+// The order of blocks, and the jumps between them.
 namespace lockstep::x64 {
 namespace {
 
 using namespace codegen;
 
-constexpr uint32_t kNowhere = std::numeric_limits<uint32_t>::max();
-/// The stack is touched at least this often as it grows, so that it cannot skip a guard page.
-constexpr uint32_t kProbeInterval = 4096;
 constexpr size_t kLoopAlignment = 16;
 
 // The encodings of jumps; a conditional one adds its condition to the last byte.
 constexpr uint8_t kShortJump = 0xeb;
-constexpr uint8_t kNearJump = 0xe9;
-constexpr uint8_t kNearCall = 0xe8;
 constexpr uint8_t kShortJumpIf = 0x70;
 constexpr uint8_t kNearJumpIf = 0x80;
 constexpr size_t kShortJumpSize = 2;
@@ -33,8 +26,7 @@ Encoder::Encoder(const MachineFunction &function, const Allocation &allocation,
                  std::span<uint8_t> buffer, size_t start,
                  std::vector<CodeBuffer::Reference> &references)
     : CodeGenerator(buffer.size(), buffer.data()), function_(function), allocation_(allocation),
-      references_(references), poolOffset_(start), offsets_(function.blockCount(), kNowhere),
-      destinations_(function.blockCount()) {
+      references_(references), poolOffset_(start), blocks_(function.blockCount()) {
   setSize(start);
 }
 
@@ -49,7 +41,7 @@ Extent Encoder::run() {
   uint32_t previous = 0;
   for (const bool outOfLine : {false, true}) {
     for (uint32_t block = 1; block < function_.blockCount(); ++block) {
-      if (function_.blocks[block].outOfLine == outOfLine && destinations_[block] == block) {
+      if (function_.blocks[block].outOfLine == outOfLine && blocks_[block].destination == block) {
         followingBlock_ = block;
         encodeBlock(std::exchange(previous, block));
       }
@@ -59,23 +51,26 @@ Extent Encoder::run() {
   encodeBlock(previous);
 
   for (const Jump &jump : jumps_) {
-    patchDistance(jump.end - sizeof(uint32_t), jump.end, offsets_[jump.block]);
+    patchDistance(jump.end - sizeof(uint32_t), jump.end, blocks_[jump.block].offset);
   }
   for (const TableEntry &entry : function_.tableEntries) {
     patchDistance(poolOffset_ + entry.position, poolOffset_ + entry.anchor,
-                  offsets_[destinations_[function_.blockOf(entry.label)]]);
+                  blocks_[blocks_[function_.blockOf(entry.label)].destination].offset);
   }
   return {start, static_cast<uint32_t>(getSize()) - start};
 }
 
 /// Most edges need no moves, and their blocks vanish here.
 void Encoder::threadJumps() {
+  uint32_t nextHeader = kNowhere;
   for (uint32_t block = function_.blockCount(); block-- > 1;) {
-    destinations_[block] = block;
-    const bool isLoopHeader = function_.predecessors(block).back() >= block;
-    if (!isLoopHeader && isEmpty(block)) {
+    BlockState &state = blocks_[block];
+    state.destination = block;
+    if (const uint32_t latch = function_.predecessors(block).back(); latch >= block) {
+      state.startsInnermostLoop = latch < std::exchange(nextHeader, block);
+    } else if (isEmpty(block)) {
       const uint32_t successor = function_.successors(block).front();
-      destinations_[block] = successor > block ? destinations_[successor] : successor;
+      state.destination = successor > block ? blocks_[successor].destination : successor;
     }
   }
 }
@@ -88,12 +83,16 @@ bool Encoder::isEmpty(uint32_t block) const {
 }
 
 void Encoder::encodeBlock(uint32_t block) {
-  if (block != 0 && function_.predecessors(block).back() >= block) {
+  if (blocks_[block].startsInnermostLoop) {
     nop(ir::alignUp(getSize(), kLoopAlignment) - getSize());
   }
-  offsets_[block] = static_cast<uint32_t>(getSize());
+  blocks_[block].offset = static_cast<uint32_t>(getSize());
+  encodeContents(block);
+}
+
+void Encoder::encodeContents(uint32_t block) {
   const MachineBlock &range = function_.blocks[block];
-  auto edit = std::ranges::lower_bound(allocation_.edits, range.first, {}, &Edit::position);
+  auto edit = firstEditFrom(range.first);
   for (position_ = range.first + 1; position_ <= range.last; ++position_) {
     for (; edit != allocation_.edits.end() && edit->position == position_; ++edit) {
       encodeMove(edit->move);
@@ -104,8 +103,30 @@ void Encoder::encodeBlock(uint32_t block) {
   }
 }
 
+std::vector<Edit>::const_iterator Encoder::firstEditFrom(uint32_t position) const {
+  return std::ranges::lower_bound(allocation_.edits, position, {}, &Edit::position);
+}
+
+/// A short block that returns or branches is copied in place of a jump to it. That moves the test
+/// of a `while` loop to its foot, among other things.
+void Encoder::encodeJump() {
+  const uint32_t target = destinationOf(0);
+  const MachineBlock &range = function_.blocks[target];
+  const auto terminator = static_cast<Opcode>(function_.instructions[range.last].opcode);
+  const bool isLoopTest = terminator == Opcode::Branch && blocks_[target].offset != kNowhere;
+  if (target != followingBlock_ && (isLoopTest || terminator == Opcode::Return) &&
+      range.last - range.first + (firstEditFrom(range.last + 1) - firstEditFrom(range.first)) <=
+          kLongestCopiedBlock) {
+    const uint32_t jump = position_;
+    encodeContents(target);
+    position_ = jump;
+  } else {
+    jumpTo(target);
+  }
+}
+
 uint32_t Encoder::destinationOf(size_t operand) const {
-  return destinations_[function_.blockOf(codegen::Label{operands_[operand].index})];
+  return blocks_[function_.blockOf(codegen::Label{operands_[operand].index})].destination;
 }
 
 void Encoder::jumpTo(uint32_t block, std::optional<Condition> condition) {
@@ -117,7 +138,7 @@ void Encoder::jumpTo(uint32_t block, std::optional<Condition> condition) {
     jumpTo(block, Condition::Parity);
     return;
   }
-  const uint32_t target = offsets_[block];
+  const uint32_t target = blocks_[block].offset;
   if (target != kNowhere && getSize() + kShortJumpSize - target <= kShortReach) {
     db(condition ? kShortJumpIf + std::to_underlying(*condition) : kShortJump);
     db(static_cast<uint8_t>(target - getSize() - 1));
@@ -136,7 +157,8 @@ void Encoder::encodeBranch() {
   uint32_t otherwise = destinationOf(1);
   Condition test = condition();
   const bool mayInvert = test != Condition::UnorderedOrNotEqual;
-  const bool loopsOtherwise = offsets_[otherwise] != kNowhere && offsets_[taken] == kNowhere;
+  const bool loopsOtherwise =
+      blocks_[otherwise].offset != kNowhere && blocks_[taken].offset == kNowhere;
   if (test == Condition::OrderedAndEqual ||
       (mayInvert && (taken == followingBlock_ || loopsOtherwise))) {
     std::swap(taken, otherwise);
@@ -169,85 +191,6 @@ void Encoder::patchDistance(size_t position, size_t from, size_t to) {
 void Encoder::referTo(int64_t function) {
   references_.push_back(
       {static_cast<uint32_t>(getSize()), FunctionId{static_cast<uint32_t>(function)}});
-}
-
-void Encoder::layOutFrame() {
-  frame_.saved = allocation_.usedRegisters & kPreservedRegisters;
-  frame_.savedBytes =
-      (std::popcount(frame_.saved) + (function_.movesStackPointer ? 1 : 0)) * kQword;
-  frame_.outgoing = ir::alignUp(function_.outgoingBytes, kStackAlignment);
-  frame_.slots = frame_.outgoing + ir::alignUp(allocation_.spillBytes, kStackAlignment);
-  frame_.size = frame_.slots + function_.slotBytes;
-  if (frame_.size != 0 || function_.makesCalls || function_.movesStackPointer) {
-    const uint32_t pushed = frame_.savedBytes + kQword;
-    frame_.size = ir::alignUp(frame_.size + pushed, kStackAlignment) - pushed;
-  }
-}
-
-/// Where the stack pointer moves, rbp keeps the value that it had after the prologue.
-void Encoder::encodePrologue() {
-  if (function_.movesStackPointer) {
-    push(rbp);
-  }
-  for (const Register reg : RegistersIn{frame_.saved}) {
-    push(general(reg, kQword));
-  }
-  if (frame_.size >= kProbeInterval) {
-    mov(r11d, frame_.size);
-    growStack();
-  } else if (frame_.size != 0) {
-    sub(rsp, frame_.size);
-  }
-  if (function_.movesStackPointer) {
-    mov(rbp, rsp);
-  }
-}
-
-void Encoder::encodeEpilogue() {
-  if (function_.movesStackPointer) {
-    lea(rsp, ptr[rbp + frame_.size]);
-  } else if (frame_.size != 0) {
-    add(rsp, frame_.size);
-  }
-  for (Register reg = Xmm0; reg-- > 0;) {
-    if (contains(frame_.saved, reg)) {
-      pop(general(reg, kQword));
-    }
-  }
-  if (function_.movesStackPointer) {
-    pop(rbp);
-  }
-}
-
-/// By r11 bytes.
-void Encoder::growStack() {
-  const size_t start = getSize();
-  test(qword[rsp], r11);
-  sub(rsp, kProbeInterval);
-  sub(r11, kProbeInterval);
-  repeatIf(Condition::AboveOrEqual, start);
-  // The last step went too far by what r11 is now short of zero.
-  sub(rsp, r11);
-  test(qword[rsp], r11);
-}
-
-/// The callee is a function of the module, given as an immediate, or else in a register.
-void Encoder::transferTo(bool isTail) {
-  if (isImmediate(0)) {
-    if (isTail) {
-      encodeEpilogue();
-    }
-    db(isTail ? kNearJump : kNearCall);
-    dd(0);
-    referTo(instruction_->immediate);
-  } else if (isTail) {
-    // The epilogue may restore the callee's register.
-    mov(r11, general(0));
-    encodeEpilogue();
-    jmp(r11);
-  } else {
-    call(general(0));
-  }
 }
 
 } // namespace lockstep::x64

@@ -56,7 +56,6 @@ void Encoder::encodeArguments() {}
 void Encoder::encodeCopy() {}
 void Encoder::encodeCopyVector() {}
 
-void Encoder::encodeJump() { jumpTo(destinationOf(0)); }
 void Encoder::encodeJumpIndirect() { jmp(general(0)); }
 void Encoder::encodeCall() { transferTo(false); }
 void Encoder::encodeTailCall() { transferTo(true); }

@@ -8,6 +8,7 @@
 #include <xbyak/xbyak.h>
 
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <span>
 #include <vector>
@@ -24,6 +25,9 @@ public:
           std::span<uint8_t> buffer, size_t start, std::vector<CodeBuffer::Reference> &references);
 
   Extent run();
+
+  /// In instructions and moves.
+  static constexpr uint32_t kLongestCopiedBlock = 5;
 
 private:
   /// From the stack pointer up: outgoing arguments, spills, slots, and the saved registers.
@@ -47,6 +51,16 @@ private:
     }
   };
 
+  static constexpr uint32_t kNowhere = std::numeric_limits<uint32_t>::max();
+
+  struct BlockState {
+    /// Where it is, once it is encoded.
+    uint32_t offset = kNowhere;
+    /// The block that a jump to it really goes to.
+    uint32_t destination = 0;
+    bool startsInnermostLoop = false;
+  };
+
   struct Jump {
     uint32_t end;
     uint32_t block;
@@ -56,11 +70,14 @@ private:
 
   /// The first byte of a two-byte opcode.
   static constexpr uint8_t kEscape = 0x0f;
+  static constexpr uint8_t kNearJump = 0xe9;
 
   // encode_blocks.cpp
   void threadJumps();
   bool isEmpty(uint32_t block) const;
   void encodeBlock(uint32_t block);
+  void encodeContents(uint32_t block);
+  std::vector<codegen::Edit>::const_iterator firstEditFrom(uint32_t position) const;
   uint32_t destinationOf(size_t operand) const;
   void jumpTo(uint32_t block, std::optional<Condition> condition = {});
   size_t skipIf(Condition condition);
@@ -68,6 +85,8 @@ private:
   void repeatIf(Condition condition, size_t start);
   void patchDistance(size_t position, size_t from, size_t to);
   void referTo(int64_t function);
+
+  // encode_frame.cpp
   void layOutFrame();
   void encodePrologue();
   void encodeEpilogue();
@@ -115,9 +134,7 @@ private:
   std::vector<CodeBuffer::Reference> &references_;
   size_t poolOffset_;
   Frame frame_;
-  /// By block: where it is, once it is encoded, and the block that a jump to it really goes to.
-  std::vector<uint32_t> offsets_;
-  std::vector<uint32_t> destinations_;
+  std::vector<BlockState> blocks_;
   std::vector<Jump> jumps_;
 
   uint32_t followingBlock_ = 0;

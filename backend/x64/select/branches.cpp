@@ -94,9 +94,15 @@ Label Selector::sharedEdgeTo(Block target) {
 }
 
 void Selector::emitEdges() {
+  // The way out of a loop goes out of line, unless it is the loop's last branch that takes it.
+  const auto goesBack = [&](Block target) { return cfg_.rank(target) <= cfg_.rank(block_); };
+  const bool endsLoop = std::ranges::any_of(body_.targets(current_), goesBack);
+  if (edges_.size() == 2 && goesBack(edges_[1].target)) {
+    std::swap(edges_[0], edges_[1]);
+  }
   const auto begin = [&](Label label, Block target) {
     const Weight weight = std::min(weightOf(block_), weightOf(target));
-    emitLabel(label, weight, weight < weightOf(block_) || weight == kColdWeight);
+    emitLabel(label, weight, (weight < weightOf(block_) && !endsLoop) || weight == kColdWeight);
   };
   for (const Edge &edge : edges_) {
     begin(edge.label, edge.target);
@@ -172,9 +178,13 @@ void Selector::dispatchByTable(VReg key, unsigned size, std::span<const Case> ca
   const Block otherwise = body_.targets(current_)[0];
   const uint64_t lowest = cases.front().value;
   const uint64_t count = cases.back().value - lowest + 1;
-  // Either instruction also clears what lies above a 32-bit key.
-  const VReg index = lowest != 0 ? compute(Opcode::Sub, size, {key, keyOperand(lowest, size)})
-                                 : compute(Opcode::ZeroExtend, size, {key});
+  VReg index = key;
+  // Either instruction also clears the garbage above a 32-bit key.
+  if (lowest != 0) {
+    index = compute(Opcode::Sub, size, {key, keyOperand(lowest, size)});
+  } else if (sizeOf(operand(0)) == kDword) {
+    index = compute(Opcode::ZeroExtend, size, {key});
+  }
   const Label inRange = code_.addLabel();
   emit(Opcode::Compare, size, {index, keyOperand(count, size)});
   branch(Condition::Below, inRange, sharedEdgeTo(otherwise));

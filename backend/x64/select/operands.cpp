@@ -130,8 +130,12 @@ Argument Selector::regOrImmediate(Value value) {
 
 /// Whether the current instruction, reading `size` bytes, may do the load itself.
 bool Selector::canFoldLoad(Value value, unsigned size) const {
+  if (!isOnlyUse(value, Op::Load) || isTailCall(current_)) {
+    // A tail call overwrites the function's own objects while it passes its arguments.
+    return false;
+  }
   // SSE arithmetic faults on a vector that is not aligned.
-  return isOnlyUse(value, Op::Load) && sizeOf(value) == size && !body_.hasEffect(value) &&
+  return sizeOf(value) == size && !body_.hasEffect(value) &&
          values_[value.index].epoch == values_[current_.index].epoch &&
          (size < kVectorSize || body_.details(value).alignment >= kVectorSize);
 }

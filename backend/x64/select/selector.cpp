@@ -82,7 +82,8 @@ void Selector::survey() {
 
 void Selector::surveyBlock(Block block, uint32_t &epoch) {
   blocks_[block.index].label = code_.addLabel();
-  blocks_[block.index].cold = body_.op(body_.last(block)) == Op::Unreachable;
+  blocks_[block.index].cold =
+      block != body_.entry() && body_.op(body_.last(block)) == Op::Unreachable;
   for (const Value instruction : body_.instructions(block)) {
     infoOf(instruction).epoch = epoch;
     epoch += body_.hasEffect(instruction) ? 1 : 0;
