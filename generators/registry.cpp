@@ -1,8 +1,10 @@
 #include "generators/abi/abi.h"
 #include "generators/atomic/atomic.h"
+#include "generators/dense/dense.h"
 #include "generators/float/float.h"
 #include "generators/fold/fold.h"
 #include "generators/generator.h"
+#include "generators/idiom/idiom.h"
 #include "generators/kaleidoscope/kaleidoscope.h"
 #include "generators/overflow/overflow.h"
 #include "generators/program/program.h"
@@ -18,6 +20,8 @@ namespace {
 // Name, summary, version, weight.
 constexpr auto kGenerators = std::to_array<Generator>({
     {"fold", "short integer expressions at every width", 1, 4, makeFoldCase},
+    {"idiom", "patterns that optimisers match, mutated and composed", 1, 10, makeIdiomCase},
+    {"dense", "any two or three ops on the narrowest integers", 1, 1, makeDenseCase},
     {"overflow", "checked arithmetic and the uses of its flags", 1, 2, makeOverflowCase},
     {"float", "float arithmetic, comparisons and conversions", 1, 2, makeFloatCase},
     {"vector", "vectors, masks, shuffles and reductions", 1, 4, makeVectorCase},

@@ -115,7 +115,8 @@ void observeArguments(Scribe &scribe, Memory &memory, const Callee &callee) {
   }
   // A write to a `byval` copy must not reach the caller's memory.
   if (memory.openScope() > 0) {
-    memory.update();
+    memory.store();
+    memory.load();
   }
 }
 

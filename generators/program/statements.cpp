@@ -124,7 +124,7 @@ constexpr auto kOrdinary = std::to_array<StatementKind>({
     {[](Statements &s) { s.memory.derivePointer(); }, 1},
     {[](Statements &s) { s.memory.comparePointers(); }, 1},
     {[](Statements &s) { s.memory.addSlot(2 * Memory::kMinRegionSize); }, 1},
-    {atomic, 1},
+    {atomic, 2},
     {returnEarly, 1},
     {assume, 1},
     {branch, 4, true},
@@ -211,7 +211,12 @@ std::span<const StatementKind> ordinaryStatements() { return kOrdinary; }
 
 ProgramPlan drawPlan(CaseWriter &owner, std::span<const StatementKind> kinds) {
   Random &random = owner.random();
-  return {.kinds = {kinds.begin(), kinds.end()},
+  std::vector<StatementKind> chosen(kinds.begin(), kinds.end());
+  // Small compilers have no atomics, and would refuse the whole case.
+  if (random.oneIn(2)) {
+    std::erase_if(chosen, [](const StatementKind &kind) { return kind.write == atomic; });
+  }
+  return {.kinds = std::move(chosen),
           .theme = {.integers = 3,
                     .overflow = random.below(2),
                     .floats = random.oneIn(4) ? 1U : 0U,

@@ -16,9 +16,7 @@ namespace {
 using oracle::Call;
 using oracle::Datum;
 
-/// Arguments of so few bits are always tried in full.
-constexpr unsigned kAlwaysExhaustiveBits = 6;
-/// Up to here they are tried in full the more seldom the more it costs.
+/// Up to here arguments are tried in full the more seldom the more it costs.
 constexpr unsigned kMaxExhaustiveBits = 12;
 constexpr unsigned kMaxTraces = 2;
 

@@ -16,6 +16,9 @@ namespace lockstep::generators {
 /// Generated programs are short, so a call that runs longer than this never ends.
 inline constexpr oracle::ReferenceLimits kGeneratedLimits{.steps = 50'000};
 
+/// Arguments of so few bits are always tried in full.
+inline constexpr unsigned kAlwaysExhaustiveBits = 6;
+
 struct RowRequest {
   /// Running this many costs a small part of what compiling the function does.
   static constexpr uint32_t kDefaultCount = 44;

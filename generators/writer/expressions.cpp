@@ -83,7 +83,11 @@ Expressions::Expressions(Operands &operands)
     : operands_(operands), writer_(operands.writer()), random_(operands.writer().random()) {}
 
 Value Expressions::partner(Value x) {
-  return random_.oneIn(32) ? x : operands_.any(writer_.typeOf(x));
+  if (random_.oneIn(32)) {
+    return x;
+  }
+  const Value y = operands_.any(writer_.typeOf(x));
+  return y != x ? y : operands_.constant(writer_.typeOf(x));
 }
 
 std::optional<Instruction> Expressions::draftBinary(Op op, Value x) {

@@ -83,8 +83,11 @@ void FunctionWriter::invent(Fact &fact, Type type, const Domain &domain) {
   for (unsigned anchor = 0; anchor < kAnchorCount; ++anchor) {
     Known &known = fact.samples[anchor];
     known = filled(type, {});
-    for (Lane &lane : known.lanes) {
-      lane.bits = domain.fit(type, kAnchorPatterns[anchor](random(), type));
+    for (unsigned lane = 0; lane < type.lanes(); ++lane) {
+      // Half of the anchors are splats, so that a flag need not hold for many different lanes.
+      known.lanes[lane].bits = lane > 0 && anchor % 2 == 1
+                                   ? known.lanes[0].bits
+                                   : domain.fit(type, kAnchorPatterns[anchor](random(), type));
     }
   }
   fact.known = true;
@@ -194,8 +197,8 @@ Value FunctionWriter::tryEmit(const Instruction &instruction, Tolerance toleranc
   if (!tolerance.collapse && collapses(instruction, evaluation.first)) {
     return {};
   }
-  return giveUp(evaluation.undefined, tolerance.anchorsKept) ? commit(instruction, evaluation)
-                                                             : Value{};
+  const bool accepted = tolerance.poison || giveUp(evaluation.undefined, tolerance.anchorsKept);
+  return accepted ? commit(instruction, evaluation) : Value{};
 }
 
 Value FunctionWriter::emit(const Instruction &instruction) {

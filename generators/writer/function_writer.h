@@ -36,6 +36,8 @@ struct Tolerance {
   unsigned anchorsKept = kAnchorCount;
   /// A result that is the same on all anchors though its operands are not hides what came before.
   bool collapse = false;
+  /// A result that is poison or unspecified. Whatever is made of it has to pass `require`.
+  bool poison = false;
 };
 
 /// Writes one function through the verbatim builder, and knows the values as it goes.

@@ -63,10 +63,7 @@ Value Operands::throughMemory(Value value) {
                           : builder_.address(writer_.owner().addGlobal(kI8, size, size));
   // Without `volatile`, even a code generator forwards the store.
   builder_.store(value, place, {.isVolatile = random_.oneIn(2)});
-  if (random_.oneIn(2)) {
-    builder_.fence(Ordering::Acquire);
-  }
-  const Value loaded = builder_.load(type, place, {.isVolatile = random_.oneIn(4)});
+  const Value loaded = builder_.load(type, place, {.isVolatile = random_.oneIn(2)});
   writer_.equate(loaded, value);
   return loaded;
 }
@@ -182,7 +179,7 @@ Value Operands::convert(Value value, Type to) {
 
 Value Operands::below(Type type, uint32_t bound) {
   if (!random_.percent(swarm_.constantOperands) && !random_.percent(swarm_.constantLeaves) &&
-      !random_.oneIn(3)) {
+      random_.oneIn(writer_.isSubject() ? 2 : 8)) {
     return variableBelow(type, bound);
   }
   return constant(type, drawLanes(random_, type, [&]() -> Bits {
@@ -243,6 +240,9 @@ Value Operands::keepDivisible(Value dividend, Value divisor, bool isSigned) {
   const Value other = random_.oneIn(4) ? Value{} : fresh(type, Domain::nonZero());
   if (other && writer_.always(other, divides)) {
     return other;
+  }
+  if (!writer_.isCertain(divisor) && random_.oneIn(2)) {
+    return keepDivisible(dividend, constant(type), isSigned);
   }
   const Value one = builder_.integer(type, 1);
   if (!mayOverflow) {

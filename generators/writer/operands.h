@@ -24,6 +24,7 @@ public:
 
   /// Puts a value in scope, and its second result if it has one. Returns it.
   Value add(Value value);
+  void addAlone(Value value) { scope_.push_back(value); }
   std::span<const Value> inScope() const { return scope_; }
   /// Keeps the first `count` in scope.
   void truncate(size_t count) { scope_.resize(count); }

@@ -1,0 +1,40 @@
+#include "generators/dense/dense.h"
+
+#include "generators/writer/scribe.h"
+
+#include <utility>
+
+// At these widths every constant is special and one in a few meets any side condition, so chance
+// alone covers the space of small expressions.
+namespace lockstep::generators {
+namespace {
+
+constexpr unsigned kFunctions = 12;
+
+void writeFunction(CaseWriter &owner) {
+  Random &random = owner.random();
+  Swarm swarm = drawSwarm(random, owner.dialect(), {.integers = 1, .overflow = 1});
+  const unsigned width = random.between(1, kAlwaysExhaustiveBits);
+  const Type other = Type::integer(random.between(1, kBitsPerByte));
+  swarm.types.assign(4, Type::integer(width));
+  swarm.types.push_back(other);
+  swarm.maxArguments = width * 2 <= kAlwaysExhaustiveBits ? 2 : 1;
+  swarm.dirtyLeaves = swarm.loadedLeaves = swarm.extraExports = 0;
+  swarm.anchorsKept = 1;
+  Scribe scribe(owner, std::move(swarm));
+  scribe.operands.fresh(Type::integer(width));
+  scribe.expressions.steps(random.between(2, 3));
+  scribe.finish();
+}
+
+} // namespace
+
+Candidate makeDenseCase(Random &random, const Profile &profile) {
+  CaseWriter owner(random, profile);
+  for (unsigned count = 0; count < kFunctions; ++count) {
+    writeFunction(owner);
+  }
+  return std::move(owner).finish();
+}
+
+} // namespace lockstep::generators

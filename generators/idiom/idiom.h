@@ -1,0 +1,10 @@
+#pragma once
+
+#include "generators/generator.h"
+
+namespace lockstep::generators {
+
+/// The short patterns that optimisers match, mutated and composed, at every width.
+Candidate makeIdiomCase(Random &random, const Profile &profile);
+
+} // namespace lockstep::generators

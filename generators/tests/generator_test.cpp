@@ -1,0 +1,200 @@
+#include "backend/ir/body.h"
+#include "generators/generator.h"
+#include "generators/random.h"
+#include "oracle/case/case_file.h"
+#include "oracle/host/host.h"
+
+#include <fmt/format.h>
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <map>
+#include <string>
+
+namespace lockstep::generators {
+namespace {
+
+using testing::HasSubstr;
+
+/// Of what a case is, so that a change to the text format or to the numbers of ops leaves it alone.
+class Digest {
+public:
+  void add(const oracle::Case &subject) {
+    for (const FunctionId function : ir::functionsOf(subject.module)) {
+      const ir::Body &body = subject.module.body(function);
+      for (const Block block : body.layout()) {
+        for (const Value value : body.instructions(block)) {
+          add(body, value);
+        }
+      }
+    }
+    for (const oracle::Call &call : subject.calls) {
+      for (const oracle::Datum &argument : call.arguments) {
+        addEach(argument.lanes);
+      }
+    }
+  }
+
+  uint64_t value() const { return hash_; }
+
+private:
+  void add(const ir::Body &body, Value value) {
+    addEach(ir::nameOf(body.op(value)));
+    addEach(toString(body.type(value)));
+    add(body.details(value).flags);
+    for (const Value operand : body.operands(value)) {
+      add(operand.index);
+      if (body.isConstant(operand)) {
+        addEach(body.lanes(operand));
+      }
+    }
+  }
+
+  void add(Bits bits) {
+    hash_ = Random(hash_ + static_cast<uint64_t>(bits >> 64U), static_cast<uint64_t>(bits)).next();
+  }
+
+  void addEach(const auto &range) {
+    for (const auto element : range) {
+      add(static_cast<Bits>(element));
+    }
+  }
+
+  uint64_t hash_ = 0;
+};
+
+uint32_t countAvoided(const Module &module, const Profile &profile) {
+  uint32_t count = 0;
+  for (const FunctionId function : ir::functionsOf(module)) {
+    const ir::Body &body = module.body(function);
+    for (const Block block : body.layout()) {
+      for (const Value value : body.instructions(block)) {
+        count +=
+            profile.avoids(body, body.op(value), body.operands(value), body.resultTypes(value));
+      }
+    }
+  }
+  return count;
+}
+
+TEST(Generators, CasesVerify) {
+  for (const Generator &generator : allGenerators()) {
+    for (uint64_t index = 0; index < 200; ++index) {
+      Random random(2, index);
+      const Candidate candidate = generator.make(random, {});
+      ASSERT_EQ(candidate.fault, "") << generator.name << ' ' << index;
+      const Result<void> verified = verify(candidate.subject.module);
+      ASSERT_TRUE(verified) << generator.name << ' ' << index << ": " << verified.error().message;
+      ASSERT_TRUE(oracle::checkDeclarations(candidate.subject.module));
+    }
+  }
+}
+
+TEST(Generators, CasesSurviveTheirTextExactly) {
+  for (const Generator &generator : allGenerators()) {
+    for (uint64_t index = 0; index < 20; ++index) {
+      SCOPED_TRACE(fmt::format("{} {}", generator.name, index));
+      const Generated generated = generate(generator, 3, index);
+      const std::string text = oracle::formatCase(generated.subject);
+      const Result<oracle::Case> parsed = oracle::parseCase(text);
+      ASSERT_TRUE(parsed) << parsed.error().message;
+      ASSERT_EQ(oracle::formatCase(*parsed), text);
+      EXPECT_EQ(parsed->origin, generated.subject.origin);
+      const auto answers = oracle::answer(*parsed);
+      ASSERT_TRUE(answers) << answers.error().rejection.message;
+      EXPECT_TRUE(answers->expectations == generated.answers.expectations);
+    }
+  }
+}
+
+TEST(Generators, ASeedGivesTheSameCaseEachTimeAndAnotherSeedAnother) {
+  for (const Generator &generator : allGenerators()) {
+    const auto text = [&](uint64_t seed) {
+      return toString(generate(generator, seed, 7).subject.module);
+    };
+    const std::string first = text(4);
+    EXPECT_NE(text(5), first) << generator.name;
+    EXPECT_EQ(text(4), first) << generator.name;
+  }
+}
+
+TEST(Generators, AVersionAlwaysGivesTheSameCases) {
+  const std::map<std::string, uint64_t> pinned = {
+      {"fold 1", 0x63691fba13e8ee09},    {"idiom 1", 0x0e8723e3514e1413},
+      {"dense 1", 0x679674d3f50de866},   {"overflow 1", 0x225c15db7c81d3e4},
+      {"float 1", 0x8dfba26114b96a04},   {"vector 1", 0xc3506814f6491a32},
+      {"atomic 1", 0x7a565f647edefca1},  {"program 1", 0xf52b5e59fc101e54},
+      {"runtime 1", 0x1c0362cc1b0a17f5}, {"abi 1", 0xe0c20d8d5cfd0cf3},
+  };
+  for (const Generator &generator : allGenerators()) {
+    Digest digest;
+    for (uint64_t index = 0; index < 20; ++index) {
+      digest.add(generate(generator, 1, index).subject);
+    }
+    const std::string key = fmt::format("{} {}", generator.name, generator.version);
+    EXPECT_TRUE(pinned.contains(key) && pinned.at(key) == digest.value()) << fmt::format(
+        "raise the generator's version if it has changed, and pin {{\"{}\", {:#018x}}},", key,
+        digest.value());
+  }
+}
+
+TEST(Generators, AreFoundByName) {
+  for (const Generator &generator : allGenerators()) {
+    EXPECT_EQ(findGenerator(generator.name), &generator);
+  }
+  EXPECT_EQ(findGenerator("Fold"), nullptr);
+}
+
+TEST(Generators, CalleesForAnotherEngineNeedNothingFromTheFirst) {
+  for (uint64_t index = 0; index < 100; ++index) {
+    const oracle::Case subject = generate(*findGenerator("abi"), 1, index).subject;
+    ASSERT_FALSE(subject.callees.empty());
+    for (const FunctionId callee : subject.callees) {
+      const ir::Body &body = subject.module.body(callee);
+      for (Value value{0}; value.index < body.valueCount(); ++value.index) {
+        EXPECT_NE(body.op(value), Op::GlobalAddress);
+        if (body.op(value) == Op::FunctionAddress) {
+          EXPECT_THAT(subject.callees, testing::Contains(FunctionId{body.immediate(value)}));
+        }
+      }
+    }
+  }
+}
+
+TEST(Profiles, KeepGeneratorsAwayFromAnOpAtSomeWidths) {
+  const Profile profile = *parseProfile("add:65-128,atomicrmw:8-16,vector.icmp:32-32");
+  const Profile others = *parseProfile("add:64-64,atomicrmw:32-32,icmp:32-32");
+  uint32_t unsteered = 0;
+  uint32_t steered = 0;
+  uint32_t spared = 0;
+  for (const char *name : {"fold", "idiom", "vector", "program"}) {
+    for (uint64_t index = 0; index < 50; ++index) {
+      unsteered += countAvoided(generate(*findGenerator(name), 1, index).subject.module, profile);
+      const Generated generated = generate(*findGenerator(name), 1, index, profile);
+      EXPECT_EQ(generated.subject.origin->profile, formatProfile(profile));
+      steered += countAvoided(generated.subject.module, profile);
+      spared += countAvoided(generated.subject.module, others);
+    }
+  }
+  EXPECT_GT(unsteered, 20);
+  EXPECT_EQ(steered, 0);
+  EXPECT_GT(spared, 20);
+}
+
+TEST(Profiles, SurviveTheirText) {
+  const Profile profile{{{Op::UAddOverflow, 65, 128, false}, {Op::Frexp, 64, 64, true}}};
+  EXPECT_EQ(formatProfile(profile), "uadd.overflow:65-128,vector.frexp:64-64");
+  EXPECT_EQ(parseProfile(formatProfile(profile))->avoided, profile.avoided);
+  EXPECT_EQ(formatProfile({}), "");
+  EXPECT_TRUE(parseProfile("")->avoided.empty());
+}
+
+TEST(Profiles, ThatAreMalformedAreRefusedWithTheCause) {
+  EXPECT_THAT(parseProfile("addd:1-8").error().message, HasSubstr("'addd'"));
+  for (const char *text : {"add", "add:8", "add:9-8", "add:1-300", "add:1-8x"}) {
+    EXPECT_THAT(parseProfile(text).error().message, HasSubstr("range of widths")) << text;
+  }
+}
+
+} // namespace
+} // namespace lockstep::generators
