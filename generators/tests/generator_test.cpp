@@ -120,11 +120,17 @@ TEST(Generators, ASeedGivesTheSameCaseEachTimeAndAnotherSeedAnother) {
 
 TEST(Generators, AVersionAlwaysGivesTheSameCases) {
   const std::map<std::string, uint64_t> pinned = {
-      {"fold 1", 0x63691fba13e8ee09},    {"idiom 1", 0x0e8723e3514e1413},
-      {"dense 1", 0x679674d3f50de866},   {"overflow 1", 0x225c15db7c81d3e4},
-      {"float 1", 0x8dfba26114b96a04},   {"vector 1", 0xc3506814f6491a32},
-      {"atomic 1", 0x7a565f647edefca1},  {"program 1", 0xf52b5e59fc101e54},
-      {"runtime 1", 0x1c0362cc1b0a17f5}, {"abi 1", 0xe0c20d8d5cfd0cf3},
+      {"fold 1", 0x63691fba13e8ee09},
+      {"idiom 1", 0x0e8723e3514e1413},
+      {"dense 1", 0x679674d3f50de866},
+      {"overflow 1", 0x225c15db7c81d3e4},
+      {"float 1", 0x8dfba26114b96a04},
+      {"vector 1", 0xc3506814f6491a32},
+      {"atomic 1", 0x7a565f647edefca1},
+      {"program 1", 0xf52b5e59fc101e54},
+      {"runtime 1", 0x1c0362cc1b0a17f5},
+      {"abi 1", 0xe0c20d8d5cfd0cf3},
+      {"kaleidoscope 1", 0xcd5d649344ef1d43},
   };
   for (const Generator &generator : allGenerators()) {
     Digest digest;
