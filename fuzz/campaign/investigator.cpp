@@ -1,6 +1,7 @@
 #include "fuzz/campaign/investigator.h"
 
 #include "fuzz/blame/blame.h"
+#include "fuzz/reduce/patience.h"
 #include "fuzz/reduce/reducer.h"
 #include "fuzz/reduce/signature.h"
 #include "oracle/judge/state_answers.h"
@@ -61,6 +62,15 @@ Probe Investigator::probe(const Case &subject, const std::string &engine,
   return result;
 }
 
+Probe Investigator::confirm(const Case &subject, const oracle::Disagreement &disagreement) {
+  ProbeOptions options{.freshWorker = true};
+  // The whole limit has been waited out once, for this very case.
+  if (isHang(disagreement.kind)) {
+    options.hangSeconds = run_.options.limits.hangSeconds / 4;
+  }
+  return probe(subject, disagreement.engine, options);
+}
+
 bool Investigator::baseIsRight(const Case &subject, const ProbeOptions &options) {
   return !run_.options.base ||
          probe(subject, *run_.options.base, options).status == Probe::Status::Passed;
@@ -102,7 +112,7 @@ void Investigator::shrink(Finding &finding) {
     });
     Reduced reduced = reduce(finding.subject, finding.disagreement, prober,
                              {.shouldStop = [this] { return run_.deadline.reached(); }});
-    const Probe again = probe(reduced.subject, finding.disagreement.engine, {.freshWorker = true});
+    const Probe again = confirm(reduced.subject, reduced.disagreement);
     if (again.status == Probe::Status::Failed) {
       finding.subject = std::move(reduced.subject);
       finding.disagreement = again.disagreement;
@@ -129,7 +139,7 @@ bool Investigator::identify(Finding &finding) {
   if (const auto answers = oracle::answer(finding.subject)) {
     stateAnswers(finding.subject, *answers);
   }
-  const Probe again = probe(finding.subject, finding.disagreement.engine, {.freshWorker = true});
+  const Probe again = confirm(finding.subject, finding.disagreement);
   if (again.status != Probe::Status::Failed) {
     finding.flaky = true;
     signWithMessage(finding, "does not repeat");

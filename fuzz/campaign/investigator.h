@@ -31,6 +31,8 @@ private:
     bool isRepeat = false;
   };
 
+  /// Tries the case again in a process that has run nothing else.
+  oracle::Probe confirm(const oracle::Case &subject, const oracle::Disagreement &disagreement);
   bool baseIsRight(const oracle::Case &subject, const oracle::ProbeOptions &options);
   std::optional<Conclusion> recognise(const Finding &finding, bool &isSample);
   Conclusion examine(Finding finding);

@@ -17,8 +17,7 @@ namespace lockstep::fuzz {
 namespace {
 
 constexpr Option kHangOption{"--hang-after", "TIME",
-                             "CPU time after which a small case counts as hung; by default 5s to "
-                             "compile and 2s to run"};
+                             "CPU time after which a small case has hung; by default 2s"};
 constexpr Option kKnownOption{"--known", "DIR", "More known findings, beside the built-in ones",
                               Option::Use::Repeated};
 constexpr Option kNoKnownOption{"--no-known", "", "Treat no finding as known"};
@@ -97,10 +96,8 @@ Result<CampaignOptions> readCommonOptions(const Invocation &invocation) {
   }
   const auto jobs = LOCKSTEP_TRY(invocation.number(kJobsOption, 1, kMostJobs));
   options.jobs = jobs.value_or(llvm::hardware_concurrency().compute_thread_count());
-  if (const auto seconds = LOCKSTEP_TRY(invocation.seconds(kHangOption))) {
-    options.limits.compileSeconds = *seconds;
-    options.limits.runSeconds = *seconds;
-  }
+  options.limits.hangSeconds =
+      LOCKSTEP_TRY(invocation.seconds(kHangOption)).value_or(options.limits.hangSeconds);
   return options;
 }
 

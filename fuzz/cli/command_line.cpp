@@ -35,7 +35,9 @@ void declare(CLI::App &parser, const Option &option) {
     declared->expected(1, CLI::detail::expected_max_vector_size)
         ->allow_extra_args(option.isPositional());
   }
-  declared->option_text(fmt::format("{}{}", option.valueName, repeats ? " ..." : " "));
+  if (!option.isPositional()) {
+    declared->option_text(fmt::format("{}{}", option.valueName, repeats ? " ..." : ""));
+  }
 }
 
 Invocation invocationOf(const CLI::App &parser, const Command &command) {

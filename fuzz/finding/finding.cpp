@@ -2,8 +2,8 @@
 
 #include "backend/ir/body.h"
 #include "fuzz/finding/files.h"
-#include "fuzz/finding/quoting.h"
 #include "oracle/case/case_file.h"
+#include "oracle/engine/shell_word.h"
 
 #include <fmt/format.h>
 
@@ -27,7 +27,7 @@ std::string Finding::title() const {
 std::string Finding::command() const {
   const bool namesEngine = disagreement.engine != oracle::kReferenceName;
   return fmt::format("lockstep run {}{}", kCaseFile,
-                     namesEngine ? " -e " + shellWord(disagreement.engine) : "");
+                     namesEngine ? " -e " + oracle::shellWord(disagreement.engine) : "");
 }
 
 std::string idFor(const BugSignature &signature) {

@@ -5,8 +5,6 @@
 #include <llvm/Support/JSON.h>
 #include <llvm/Support/raw_ostream.h>
 
-#include <algorithm>
-
 namespace lockstep::fuzz {
 namespace {
 
@@ -28,16 +26,6 @@ std::string fenceFor(std::string_view text, size_t shortest) {
 }
 
 } // namespace
-
-std::string shellWord(std::string_view text) {
-  const auto isPlain = [](char letter) {
-    return llvm::isAlnum(letter) || std::string_view("+,-./:=_@").contains(letter);
-  };
-  if (!text.empty() && std::ranges::all_of(text, isPlain)) {
-    return std::string(text);
-  }
-  return fmt::format("'{}'", replaceAll(text, '\'', R"('\'')"));
-}
 
 std::string inlineCode(std::string_view text) {
   const std::string line = replaceAll(replaceAll(printable(text), '\n', " "), '|', "\\|");

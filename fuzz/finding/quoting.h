@@ -6,8 +6,6 @@
 // Text from cases, compilers and users stays text wherever it is written.
 namespace lockstep::fuzz {
 
-std::string shellWord(std::string_view text);
-
 /// Markdown code on one line, which may stand in a table.
 std::string inlineCode(std::string_view text);
 std::string codeBlock(std::string_view text, std::string_view language = {});

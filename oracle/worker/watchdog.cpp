@@ -27,10 +27,10 @@ std::chrono::milliseconds Watchdog::interval() const {
 double Watchdog::allowedSeconds(const Progress &progress) const {
   switch (progress.activity) {
   case Activity::Compiling:
-    return hangSeconds_.value_or(limits_.compileSeconds +
+    return hangSeconds_.value_or(limits_.hangSeconds +
                                  progress.instructions * kSecondsPerInstruction);
   case Activity::Running:
-    return hangSeconds_.value_or(limits_.runSeconds +
+    return hangSeconds_.value_or(limits_.hangSeconds +
                                  static_cast<double>(progress.steps) * kSecondsPerStep);
   default:
     return kLastResortSeconds;
