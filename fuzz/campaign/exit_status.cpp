@@ -15,9 +15,11 @@ bool Policy::failsOn(std::string_view engine) const {
 }
 
 std::vector<std::string> shortfallsOf(const Summary &summary, const Policy &policy) {
+  if (!policy.openEnded && summary.notRun + summary.unfinished != 0) {
+    return {"stopped before every case was judged"};
+  }
   if (summary.interrupted) {
-    return policy.openEnded ? std::vector<std::string>()
-                            : std::vector<std::string>{"interrupted before the last case"};
+    return {};
   }
   const auto ranNothing = [](const EngineTally &tally) { return tally.ran == 0; };
   // With more shards than programs, some have nothing to do.

@@ -66,7 +66,7 @@ Probe Investigator::confirm(const Case &subject, const oracle::Disagreement &dis
   ProbeOptions options{.freshWorker = true};
   // The whole limit has been waited out once, for this very case.
   if (isHang(disagreement.kind)) {
-    options.hangSeconds = run_.options.limits.hangSeconds / 4;
+    options.hangSeconds = oracle::WorkerLimits::kUsualSeconds / 4;
   }
   return probe(subject, disagreement.engine, options);
 }

@@ -48,6 +48,7 @@ Summary RunState::summary() const {
   summary.wallSeconds = deadline.elapsed();
   summary.repeatShare = repeats.share();
   summary.interrupted = deadline.interrupted();
+  summary.notRun = source.size().value_or(summary.programs) - summary.programs;
   summary.seed = options.seed;
   // A worker's time is counted only when it has ended. Until then the engines' is a lower bound.
   double inEngines = 0;
@@ -60,7 +61,10 @@ Summary RunState::summary() const {
 
 void RunState::reportError(std::string message) {
   progress.note("lockstep: " + message);
-  statistics.addError(std::move(message));
+  // A source without end could go on failing for as long.
+  if (!statistics.addError(std::move(message)) && !source.size()) {
+    deadline.halt();
+  }
 }
 
 bool RunState::require(const Result<void> &written) {

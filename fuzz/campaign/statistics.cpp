@@ -62,11 +62,13 @@ void Statistics::addProbe(const std::string &engine, double cpuSeconds) {
   }
 }
 
-void Statistics::addError(std::string message) {
+bool Statistics::addError(std::string message) {
   const std::scoped_lock lock(mutex_);
-  if (summary_.errors.size() < kMostErrors) {
+  const bool fits = summary_.errors.size() < kMostErrors;
+  if (fits) {
     summary_.errors.push_back(std::move(message));
   }
+  return fits;
 }
 
 Summary Statistics::summary() const {

@@ -18,7 +18,8 @@ public:
   void add(std::span<const oracle::CheckedCase> cases);
   void add(const Attribution &attribution);
   void addProbe(const std::string &engine, double cpuSeconds);
-  void addError(std::string message);
+  /// False once there are too many to keep.
+  bool addError(std::string message);
 
   /// Without findings, and without the times of the whole run.
   Summary summary() const;

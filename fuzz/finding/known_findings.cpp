@@ -42,6 +42,9 @@ const KnownCase *KnownFindings::match(const Finding &finding, oracle::Prober &pr
       same != cases_.end()) {
     return &*same;
   }
+  BugSignature atAnyWidth = finding.signature;
+  atAnyWidth.widestBits = kMaxIntegerBits;
+  atAnyWidth.reachesVectors = true;
   // A known case may be written by hand, and so be larger than what the reducer makes of it.
   for (const Form form : {Form::AsWritten, Form::Reduced}) {
     for (const KnownCase &known : cases_) {
@@ -50,7 +53,7 @@ const KnownCase *KnownFindings::match(const Finding &finding, oracle::Prober &pr
       }
       std::optional<Sighting> sighting = sight(known, finding.engine, Form::AsWritten, prober);
       if (sighting && form == Form::Reduced &&
-          mayRepeat(known.subject, sighting->disagreement, finding.signature)) {
+          mayRepeat(known.subject, sighting->disagreement, atAnyWidth)) {
         sighting = sight(known, finding.engine, form, prober);
       }
       if (sighting && belongsTo(finding.signature, sighting->signature)) {

@@ -61,6 +61,8 @@ struct Summary {
   uint64_t excused = 0;
   /// Disagreements that the run ended too soon to judge.
   uint64_t unfinished = 0;
+  /// Cases of a source with an end that were not checked.
+  uint64_t notRun = 0;
   /// Bad input, and what could not be written. Only the first few are kept.
   std::vector<std::string> errors;
   bool interrupted = false;

@@ -11,12 +11,10 @@
 #include <sys/wait.h>
 
 #include <algorithm>
-#include <array>
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
 #include <fstream>
-#include <limits>
 
 namespace lockstep::oracle {
 namespace {
@@ -28,14 +26,16 @@ int waitFor(pid_t process) {
 }
 
 void keepOnlyDescriptors(int control, int output) {
-  const Descriptor nothing(open("/dev/null", O_RDONLY));
-  dup2(nothing.number(), STDIN_FILENO);
+  dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
   dup2(output, STDOUT_FILENO);
   dup2(output, STDERR_FILENO);
-  const auto [low, high] = std::minmax(control, output);
-  close_range(STDERR_FILENO + 1, low - 1, 0);
-  close_range(low + 1, high - 1, 0);
-  close_range(high + 1, std::numeric_limits<int>::max(), 0);
+  const int highest = std::max(control, output);
+  for (int number = STDERR_FILENO + 1; number < highest; ++number) {
+    if (number != control && number != output) {
+      close(number);
+    }
+  }
+  closefrom(highest + 1);
 }
 
 void settleSignals() {

@@ -25,16 +25,17 @@ std::chrono::milliseconds Watchdog::interval() const {
 }
 
 double Watchdog::allowedSeconds(const Progress &progress) const {
-  switch (progress.activity) {
-  case Activity::Compiling:
-    return hangSeconds_.value_or(limits_.hangSeconds +
-                                 progress.instructions * kSecondsPerInstruction);
-  case Activity::Running:
-    return hangSeconds_.value_or(limits_.hangSeconds +
-                                 static_cast<double>(progress.steps) * kSecondsPerStep);
-  default:
+  double limit = limits_.hangSeconds;
+  if (progress.activity == Activity::Compiling) {
+    limit += progress.instructions * kSecondsPerInstruction;
+  } else if (progress.activity == Activity::Running) {
+    limit += static_cast<double>(progress.steps) * kSecondsPerStep;
+  } else {
     return kLastResortSeconds;
   }
+  // Whoever raises the limit has a slow compiler, and it is slow on small cases too.
+  const double slowness = std::max(1.0, limits_.hangSeconds / WorkerLimits::kUsualSeconds);
+  return hangSeconds_ ? std::min(limit, *hangSeconds_ * slowness) : limit;
 }
 
 std::optional<Overrun> Watchdog::inspect() {

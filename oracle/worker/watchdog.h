@@ -18,7 +18,7 @@ enum class Overrun : uint8_t { CpuTime, Blocked, Memory };
 /// loaded machine causes no alarm.
 class Watchdog {
 public:
-  /// `hangSeconds` stands in for the limits on compiling and running, unscaled.
+  /// `hangSeconds` is a shorter limit on compiling and running, whatever the size of the case.
   Watchdog(pid_t worker, const Logbook &logbook, const WorkerLimits &limits,
            std::optional<double> hangSeconds)
       : worker_(worker), logbook_(&logbook), limits_(limits), hangSeconds_(hangSeconds) {}

@@ -15,11 +15,11 @@ namespace lockstep::oracle {
 struct WorkerLimits {
   /// Sanitized code is that much slower, and holds on to freed memory.
   static constexpr unsigned kSlack = __has_feature(address_sanitizer) ? 4 : 1;
-  static constexpr double kDefaultSeconds = 2.0 * kSlack;
+  static constexpr double kUsualSeconds = 2;
   static constexpr uint32_t kDefaultCases = 2000;
 
   /// CPU time for compiling, and for one call, before it is scaled by the size of the case.
-  double hangSeconds = kDefaultSeconds;
+  double hangSeconds = kUsualSeconds * kSlack;
   /// Resident memory, child processes included. A limit on address space would stop ASan and QEMU.
   uint64_t memoryBytes = 2048 * kMebibyte * kSlack;
   /// A worker is replaced after this many, so that a compiler's leaks do not add up.
