@@ -1,5 +1,6 @@
 #include "oracle/judge/check.h"
 
+#include "oracle/atomics/race_check.h"
 #include "oracle/case/layout.h"
 #include "oracle/judge/compare.h"
 
@@ -42,7 +43,7 @@ public:
     announce_(Phase::Compiling, 0);
     if (auto artifact = engine_.compile(subject_, request)) {
       verdict_.fellBack = (*artifact)->fellBack();
-      runCalls(**artifact);
+      runAll(**artifact);
     } else {
       record(std::move(artifact).error(), std::nullopt);
     }
@@ -51,19 +52,58 @@ public:
   }
 
 private:
-  void runCalls(Artifact &artifact) {
-    const auto count = static_cast<uint32_t>(subject_.calls.size());
+  void runAll(Artifact &artifact) {
     uint32_t next = 0;
+    for (const RaceAnswer &race : answers_.races) {
+      if (!runCalls(artifact, next, race.firstCall)) {
+        return;
+      }
+      runRace(artifact, race);
+      next = race.firstCall + race.threads;
+    }
+    runCalls(artifact, next, static_cast<uint32_t>(subject_.calls.size()));
+  }
+
+  /// Returns whether the artifact can go on.
+  bool runCalls(Artifact &artifact, uint32_t next, uint32_t end) {
+    if (next == end) {
+      return true;
+    }
     announce_(Phase::Running, next);
-    auto ran = artifact.run(subject_.calls, [&](size_t /*call*/, const Outcome &outcome) {
+    const auto calls = std::span(subject_.calls).subspan(next, end - next);
+    auto ran = artifact.run(calls, [&](size_t /*call*/, const Outcome &outcome) {
       judge(next, outcome, artifact.addresses());
-      if (++next < count) {
+      if (++next < end) {
         announce_(Phase::Running, next);
       }
       return true;
     });
     if (!ran) {
-      record(std::move(ran).error(), next < count ? std::optional(next) : std::nullopt);
+      record(ran.error(), next < end ? std::optional(next) : std::nullopt);
+    }
+    return ran.has_value();
+  }
+
+  void runRace(Artifact &artifact, const RaceAnswer &race) {
+    auto *inProcess = dynamic_cast<InProcessArtifact *>(&artifact);
+    if (inProcess == nullptr) {
+      verdict_.unsupported = "threads need a single engine that runs in process";
+      return;
+    }
+    const FunctionId function = subject_.calls[race.firstCall].function;
+    if (failed_[function.index]) {
+      return;
+    }
+    const auto announce = [&] { announce_(Phase::Running, race.firstCall); };
+    announce();
+    RaceVerdict result = checkRace(subject_, race, *inProcess, announce);
+    verdict_.histogram += result.histogram;
+    if (result.disagreement) {
+      failed_[function.index] = true;
+      result.disagreement->engine = engine_.info().spec;
+      verdict_.disagreements.push_back(*std::move(result.disagreement));
+    } else if (!result.incomplete.empty()) {
+      verdict_.unsupported = "not every schedule could be tried: " + result.incomplete;
     }
   }
 
@@ -137,6 +177,11 @@ void checkRunLines(const Case &subject, const Answers &answers, Verdict &verdict
     addAboutReference(
         subject, {FindingKind::WrongExpectation, {}, index, std::move(expected), std::move(got)},
         verdict);
+  }
+  for (const RaceAnswer &race : answers.races) {
+    if (std::optional<Disagreement> wrong = checkClaims(subject, race)) {
+      addAboutReference(subject, *std::move(wrong), verdict);
+    }
   }
 }
 

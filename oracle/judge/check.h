@@ -58,8 +58,12 @@ struct RejectedCall {
 struct RaceAnswer {
   uint32_t firstCall = 0;
   uint32_t threads = 0;
-  /// Every outcome that is right, or none if only the case's claims can tell.
-  std::vector<Expectation> allowed;
+  /// Those of the interleavings that were run, of which there is at least one.
+  std::vector<Expectation> outcomes;
+  /// Whether every interleaving was run.
+  bool exhaustive = false;
+  /// Whether no other outcome is right. If not, only the case's claims can tell.
+  bool onlyRightOnes = false;
 };
 
 /// The reference's answers for every call of a case.

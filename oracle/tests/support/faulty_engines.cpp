@@ -5,6 +5,7 @@
 #include "oracle/case/entries.h"
 #include "oracle/engine/in_process.h"
 #include "oracle/engine/step_counter.h"
+#include "oracle/tests/support/atomic_faults.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/StringRef.h>
@@ -17,30 +18,6 @@
 
 namespace lockstep::oracle {
 namespace {
-
-/// One instruction that a fault strikes.
-struct Site {
-  Module &module;
-  ir::Body &body;
-  Value value;
-
-  void become(Op op) const {
-    body.setOp(value, op);
-    body.setDetails(value, {});
-  }
-  void replacePredicate(Predicate from, Predicate to) const {
-    if (body.details(value).predicate == from) {
-      body.setDetails(value, {.predicate = to});
-    }
-  }
-  void insert(Op op, std::initializer_list<Value> operands, const Details &details) const {
-    const Value inserted = body.create(op, {}, operands, details);
-    body.insertBefore(pastPhis(), inserted);
-  }
-  Value pastPhis() const {
-    return body.op(value) == Op::Phi ? body.firstNonPhi(body.blockOf(value)) : value;
-  }
-};
 
 void foldWrongly(const Site &site) {
   const Value x = site.body.operand(site.value, 0);
@@ -120,6 +97,15 @@ constexpr auto kFaults = std::to_array<Fault>({
      [](const Site &site) { site.replacePredicate(Predicate::Slt, Predicate::Sle); }},
     {"icmp-ugt", Op::ICmp,
      [](const Site &site) { site.replacePredicate(Predicate::Ugt, Predicate::Sgt); }},
+    {"cas-once", Op::AtomicRmw, compareAndSwapOnce},
+    {"cas-stale", Op::AtomicRmw, retryWithStaleValue},
+    {"load-op-store", Op::AtomicRmw, loadThenStore},
+    {"wide-update", Op::AtomicRmw, updateWiderUnlocked},
+    {"wide-store", Op::AtomicStore, updateWiderUnlocked},
+    {"weak-store", Op::AtomicStore, weakenStore},
+    {"no-fence", Op::Fence, [](const Site &site) { site.body.remove(site.value); }},
+    {"split-load", Op::AtomicLoad, loadInHalves},
+    {"hoist-load", Op::AtomicLoad, hoistLoad},
     {"compiler-crash", Op::Mul, [](const Site &) { std::raise(SIGSEGV); }, true},
     {"compiler-hang", Op::Mul, spin, true},
     {"run-crash", Op::Mul, storeToNowhere, true},
@@ -148,8 +134,10 @@ std::vector<Site> sitesOf(Module &module, Op op) {
 
 class FaultyEngine final : public InProcessEngine {
 public:
-  FaultyEngine(EngineInfo info, std::unique_ptr<Engine> base, std::vector<Fault> faults)
-      : info_(std::move(info)), base_(std::move(base)), faults_(std::move(faults)) {}
+  FaultyEngine(EngineInfo info, std::unique_ptr<Engine> base, std::vector<Fault> faults,
+               bool unlocks)
+      : info_(std::move(info)), base_(std::move(base)), faults_(std::move(faults)),
+        unlocks_(unlocks) {}
 
   const EngineInfo &info() const override { return info_; }
 
@@ -173,13 +161,18 @@ public:
         std::ranges::for_each(sites[index], fault.strike);
       }
     }
-    return dynamic_cast<InProcessEngine &>(*base_).load(edited, resolve, steps.remainder());
+    auto code = dynamic_cast<InProcessEngine &>(*base_).load(edited, resolve, steps.remainder());
+    if (code && unlocks_) {
+      removeLockPrefixes(edited, **code);
+    }
+    return code;
   }
 
 private:
   EngineInfo info_;
   std::unique_ptr<Engine> base_;
   std::vector<Fault> faults_;
+  bool unlocks_;
 };
 
 Result<Fault> parseFault(const EngineSpec::Option &option) {
@@ -202,6 +195,7 @@ Result<std::unique_ptr<Engine>> createFaulty(const EngineSpec &spec) {
   std::string baseSpec = "native:O0";
   std::string family = "faulty";
   bool stepless = false;
+  bool unlocks = false;
   std::vector<Fault> faults;
   for (const EngineSpec::Option &option : spec.options) {
     if (option.key == "base") {
@@ -210,6 +204,8 @@ Result<std::unique_ptr<Engine>> createFaulty(const EngineSpec &spec) {
       family = option.value;
     } else if (option.key == "codegen") {
       stepless = true;
+    } else if (option.key == "no-lock") {
+      unlocks = true;
     } else {
       faults.push_back(LOCKSTEP_TRY(parseFault(option)));
     }
@@ -222,7 +218,8 @@ Result<std::unique_ptr<Engine>> createFaulty(const EngineSpec &spec) {
   info.spec = spec.text;
   info.family = family;
   info.variants = {baseSpec};
-  return std::make_unique<FaultyEngine>(std::move(info), std::move(base), std::move(faults));
+  return std::make_unique<FaultyEngine>(std::move(info), std::move(base), std::move(faults),
+                                        unlocks);
 }
 
 } // namespace

@@ -16,6 +16,18 @@
 //   icmp-slt    `icmp slt` is `sle`
 //   icmp-ugt    `icmp ugt` is `sgt`
 //
+// These are right on one thread. The first three strike `atomicrmw` add, sub, and, or and xor:
+//   cas-once        a compare-and-swap that is not retried
+//   cas-stale       one that is retried with the new value of its first try
+//   load-op-store   an atomic load, the op, and an atomic store
+//   wide-update     such an update of a byte is a plain one of two bytes
+//   wide-store      so is an atomic store of a byte
+//   weak-store      every atomic store is a plain `mov`
+//   no-fence        fences are dropped
+//   split-load      an atomic load of 128 bits is two of 64
+//   hoist-load      an atomic load from a global is moved to the entry block
+//   no-lock         `lock` prefixes are taken out of the machine code; this is no step
+//
 // These strike where a function holds `mul`, or the op named as in `run-crash=udiv`; with `ret`,
 // they always do. The first four are optional steps too:
 //   compiler-crash, compiler-hang   SIGSEGV, and a loop that uses CPU time
