@@ -52,6 +52,10 @@ Generated generate(const Generator &generator, uint64_t seed, uint64_t index,
   if (subject.calls.empty()) {
     return generated;
   }
+  if (subject.calls.front().race != 0) {
+    generated.answers = oracle::answerDefinedCalls(subject, kGeneratedLimits);
+    return generated;
+  }
   std::vector<oracle::Call> calls = std::exchange(subject.calls, {});
   subject.calls.reserve(calls.size());
   generated.answers.expectations.reserve(calls.size());

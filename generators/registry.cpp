@@ -1,5 +1,6 @@
 #include "generators/abi/abi.h"
 #include "generators/atomic/atomic.h"
+#include "generators/concurrent/concurrent.h"
 #include "generators/dense/dense.h"
 #include "generators/float/float.h"
 #include "generators/fold/fold.h"
@@ -33,6 +34,7 @@ constexpr auto kGenerators = std::to_array<Generator>({
     {"abi", "calls with many and mixed arguments, also across engines", 1, 1, makeAbiCase},
     {"kaleidoscope", "programs of the tutorial language, checked at source level", 1, 1,
      makeKaleidoscopeCase},
+    {"concurrent", "threads that race on atomics; only when named", 1, 0, makeConcurrentCase},
 });
 
 } // namespace

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "oracle/case/case.h"
+
+#include <lockstep/op.h>
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace lockstep::generators {
+
+/// One atomic operation in surroundings that may change how it is lowered.
+struct AtomicForm {
+  enum class Use : uint8_t {
+    Unused,
+    Returned,
+    Tested,    ///< only whether the new value is zero, or the exchange succeeded
+    SingleBit, ///< one bit is changed, and its old value tested
+    ConstantOne,
+    Neutral,    ///< a constant that changes nothing, which makes the update a load
+    BeforeLoad, ///< a load of another atomic must not overtake it
+    AfterStore, ///< it must not overtake a store to another atomic
+  };
+
+  Op op{};
+  Type type;
+  Details details;
+  Use use{};
+};
+
+/// Op by type by ordering by use, derived from the op table.
+std::vector<AtomicForm> allAtomicForms();
+
+/// "atomicrmw add i8 seq_cst, returned".
+std::string nameOf(const AtomicForm &form);
+
+/// The form racing against itself, an exchange of its cell, and writes to the bytes next to it.
+oracle::Case caseFor(const AtomicForm &form);
+
+} // namespace lockstep::generators

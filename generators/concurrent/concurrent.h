@@ -1,0 +1,17 @@
+#pragma once
+
+#include "generators/generator.h"
+
+namespace lockstep::generators {
+
+/// Threads that race, of one of the three kinds below.
+Candidate makeConcurrentCase(Random &random, const Profile &profile);
+
+/// What the `atomic` generator writes, against threads that change its cell or the bytes beside it.
+Candidate makeInterferenceCase(Random &random, const Profile &profile);
+/// A few accesses to a few atomics in each thread, all seq_cst or fenced.
+Candidate makeLitmusCase(Random &random);
+/// Short loops that count, retry, lock or wait.
+Candidate makeContentionCase(Random &random);
+
+} // namespace lockstep::generators
