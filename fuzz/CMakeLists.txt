@@ -8,16 +8,21 @@ target_link_libraries(lockstep_fuzz
 set_source_files_properties(finding/version.cpp
   PROPERTIES COMPILE_DEFINITIONS LOCKSTEP_VERSION="${PROJECT_VERSION}")
 
-# The known findings are compiled in, so that the program needs no checkout. The list of their names
-# is a dependency too, so that removing one is noticed.
-file(GLOB_RECURSE known CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/corpus/known/*)
-file(CONFIGURE OUTPUT known_files.txt CONTENT "${known}" @ONLY)
-add_custom_command(OUTPUT embedded_known.cpp
-  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DOUTPUT=embedded_known.cpp
-          -P ${CMAKE_CURRENT_SOURCE_DIR}/finding/embed_known.cmake
-  DEPENDS finding/embed_known.cmake ${CMAKE_CURRENT_BINARY_DIR}/known_files.txt ${known}
-  VERBATIM)
-target_sources(lockstep_fuzz PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded_known.cpp)
+# Known findings and litmus tests are compiled in, so that the program needs no checkout. The list of
+# their names is a dependency too, so that removing one is noticed.
+function(lockstep_embed name function)
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/corpus/${name}/*)
+  file(CONFIGURE OUTPUT ${name}_files.txt CONTENT "${files}" @ONLY)
+  add_custom_command(OUTPUT embedded_${name}.cpp
+    COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DFOLDER=corpus/${name}
+            -DFUNCTION=${function} -DOUTPUT=embedded_${name}.cpp
+            -P ${CMAKE_CURRENT_SOURCE_DIR}/finding/embed_files.cmake
+    DEPENDS finding/embed_files.cmake ${CMAKE_CURRENT_BINARY_DIR}/${name}_files.txt ${files}
+    VERBATIM)
+  target_sources(lockstep_fuzz PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded_${name}.cpp)
+endfunction()
+lockstep_embed(known embeddedKnownFiles)
+lockstep_embed(litmus embeddedLitmusFiles)
 
 add_executable(lockstep cli/main.cpp)
 target_link_libraries(lockstep PRIVATE lockstep_fuzz)

@@ -4,8 +4,7 @@
 #include "fuzz/campaign/sources.h"
 #include "fuzz/campaign/summary_text.h"
 #include "fuzz/cli/campaign_options.h"
-#include "fuzz/cli/case_text.h"
-#include "fuzz/cli/junit.h"
+#include "fuzz/cli/test_results.h"
 #include "fuzz/finding/files.h"
 #include "fuzz/finding/quoting.h"
 
@@ -40,57 +39,6 @@ Result<std::vector<CaseFile>> findFiles(const Invocation &invocation) {
   return files;
 }
 
-/// Whether a disagreement fails the test, and the word for what it is.
-std::pair<bool, std::string_view> weigh(const Attribution &attribution, const Policy &policy) {
-  const bool counts = policy.failsOn(attribution.disagreement.engine);
-  switch (attribution.status) {
-  case Attribution::Status::New:
-    return {counts, "new"};
-  case Attribution::Status::Known:
-    return {false, "known"};
-  case Attribution::Status::Flaky:
-    return {counts && policy.strict, "flaky"};
-  case Attribution::Status::Excused:
-    return {false, "wrong in the base engine too"};
-  case Attribution::Status::Unfinished:
-    return {false, "interrupted"};
-  }
-  return {};
-}
-
-std::vector<TestResult> resultsOf(const std::string &name, const oracle::CheckedCase &checked,
-                                  const std::vector<Attribution> &attributions,
-                                  const CampaignOptions &options) {
-  if (checked.error) {
-    return {{std::string(oracle::kReferenceName), name, Status::Error,
-             describeAt(name, *checked.error)}};
-  }
-  std::vector<TestResult> results;
-  for (size_t index = 0; index < std::min(options.engines.size(), checked.verdict.engines.size());
-       ++index) {
-    const oracle::EngineVerdict &verdict = checked.verdict.engines[index];
-    TestResult &result = results.emplace_back(options.engines[index], name);
-    result.seconds = verdict.cpuSeconds;
-    if (verdict.unsupported) {
-      result.status = Status::Skipped;
-      result.message = "unsupported: " + *verdict.unsupported;
-    }
-  }
-  for (const Attribution &attribution : attributions) {
-    const oracle::Disagreement &disagreement = attribution.disagreement;
-    const auto found = std::ranges::find(results, disagreement.engine, &TestResult::engine);
-    TestResult &result =
-        found != results.end() ? *found : results.emplace_back(disagreement.engine, name);
-    if (result.status != Status::Failed) {
-      const auto [fails, word] = weigh(attribution, options.policy);
-      result.status = fails ? Status::Failed : Status::Skipped;
-      result.message = fmt::format("{} ({})", oracle::nameOf(disagreement.kind), word);
-    }
-    result.details += formatDisagreement(disagreement, failingCallIn(checked.text, disagreement));
-  }
-  return results;
-}
-
 /// A line for each known finding that an engine which was wrong on it now gets right.
 std::string formatFixed(const std::vector<TestResult> &results, const EngineSet &engines,
                         const std::vector<KnownCase> &known) {
@@ -105,18 +53,6 @@ std::string formatFixed(const std::vector<TestResult> &results, const EngineSet 
     if (std::ranges::any_of(known, wasWrong)) {
       text +=
           fmt::format("{}: a known finding that now passes on {}\n", result.name, result.engine);
-    }
-  }
-  return text;
-}
-
-std::string formatFailures(const std::vector<TestResult> &results) {
-  std::string text;
-  for (const TestResult &result : results) {
-    if (result.status == Status::Failed) {
-      text += fmt::format("{}: {}: {}", result.name, result.engine, result.details);
-    } else if (result.status == Status::Skipped) {
-      text += fmt::format("{}: {}: {}\n", result.name, result.engine, result.message);
     }
   }
   return text;

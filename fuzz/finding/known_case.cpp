@@ -1,7 +1,7 @@
 #include "fuzz/finding/known_case.h"
 
 #include "backend/ir/try.h"
-#include "fuzz/finding/embedded_known.h"
+#include "fuzz/finding/embedded_files.h"
 #include "fuzz/finding/files.h"
 #include "fuzz/finding/json.h"
 #include "generators/front_ends.h"

@@ -10,7 +10,8 @@ struct EmbeddedFile {
   std::string_view contents;
 };
 
-/// The files of `corpus/known/`. `embed_known.cmake` writes this function.
+/// The files of `corpus/known/` and `corpus/litmus/`. `embed_files.cmake` writes these functions.
 std::vector<EmbeddedFile> embeddedKnownFiles();
+std::vector<EmbeddedFile> embeddedLitmusFiles();
 
 } // namespace lockstep::fuzz
