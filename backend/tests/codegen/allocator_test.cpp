@@ -1,6 +1,6 @@
 #include "backend/codegen/regalloc/allocation.h"
 #include "backend/codegen/regalloc/liveness.h"
-#include "backend/tests/codegen/toy_machine.h"
+#include "backend/tests/support/toy_machine.h"
 
 #include <gtest/gtest.h>
 

@@ -1,5 +1,5 @@
 #include "backend/codegen/regalloc/allocation.h"
-#include "backend/tests/codegen/toy_machine.h"
+#include "backend/tests/support/toy_machine.h"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>

@@ -163,8 +163,6 @@ void Selector::passArguments(const Signature &signature, Base area) {
   }
   if (area == Base::Outgoing) {
     code_.outgoingBytes = std::max(code_.outgoingBytes, static_cast<uint32_t>(places.stackBytes()));
-  } else if (signature.variadic) {
-    refuse("a musttail call cannot be variadic");
   }
 }
 

@@ -1,5 +1,7 @@
 #include "backend/x64/select/selector.h"
 
+#include "backend/ir/typing.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -82,8 +84,8 @@ void Selector::survey() {
 
 void Selector::surveyBlock(Block block, uint32_t &epoch) {
   blocks_[block.index].label = code_.addLabel();
-  blocks_[block.index].cold =
-      block != body_.entry() && body_.op(body_.last(block)) == Op::Unreachable;
+  const Op terminator = body_.op(body_.last(block));
+  bool cold = terminator == Op::Unreachable;
   for (const Value instruction : body_.instructions(block)) {
     infoOf(instruction).epoch = epoch;
     epoch += body_.hasEffect(instruction) ? 1 : 0;
@@ -92,6 +94,7 @@ void Selector::surveyBlock(Block block, uint32_t &epoch) {
         blocks_[body_.immediate(used)].addressNumber = blockAddresses_++;
       }
     }
+    cold |= terminator == Op::Ret && callsExitHandler(instruction);
     startsVaList_ |= body_.op(instruction) == Op::VaStart;
     const uint16_t alignment = body_.details(instruction).alignment;
     if (body_.op(instruction) == Op::Slot && alignment <= kStackAlignment) {
@@ -99,6 +102,15 @@ void Selector::surveyBlock(Block block, uint32_t &epoch) {
       infoOf(instruction).reg = addressConstant(at(Base::Frame, offset).memory);
     }
   }
+  blocks_[block.index].cold = cold && block != body_.entry();
+}
+
+/// This is all that legalisation leaves of a guard's exit, which is expected not to be taken.
+bool Selector::callsExitHandler(Value instruction) const {
+  if (body_.op(instruction) != Op::Call) {
+    return false;
+  }
+  return module_.signature(SignatureId{body_.immediate(instruction)}) == ir::exitHandlerSignature();
 }
 
 void Selector::selectBlock(Block block) {

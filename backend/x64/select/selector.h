@@ -92,6 +92,7 @@ private:
   // selector.cpp: the walk, and emitting.
   void survey();
   void surveyBlock(Block block, uint32_t &epoch);
+  bool callsExitHandler(Value instruction) const;
   void selectBlock(Block block);
   void select(Value instruction);
   void beginGroup() { groupStart_ = code_.instructions.size(); }
