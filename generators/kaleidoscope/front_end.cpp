@@ -43,7 +43,9 @@ bool stateEvaluation(const Program &program, const Module &module, oracle::Call 
       evaluate(program, module.function(call.function).name, arguments, steps);
   if (evaluation) {
     call.stated = {.results = patternOf(evaluation->result),
-                   .output = std::move(evaluation->output)};
+                   .memory = oracle::Pattern{},
+                   .output = std::move(evaluation->output),
+                   .exits = std::vector<oracle::Exit<oracle::Pattern>>{}};
   }
   return evaluation.has_value();
 }
