@@ -6,6 +6,7 @@
 #include "oracle/engine/registry.h"
 #include "oracle/judge/check.h"
 
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <array>
@@ -14,7 +15,7 @@
 #include <string>
 #include <vector>
 
-// Every computation on every awkward type, through our backend with nothing folded away first.
+// Every awkward type through our backend, with nothing folded away first.
 namespace lockstep::oracle {
 namespace {
 
@@ -151,6 +152,79 @@ TEST(LegalizeSweep, EveryComputationAgreesWithTheReference) {
     EXPECT_GT(subject.calls.size(), asked / 2);
     expectAgreement(subject, answers, "native:O0,cpu=x86-64");
     expectAgreement(subject, answers, "native:O0,cpu=host");
+  }
+}
+
+/// A caller and its callee, which gets `x` after some other arguments. It returns `x`, or the word
+/// after it, so that a misplaced neighbour shows too. Widening makes both sides rely on
+/// `extension`.
+std::string crossingFunctions(Type type, std::string_view extension, unsigned before) {
+  constexpr std::string_view kText = R"(
+    define {1} {0} @echo{4}({2}{0} {1} %x, i64 %after) noinline {{
+    entry:
+      ret {0} %x
+    }}
+    define {{i64, i64}} @inspect{4}({2}{0} {1} %x, i64 %after) noinline {{
+    entry:
+      %word = {5}
+      ret i64 %word, i64 %after
+    }}
+    define {{{0}, i64}} @caller{4}({0} %x, i64 %after) {{
+    entry:
+      %y = call {1} {0} @echo{4}({3}{0} {1} %x, i64 %after)
+      %word, %next = call {{i64, i64}} @inspect{4}({3}{0} {1} %y, i64 %after)
+      %both = xor i64 %word, %next
+      ret {0} %y, i64 %both
+    }})";
+  std::string params;
+  std::string arguments;
+  for (unsigned index = 0; index < before; ++index) {
+    params += fmt::format("i64 %i{0}, f64 %f{0}, ", index);
+    arguments += "i64 1, f64 2.0, ";
+  }
+  const std::string name = toString(type);
+  const bool widens = type.isScalar() && type.isInteger() && type.bits() < 64;
+  const std::string word =
+      widens ? fmt::format("{} {} %x to i64", extension == "signext" ? "sext" : "zext", name)
+             : "copy i64 0";
+  return fmt::format(kText, name, extension, params, arguments,
+                     fmt::format(".{}.{}", before, extension), word);
+}
+
+Case crossingCase(Inputs &inputs, Type type) {
+  std::string text;
+  for (const std::string_view extension : {"", "signext", "zeroext"}) {
+    for (const unsigned before : {0, 5, 7, 9}) {
+      if (extension.empty() || (type.isScalar() && type.isInteger())) {
+        text += crossingFunctions(type, extension, before);
+      }
+    }
+  }
+  Case subject{.module = parseModule(text).value()};
+  for (const FunctionId function : ir::functionsOf(subject.module)) {
+    if (subject.module.function(function).noInline) {
+      subject.callees.push_back(function);
+      continue;
+    }
+    for (unsigned count = 0; count < 4; ++count) {
+      subject.calls.push_back({function, {{type, inputs.lanes(type)}, {kI64, inputs.lanes(kI64)}}});
+    }
+  }
+  return subject;
+}
+
+TEST(LegalizeSweep, ArgumentsAndResultsCrossToAndFromLlvm) {
+  Inputs inputs;
+  for (const Type type : samples::awkwardTypes()) {
+    if (type.isVector() && (type.totalBits() != 128 || type.bits() < 8)) {
+      continue;
+    }
+    SCOPED_TRACE(toString(type));
+    Case subject = crossingCase(inputs, type);
+    const Answers answers = answerDefinedCalls(subject);
+    ASSERT_FALSE(subject.calls.empty());
+    expectAgreement(subject, answers, "native:O0+llvm:O1,noopt");
+    expectAgreement(subject, answers, "llvm:O1,noopt+native:O0");
   }
 }
 
