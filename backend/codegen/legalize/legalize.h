@@ -47,7 +47,7 @@ public:
 };
 
 /// Rewrites a valid module in place, and leaves no unreachable block. It may declare functions that
-/// `runtimeFunction` knows.
+/// `runtimeFunction` knows. Passes must not make umul.high or smul.high wider than 64 bits.
 void legalize(Module &module, const Legality &target);
 
 /// The address of a helper that legalised code calls, or null for any other name.
