@@ -16,6 +16,7 @@ constexpr std::string_view kOpening = R"(// usage: fold INPUT.ll OUTPUT.ll
 #include <llvm/IR/ConstantFolder.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
+#include <llvm/IR/Verifier.h>
 #include <llvm/IRReader/IRReader.h>
 #include <llvm/Support/SourceMgr.h>
 
@@ -78,6 +79,8 @@ constexpr std::string_view kClosing = R"(  for (Function &F : *M) {
           I.eraseFromParent();
         }
   }
+  if (verifyModule(*M, &errs()))
+    report_fatal_error("Broken module found");
   std::error_code Error;
   raw_fd_ostream(Arguments[2], Error) << *M;
   return Error ? 1 : 0;

@@ -21,6 +21,7 @@
 #include <llvm/IR/DiagnosticPrinter.h>
 #include <llvm/IR/LLVMContext.h>
 #include <llvm/IR/Module.h>
+#include <llvm/IR/Verifier.h>
 #include <llvm/Support/BuryPointer.h>
 #include <llvm/Support/raw_ostream.h>
 
@@ -33,7 +34,7 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-/// Only the first line is kept: the rest is a dump that holds addresses.
+/// Only the first line is kept: the rest is a dump of instructions.
 Failure failureOf(std::string_view message) {
   const bool refused = message.contains("unable to legalize");
   return {refused ? Failure::Kind::Unsupported : Failure::Kind::CompilerCrash,
@@ -65,6 +66,16 @@ struct Compilation {
     if (info.getKind() == llvm::DK_Unsupported) {
       failure->kind = Failure::Kind::Unsupported;
     }
+  }
+
+  /// What a code generator makes of invalid IR is chance, and `opt` would stop before it.
+  void verify() {
+    std::string report = "Broken module found: ";
+    llvm::raw_string_ostream stream(report);
+    if (llvm::verifyModule(module, &stream)) {
+      failure = failureOf(report);
+    }
+    endStage("verify");
   }
 
   void endStage(std::string_view stage) {
@@ -182,6 +193,13 @@ private:
     if (!pipeline_.empty()) {
       optimize(compilation.module, pipeline_, generator_->machine(), steps.gate());
       compilation.endStage("optimize");
+    }
+    // The default folder only computes constants, and is spared the cost.
+    if (options_.verifies && (!pipeline_.empty() || options_.folder == LlvmFolder::Simplify)) {
+      compilation.verify();
+      if (compilation.failure) {
+        return {};
+      }
     }
     const std::string_view object = generator_->compile(compilation.module);
     compilation.endStage("codegen");

@@ -63,13 +63,16 @@ struct Choices {
 };
 
 Result<void> readOption(const Option &option, Choices &choices) {
-  if ((isLevel(option.key) || option.key == "noopt") && !option.value.empty()) {
+  const bool isSwitch = isLevel(option.key) || option.key == "noopt" || option.key == "nocheck";
+  if (isSwitch && !option.value.empty()) {
     return fail(fmt::format("option '{}' takes no value", option.key));
   }
   if (isLevel(option.key)) {
     choices.options.level = static_cast<unsigned>(option.key[1] - '0');
   } else if (option.key == "noopt") {
     choices.noOptimizer = true;
+  } else if (option.key == "nocheck") {
+    choices.options.verifies = false;
   } else if (option.key == "passes") {
     choices.passes = LOCKSTEP_TRY(valueOf(option));
   } else if (option.key == "isel") {
@@ -158,6 +161,9 @@ std::string pipelineFor(const LlvmOptions &options, unsigned release) {
 std::vector<std::string> optFlags(const LlvmOptions &options, unsigned release) {
   std::vector<std::string> flags = targetFlags(options);
   flags.push_back("-passes=" + pipelineFor(options, release));
+  if (!options.verifies) {
+    flags.emplace_back("-disable-verify");
+  }
   return flags;
 }
 
@@ -199,7 +205,7 @@ std::vector<std::string> llvmVariants(const EngineSpec &spec, const LlvmOptions 
   std::string kept;
   for (const auto &[key, value] : spec.options) {
     if (!isLevel(key) && key != "noopt" && key != "passes" && key != "isel") {
-      kept += fmt::format(",{}={}", key, value);
+      kept += fmt::format(",{}{}{}", key, value.empty() ? "" : "=", value);
     }
   }
   std::vector<std::string> specs;
