@@ -41,13 +41,12 @@ std::optional<oracle::Case> mutate(const oracle::Case &parent, Random &random) {
       continue;
     }
     // Reading it back checks the calls against their functions, and drops what edits left behind.
-    const std::string text = oracle::formatCase(edited);
-    Result<oracle::Case> mutant = oracle::parseCase(text);
-    if (!mutant || text == startText) {
+    Result<oracle::Case> mutant = oracle::parseCase(oracle::formatCase(edited));
+    if (!mutant) {
       continue;
     }
     oracle::answerDefinedCalls(*mutant, kMutantLimits);
-    if (!mutant->calls.empty()) {
+    if (!mutant->calls.empty() && oracle::formatCase(*mutant) != startText) {
       return std::move(*mutant);
     }
   }

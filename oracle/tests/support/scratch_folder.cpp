@@ -27,7 +27,13 @@ ScratchFolder::~ScratchFolder() {
   fs::remove_all(path_, ignored);
 }
 
+std::string ScratchFolder::read(const fs::path &name) const {
+  std::ifstream file(path_ / name, std::ios::binary);
+  return {std::istreambuf_iterator<char>(file), {}};
+}
+
 void ScratchFolder::write(std::string_view name, std::string_view contents, bool executable) const {
+  fs::create_directories((path_ / name).parent_path());
   std::ofstream(path_ / name, std::ios::binary) << contents;
   if (executable) {
     fs::permissions(path_ / name, fs::perms::owner_exec, fs::perm_options::add);

@@ -17,6 +17,9 @@ public:
   ~ScratchFolder();
 
   const std::filesystem::path &path() const { return path_; }
+  std::filesystem::path operator/(const std::filesystem::path &name) const { return path_ / name; }
+  /// Empty for a file that is missing.
+  std::string read(const std::filesystem::path &name) const;
   void write(std::string_view name, std::string_view contents, bool executable = false) const;
   /// The exit status of a shell command that starts in the folder.
   int run(std::string_view command) const;
