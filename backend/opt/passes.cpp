@@ -21,7 +21,6 @@ std::span<const Pass> passes() {
       {"value-numbering", numberValues},
       {"loop-invariant-motion", hoistLoopInvariants},
       {"dead-code", removeDeadCode},
-      {"block-layout", layOutBlocks},
   });
   return kPasses;
 }

@@ -34,6 +34,5 @@ void cleanUpCfg(Unit &unit);
 void convertIfs(Unit &unit);
 void divideByConstants(Unit &unit);
 void hoistLoopInvariants(Unit &unit);
-void layOutBlocks(Unit &unit);
 
 } // namespace lockstep::opt

@@ -163,16 +163,5 @@ TEST(LoopInvariantMotion, HoistsWhatCannotTrapOrChange) {
   EXPECT_FALSE(isHoisted("%r = load i32, ptr @h\nfence acquire"));
 }
 
-TEST(BlockLayout, KeepsLoopsTogetherAndColdBlocksLast) {
-  const std::string text = after("block-layout", R"(e: br.if i1 %c, label %cold, label %head
-cold: unreachable
-done: ret i32 0
-body: br label %head
-head: br.if i1 %c, label %done, label %body)");
-  EXPECT_LT(text.find("head:"), text.find("body:"));
-  EXPECT_LT(text.find("body:"), text.find("done:"));
-  EXPECT_LT(text.find("done:"), text.find("cold:"));
-}
-
 } // namespace
 } // namespace lockstep
