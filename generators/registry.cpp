@@ -1,5 +1,7 @@
 #include "generators/abi/abi.h"
+#include "generators/affine/affine.h"
 #include "generators/atomic/atomic.h"
+#include "generators/builtins/builtins.h"
 #include "generators/concurrent/concurrent.h"
 #include "generators/dense/dense.h"
 #include "generators/float/float.h"
@@ -35,6 +37,10 @@ constexpr auto kGenerators = std::to_array<Generator>({
     {"kaleidoscope", "programs of the tutorial language, checked at source level", 1, 1,
      makeKaleidoscopeCase},
     {"concurrent", "threads that race on atomics; only when named", 1, 0, makeConcurrentCase},
+    {"affine", "Polly's expressions and loop nests, checked in exact arithmetic", 1, 1,
+     makeAffineCase},
+    {"builtins", "Clang's portable builtins, checked against their definitions", 1, 1,
+     makeBuiltinsCase},
 });
 
 } // namespace
