@@ -4,6 +4,7 @@
 #include "backend/ir/try.h"
 #include "backend/ir/typing.h"
 #include "oracle/formats/import/body_importer.h"
+#include "oracle/formats/import/putchar.h"
 #include "oracle/host/host.h"
 #include "oracle/llvm/translate.h"
 
@@ -111,6 +112,7 @@ Result<Module> ModuleImporter::run() {
   if (!source_.getModuleInlineAsm().empty()) {
     return unsupported("module-level inline assembly");
   }
+  restorePutchar(source_);
   const auto at = [&](const llvm::Value &place, Result<void> result) -> Result<void> {
     return result ? result : std::unexpected(locate(result.error(), place));
   };
@@ -283,6 +285,12 @@ void ModuleImporter::numberLabels(llvm::Function &function) {
     const uint64_t number = labelNumbers_.size() + 1;
     labelNumbers_[&block] = number;
     if (llvm::BlockAddress *label = llvm::BlockAddress::lookup(&block)) {
+      // Clang adds the distance between two labels with `inbounds`, but a number is in no object.
+      for (llvm::User *user : label->users()) {
+        if (auto *sum = llvm::dyn_cast<llvm::GetElementPtrInst>(user)) {
+          sum->setNoWrapFlags(llvm::GEPNoWrapFlags::none());
+        }
+      }
       label->replaceAllUsesWith(llvm::ConstantExpr::getIntToPtr(
           llvm::ConstantInt::get(llvm::Type::getInt64Ty(block.getContext()), number),
           label->getType()));

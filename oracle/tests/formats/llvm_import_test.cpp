@@ -178,6 +178,38 @@ define ptr @aligned() {
             "");
 }
 
+TEST(LlvmImport, TakesPutcharAsGlibcInlinesIt) {
+  constexpr std::string_view kText = R"(
+; run: @f() == 65, output "A"
+@{0} = external global ptr
+declare i32 @putc(i32, ptr)
+define i32 @f() {{
+  %stream = load ptr, ptr @{0}
+  %written = call i32 @putc(i32 65, ptr %stream)
+  ret i32 %written
+}})";
+  EXPECT_EQ(complaintsAbout(fmt::format(kText, "stdout")), "");
+  EXPECT_EQ(complaintsAbout(fmt::format(kText, "stderr")),
+            "in @f: the global @stderr is not defined");
+}
+
+TEST(LlvmImport, JumpsByTheDistanceBetweenLabels) {
+  EXPECT_EQ(complaintsAbout(R"(
+; run: @f() == 2
+@distance = constant i32 trunc (i64 sub (i64 ptrtoint (ptr blockaddress(@f, %two) to i64),
+                                         i64 ptrtoint (ptr blockaddress(@f, %one) to i64)) to i32)
+define i8 @f() {
+  %distance = load i32, ptr @distance
+  %target = getelementptr inbounds i8, ptr blockaddress(@f, %one), i32 %distance
+  indirectbr ptr %target, [label %one, label %two]
+one:
+  ret i8 1
+two:
+  ret i8 2
+})"),
+            "");
+}
+
 TEST(LlvmImport, RefusesInstructionsByNameAndPlace) {
   EXPECT_EQ(refusalOfInstruction(R"(call void asm "nop", ""())"),
             "3: in @f: inline assembly is not supported");
