@@ -24,8 +24,9 @@ struct Reduction {
 };
 
 constexpr auto kReductions = std::to_array<Reduction>({
-    {Stage::Opening, removeCalls},
+    {Stage::Opening, keepFailingCall},
     {Stage::Opening, sweepUnused},
+    {Stage::Opening, removeCalls},
     {Stage::Opening, isolateComputations},
     {Stage::Structure, sweepUnused},
     {Stage::Structure, removeCalls},
@@ -41,6 +42,7 @@ constexpr auto kReductions = std::to_array<Reduction>({
     {Stage::Structure, replaceByOperands},
     {Stage::Structure, replaceByConstants},
     {Stage::Structure, removeEdges},
+    {Stage::Structure, returnInsteadOfJumping},
     {Stage::Structure, removeExtraOperands},
     {Stage::Structure, removeParameters},
     {Stage::Form, removeFlags},

@@ -38,6 +38,14 @@ void moveToEnd(ir::Body &body, Block block, Block predecessor, std::vector<Value
 
 } // namespace
 
+std::vector<Value> zeroResults(Module &module, FunctionId function) {
+  std::vector<Value> zeros;
+  for (const Param &result : module.signature(function).results) {
+    zeros.push_back(module.body(function).constant(result.type, 0));
+  }
+  return zeros;
+}
+
 void replaceTerminator(ir::Body &body, Block block, Op op, std::span<const Value> operands,
                        std::span<const Block> targets) {
   const Value replacement = body.create(op, {}, operands, {}, targets);

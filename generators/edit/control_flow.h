@@ -6,9 +6,13 @@
 #include <lockstep/module.h>
 
 #include <span>
+#include <vector>
 
 // These keep phis in step, and may leave blocks unreachable.
 namespace lockstep::generators {
+
+/// Operands for a `ret` whose results do not matter.
+std::vector<Value> zeroResults(Module &module, FunctionId function);
 
 /// Gives a block another terminator, whose targets must be among the old one's.
 void replaceTerminator(ir::Body &body, Block block, Op op, std::span<const Value> operands,

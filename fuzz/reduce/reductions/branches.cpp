@@ -87,4 +87,17 @@ void removeEdges(Search &search) {
   }
 }
 
+void returnInsteadOfJumping(Search &search) {
+  const auto list = [&] {
+    return sitesWhere(search.module(), [](const ir::Body &body, Site site) {
+      return body.op(site.value) == Op::Br;
+    });
+  };
+  oneByOne(search, list, [](oracle::Case &candidate, Site jump) {
+    ir::Body &body = candidate.module.body(jump.function);
+    const std::vector<Value> zeros = generators::zeroResults(candidate.module, jump.function);
+    generators::replaceTerminator(body, body.blockOf(jump.value), Op::Ret, zeros);
+  });
+}
+
 } // namespace lockstep::fuzz

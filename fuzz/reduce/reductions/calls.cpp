@@ -18,7 +18,7 @@ void keepOneCallPerFunction(oracle::Case &candidate) {
 
 } // namespace
 
-void removeCalls(Search &search) {
+void keepFailingCall(Search &search) {
   if (const std::optional<uint32_t> failing = search.disagreement().call) {
     const oracle::Call call = search.best().calls[*failing];
     search.attemptEdit([&](oracle::Case &candidate) {
@@ -31,6 +31,10 @@ void removeCalls(Search &search) {
   } else {
     search.attemptEdit(keepOneCallPerFunction);
   }
+}
+
+void removeCalls(Search &search) {
+  keepFailingCall(search);
   const auto list = [&] {
     std::vector<ptrdiff_t> positions(search.best().calls.size());
     std::iota(positions.begin(), positions.end(), 0);

@@ -3,6 +3,7 @@
 #include "backend/ir/dominators.h"
 #include "fuzz/reduce/reductions/reductions.h"
 #include "fuzz/reduce/search.h"
+#include "generators/edit/control_flow.h"
 
 #include <array>
 #include <string>
@@ -55,11 +56,7 @@ void cutBefore(Module &module, Site point) {
   const std::vector<uint32_t> usesBefore = generators::countUses(body);
   const Block block = body.blockOf(point.value);
   body.splitBefore(point.value);
-  std::vector<Value> zeros;
-  for (const Param &result : module.signature(point.function).results) {
-    zeros.push_back(body.constant(result.type, 0));
-  }
-  const Value ret = body.create(Op::Ret, {}, zeros);
+  const Value ret = body.create(Op::Ret, {}, generators::zeroResults(module, point.function));
   body.append(block, ret);
   ir::removeUnreachableBlocks(body);
 

@@ -5,7 +5,9 @@ namespace lockstep::fuzz {
 
 class Search;
 
-/// Keeps the failing call, or as few calls as will do.
+/// Or, when compiling fails, one call of each function.
+void keepFailingCall(Search &search);
+/// Keeps as few calls as will do.
 void removeCalls(Search &search);
 /// Removes all that is unused, unreachable or dead at once.
 void sweepUnused(Search &search);
@@ -21,6 +23,8 @@ void inlineCalls(Search &search);
 void foldBranches(Search &search);
 /// Removes cases of switches, and makes branches go where they did not.
 void removeEdges(Search &search);
+/// Turns jumps into returns, which opens loops.
+void returnInsteadOfJumping(Search &search);
 void mergeBlocks(Search &search);
 
 /// Returns partway through the run, having stored the values that were still needed.
