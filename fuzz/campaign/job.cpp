@@ -83,7 +83,7 @@ private:
     std::vector<Attribution> attributions;
     if (checked.error) {
       run_.reportError(describeAt(run_.source.nameOf(checked.position), *checked.error));
-    } else if (!checked.text.empty()) {
+    } else if (!checked.text.empty() && run_.options.investigates) {
       attributions = investigateAll(checked);
     }
     if (run_.options.observer) {

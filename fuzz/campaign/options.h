@@ -62,6 +62,8 @@ struct CampaignOptions {
   oracle::WorkerLimits limits;
   oracle::Checker checker = oracle::check;
 
+  /// Without this, disagreements only reach the observer, and none becomes a finding.
+  bool investigates = true;
   bool reduces = true;
   /// Whether each function that fails is looked into, or only an engine's first in each case.
   bool everyFunction = true;

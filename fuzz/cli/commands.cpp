@@ -5,6 +5,7 @@
   COMMAND(fuzzCommand)                                                                             \
   COMMAND(runCommand)                                                                              \
   COMMAND(replayCommand)                                                                           \
+  COMMAND(conformCommand)                                                                          \
   COMMAND(atomicsCommand)                                                                          \
   COMMAND(reduceCommand)                                                                           \
   COMMAND(genCommand)                                                                              \

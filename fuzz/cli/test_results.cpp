@@ -13,7 +13,8 @@ namespace {
 
 using Status = TestResult::Status;
 
-/// Whether a disagreement fails the test, and the word for what it is.
+} // namespace
+
 std::pair<bool, std::string_view> weigh(const Attribution &attribution, const Policy &policy) {
   const bool counts = policy.failsOn(attribution.disagreement.engine);
   switch (attribution.status) {
@@ -30,8 +31,6 @@ std::pair<bool, std::string_view> weigh(const Attribution &attribution, const Po
   }
   return {};
 }
-
-} // namespace
 
 std::vector<TestResult> resultsOf(const std::string &name, const oracle::CheckedCase &checked,
                                   const std::vector<Attribution> &attributions,

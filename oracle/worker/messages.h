@@ -49,7 +49,7 @@ LOCKSTEP_WIRE_FIELDS(Disagreement, kind, engine, call, expected, got, detail);
 LOCKSTEP_WIRE_FIELDS(EngineVerdict, unsupported, fellBack, disagreements, cpuSeconds, histogram);
 LOCKSTEP_WIRE_FIELDS(Verdict, engines, reference);
 LOCKSTEP_WIRE_FIELDS(CheckedCase, position, error, discarded, instructions, verdict, text, note);
-LOCKSTEP_WIRE_FIELDS(Probe, status, disagreement, reason, steps, cpuSeconds);
+LOCKSTEP_WIRE_FIELDS(Probe, status, disagreement, reason, steps, cpuSeconds, fellBack);
 LOCKSTEP_WIRE_FIELDS(CheckRequest, first, count, steering, skipped);
 LOCKSTEP_WIRE_FIELDS(ProbeRequest, text, engine, options);
 LOCKSTEP_WIRE_FIELDS(ScriptRequest, path);

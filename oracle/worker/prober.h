@@ -31,6 +31,7 @@ struct Probe {
   /// With `listSteps`: the optional steps that were begun, even if the compiler then died.
   std::vector<std::string> steps;
   double cpuSeconds = 0;
+  bool fellBack = false;
 };
 
 /// Tries one case on one engine, and survives whatever happens. Reduction and blame need no more.

@@ -20,7 +20,7 @@ bool enginesDisagree(const Verdict &verdict) {
 }
 
 Probe probeFromEngine(EngineVerdict verdict) {
-  Probe probe{.cpuSeconds = verdict.cpuSeconds};
+  Probe probe{.cpuSeconds = verdict.cpuSeconds, .fellBack = verdict.fellBack};
   if (!verdict.disagreements.empty()) {
     probe.status = Probe::Status::Failed;
     probe.disagreement = std::move(verdict.disagreements.front());

@@ -1,0 +1,144 @@
+#include "fuzz/conform/scorecard.h"
+
+#include "backend/ir/op_table.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+namespace lockstep::fuzz {
+namespace {
+
+constexpr size_t kMostRowsUnfolded = 24;
+constexpr size_t kLineWidth = 100;
+constexpr std::string_view kLegend =
+    "ok: every cell passes   X: some fail   u: some are unsupported   U: all are\n";
+
+/// The cells of one op and type.
+struct Square {
+  unsigned cells = 0;
+  unsigned failed = 0;
+  unsigned unsupported = 0;
+
+  void add(Mark mark) {
+    ++cells;
+    failed += mark == Mark::Fail ? 1 : 0;
+    unsupported += mark == Mark::Unsupported ? 1 : 0;
+  }
+  bool passes() const { return failed + unsupported == 0; }
+  std::string_view sign() const {
+    if (cells == 0 || passes()) {
+      return cells == 0 ? "" : "ok";
+    }
+    if (failed != 0) {
+      return "X";
+    }
+    return unsupported == cells ? "U" : "u";
+  }
+};
+
+class Table {
+public:
+  Table(std::span<const generators::Cell> cells, const EngineScores &engine) {
+    for (size_t index = 0; index < cells.size(); ++index) {
+      const Mark mark = engine.scores[index].mark;
+      if (mark != Mark::NotRun) {
+        const size_t column = columnOf(cells[index].type);
+        rows_[cells[index].op][column].add(mark);
+        total_[column].add(mark);
+        labelWidth_ = std::max(labelWidth_, ir::nameOf(cells[index].op).size());
+      }
+    }
+  }
+
+  std::string format() const {
+    std::string text = header();
+    std::vector<std::string_view> passing;
+    for (const auto &[op, squares] : rows_) {
+      const auto passes = [](const auto &entry) { return entry.second.passes(); };
+      if (rows_.size() > kMostRowsUnfolded && std::ranges::all_of(squares, passes)) {
+        passing.push_back(ir::nameOf(op));
+      } else {
+        text += row(ir::nameOf(op), squares);
+      }
+    }
+    if (rows_.size() > 1) {
+      text += row(kTotalLabel, total_);
+    }
+    return passing.empty() ? text : text + wrap("ok on every type:", passing);
+  }
+
+private:
+  using Squares = std::map<size_t, Square>;
+  static constexpr std::string_view kTotalLabel = "all ops";
+
+  size_t columnOf(Type type) {
+    const auto column = static_cast<size_t>(std::ranges::find(types_, type) - types_.begin());
+    if (column == types_.size()) {
+      types_.push_back(type);
+    }
+    return column;
+  }
+
+  static std::string lanesOf(Type type) {
+    return type.isVector() ? fmt::format("{}x", type.lanes()) : "";
+  }
+
+  template <typename TextFor> std::string line(std::string_view label, TextFor textFor) const {
+    std::string text = fmt::format("{:{}}", label, labelWidth_);
+    for (size_t column = 0; column < types_.size(); ++column) {
+      const Type type = types_[column];
+      const size_t width = std::max(toString(type.element()).size(), lanesOf(type).size());
+      text += fmt::format(" {:>{}}", textFor(column), width);
+    }
+    text.erase(text.find_last_not_of(' ') + 1);
+    return text.empty() ? text : text + "\n";
+  }
+
+  std::string header() const {
+    return line("", [&](size_t column) { return lanesOf(types_[column]); }) +
+           line("", [&](size_t column) { return toString(types_[column].element()); });
+  }
+
+  std::string row(std::string_view label, const Squares &squares) const {
+    return line(label, [&](size_t column) {
+      return squares.contains(column) ? squares.at(column).sign() : "";
+    });
+  }
+
+  static std::string wrap(std::string current, std::span<const std::string_view> words) {
+    std::string text;
+    for (const std::string_view word : words) {
+      if (current.size() + 1 + word.size() > kLineWidth) {
+        text += std::exchange(current, " ") + "\n";
+      }
+      current += fmt::format(" {}", word);
+    }
+    return text + current + "\n";
+  }
+
+  std::vector<Type> types_;
+  std::map<Op, Squares> rows_;
+  Squares total_;
+  size_t labelWidth_ = kTotalLabel.size();
+};
+
+} // namespace
+
+uint64_t EngineScores::count(Mark mark) const {
+  return std::ranges::count(scores, mark, &Score::mark);
+}
+
+std::string formatScorecard(const Scorecard &scorecard) {
+  std::string text;
+  for (const EngineScores &engine : scorecard.engines) {
+    text += fmt::format("{}: {} pass, {} fail, {} unsupported\n{}\n", engine.spec,
+                        engine.count(Mark::Pass), engine.count(Mark::Fail),
+                        engine.count(Mark::Unsupported), Table(scorecard.cells, engine).format());
+  }
+  return text.append(kLegend);
+}
+
+} // namespace lockstep::fuzz

@@ -1,0 +1,92 @@
+#include "fuzz/conform/witnesses.h"
+
+#include "fuzz/reduce/crash_message.h"
+#include "fuzz/reduce/features.h"
+
+#include <fmt/format.h>
+
+#include <set>
+#include <string>
+
+namespace lockstep::fuzz {
+namespace {
+
+/// The types on which so many ops fail that the type itself must be at fault.
+std::set<std::string> brokenTypes(const Scorecard &scorecard, const EngineScores &engine) {
+  constexpr size_t kFewestOps = 16;
+  std::map<std::string, std::set<Op>> tried;
+  std::map<std::string, std::set<Op>> failing;
+  for (size_t index = 0; index < scorecard.cells.size(); ++index) {
+    const generators::Cell &cell = scorecard.cells[index];
+    tried[toString(cell.type)].insert(cell.op);
+    if (engine.scores[index].mark == Mark::Fail) {
+      failing[toString(cell.type)].insert(cell.op);
+    }
+  }
+  std::set<std::string> broken;
+  for (const auto &[type, ops] : failing) {
+    if (ops.size() >= kFewestOps && 2 * ops.size() > tried[type].size()) {
+      broken.insert(type);
+    }
+  }
+  return broken;
+}
+
+/// Coarser than a finding's key would be only where reduction would erase the difference anyway.
+std::string likelyCause(const generators::Cell &cell, const Score &score, bool typeIsBroken) {
+  const std::string_view kind = oracle::nameOf(score.disagreement.kind);
+  if (const std::string message = crashMessage(score.disagreement); !message.empty()) {
+    return message;
+  }
+  if (typeIsBroken) {
+    return fmt::format("{} {}", kind, toString(cell.type));
+  }
+  std::string cause(kind);
+  for (Feature feature : featuresOf(cell.make().module)) {
+    feature.minBits = feature.maxBits = static_cast<uint8_t>(commonWidthFor(feature.maxBits));
+    feature.hasFlags = false;
+    cause += " " + toString(feature);
+  }
+  return cause;
+}
+
+} // namespace
+
+WitnessSource::WitnessSource(const SweepSource &sweep, const Scorecard &scorecard)
+    : sweep_(&sweep) {
+  for (size_t engine = 0; engine < scorecard.engines.size(); ++engine) {
+    const std::set<std::string> broken = brokenTypes(scorecard, scorecard.engines[engine]);
+    std::map<std::string, uint64_t> causes;
+    for (size_t index = 0; index < scorecard.cells.size(); ++index) {
+      const generators::Cell &cell = scorecard.cells[index];
+      const Score &score = scorecard.engines[engine].scores[index];
+      if (score.mark != Mark::Fail) {
+        continue;
+      }
+      const auto [cause, isNew] = causes.emplace(
+          likelyCause(cell, score, broken.contains(toString(cell.type))), witnesses_.size());
+      if (isNew) {
+        witnesses_.push_back({index, &score});
+      }
+      positions_[{engine, index}] = cause->second;
+    }
+  }
+}
+
+std::string WitnessSource::nameOf(uint64_t position) const {
+  return fmt::format("the cell '{}'", sweep_->cells()[witnesses_[position].cell].name());
+}
+
+Result<oracle::SourcedCase> WitnessSource::make(uint64_t position, std::string_view) const {
+  const auto [cell, score] = witnesses_[position];
+  oracle::SourcedCase made;
+  made.subject =
+      sweep_->build(score->needsBatch ? sweep_->batchOf(cell) : CellRange{cell, 1}).subject;
+  if (!score->needsBatch) {
+    made.subject.calls = {made.subject.calls.at(score->disagreement.call.value_or(0))};
+  }
+  made.answers = oracle::answerDefinedCalls(made.subject);
+  return made;
+}
+
+} // namespace lockstep::fuzz
