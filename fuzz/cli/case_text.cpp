@@ -41,14 +41,28 @@ std::string formatOutcome(const Module &module, const oracle::Call &call,
   return text.ends_with('\n') ? text : text + "\n";
 }
 
+/// A line for each outcome that the reference's interleavings have.
+std::string formatOutcomes(const Module &module, std::span<const oracle::Call> threads,
+                           const oracle::RaceAnswer &answer) {
+  std::string text = "\n";
+  for (const oracle::Expectation &outcome : answer.outcomes) {
+    text += fmt::format("    {}\n", oracle::formatExpectation(
+                                        module, oracle::resultTypes(module, threads), outcome));
+  }
+  return text;
+}
+
 } // namespace
 
 std::string formatTranscript(const oracle::Case &subject, const oracle::Answers &answers) {
   std::string text;
+  auto race = answers.races.begin();
   for (size_t first = 0; first < subject.calls.size();) {
     const std::span<const oracle::Call> group = oracle::groupAt(subject.calls, first);
     text += formatCalls(subject.module, group);
-    text += formatOutcome(subject.module, group.front(), answers.expectations[first]);
+    text += group.size() == 1
+                ? formatOutcome(subject.module, group.front(), answers.expectations[first])
+                : formatOutcomes(subject.module, group, *race++);
     first += group.size();
   }
   return text;

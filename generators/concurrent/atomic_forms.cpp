@@ -27,12 +27,13 @@ static_assert(kUseNames.size() == static_cast<size_t>(Use::AfterStore) + 1);
 
 /// Each value is one byte repeated. One row climbs from the cell's value and the other falls, so
 /// that under every op some row tells the result for the rival's value from that for the old one.
+/// As a bit number, one operand picks a bit that is set in both values, and the other a clear one.
 constexpr uint8_t kInitial = 0x44;
 struct Row {
   uint8_t operand;
   uint8_t rival;
 };
-constexpr std::array kRows{Row{0x55, 0x66}, Row{0x33, 0x22}};
+constexpr std::array kRows{Row{0x56, 0x66}, Row{0x33, 0x26}};
 constexpr uint8_t kNeighbour = 0xc9;
 
 /// The op that computes the new value, for those updates whose instruction sets the flags.

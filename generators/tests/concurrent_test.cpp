@@ -43,6 +43,8 @@ TEST(AtomicForms, CatchEachFaultThatOneThreadCannotSee) {
       {"no-lock", "atomicrmw nand i16 acquire, returned"},
       {"no-lock", "cmpxchg i64 seq_cst seq_cst, tested"},
       {"cas-once", "atomicrmw or i64 seq_cst, returned"},
+      {"cas-once", "atomicrmw and i8 monotonic, unused"},
+      {"cas-once", "atomicrmw and i32 monotonic, single bit"},
       {"cas-stale", "atomicrmw and i32 release, unused"},
       {"load-op-store", "atomicrmw xor i16 acq_rel, single bit"},
       {"weak-store", "store.atomic i32 seq_cst, before a load"},

@@ -78,7 +78,9 @@ std::optional<MemoryEffect> decodeMemoryEffect(const mcontext_t &registers) {
                       .fences = instruction.mnemonic == ZYDIS_MNEMONIC_MFENCE,
                       .isAlignedMove =
                           std::ranges::count(kAlignedMoves, instruction.mnemonic) != 0};
-  if (instruction.meta.category == ZYDIS_CATEGORY_WIDENOP) {
+  const bool repeatsNever =
+      (instruction.attributes & ZYDIS_ATTRIB_HAS_REP) != 0 && registers.gregs[REG_RCX] == 0;
+  if (repeatsNever || instruction.meta.category == ZYDIS_CATEGORY_WIDENOP) {
     return effect;
   }
   for (const ZydisDecodedOperand &operand :

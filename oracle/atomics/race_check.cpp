@@ -21,8 +21,8 @@ namespace {
 using namespace std::chrono_literals;
 using Kind = RaceClaim::Kind;
 
-constexpr RoundBudget kRoundsWithClaims{50'000, 30ms};
-constexpr RoundBudget kRoundsWithoutClaims{200, 300us};
+constexpr RoundBudget kRoundsWithClaims{50'000, 30ms, 200'000};
+constexpr RoundBudget kRoundsWithoutClaims{200, 300us, 500};
 constexpr size_t kShownOutcomes = 4;
 
 /// What is known of one race before any engine runs it.

@@ -4,6 +4,7 @@
 
 #include <emmintrin.h>
 #include <llvm/Support/Threading.h>
+#include <sched.h>
 
 #include <algorithm>
 #include <atomic>
@@ -20,8 +21,7 @@ constexpr size_t kCacheLineSize = 64;
 /// Threads leave it within nanoseconds of each other, which one that sleeps cannot offer.
 class alignas(kCacheLineSize) SpinBarrier {
 public:
-  explicit SpinBarrier(uint32_t threads)
-      : threads_(threads), patience_(availableCores() >= threads ? kSpinsBeforeYield : 0) {}
+  SpinBarrier(uint32_t threads, uint32_t patience) : threads_(threads), patience_(patience) {}
 
   void wait() {
     const uint64_t ticket = arrivals_.fetch_add(1, std::memory_order_acq_rel);
@@ -36,8 +36,6 @@ public:
   }
 
 private:
-  static constexpr uint32_t kSpinsBeforeYield = 500;
-
   std::atomic<uint64_t> arrivals_ = 0;
   uint32_t threads_;
   uint32_t patience_;
@@ -54,8 +52,9 @@ void dawdle(std::minstd_rand &random) {
 class Rounds {
 public:
   Rounds(InProcessArtifact &artifact, std::span<const Call> threads, const RoundBudget &budget)
-      : barrier_(static_cast<uint32_t>(threads.size())), artifact_(artifact),
-        invocations_(threads.size()), roundsLeft_(budget.rounds),
+      : barrier_(static_cast<uint32_t>(threads.size()),
+                 availableCores() >= threads.size() ? budget.spins : 0),
+        artifact_(artifact), invocations_(threads.size()), roundsLeft_(budget.rounds),
         deadline_(std::chrono::steady_clock::now() + budget.time) {
     for (size_t index = 0; index < threads.size(); ++index) {
       artifact.prepare(threads[index], invocations_[index]);
@@ -110,18 +109,46 @@ private:
   std::map<std::pair<Bytes, Bytes>, uint32_t> counts_;
 };
 
+/// The cores that this process may run on, from its present one on, so that workers spread out.
+std::vector<int> allowedCores() {
+  cpu_set_t allowed;
+  CPU_ZERO(&allowed);
+  sched_getaffinity(0, sizeof allowed, &allowed);
+  const int present = std::max(sched_getcpu(), 0);
+  std::vector<int> cores;
+  for (int distance = 0; distance < CPU_SETSIZE; ++distance) {
+    if (const int core = (present + distance) % CPU_SETSIZE; CPU_ISSET(core, &allowed)) {
+      cores.push_back(core);
+    }
+  }
+  return cores;
+}
+
+/// On a busy machine, the scheduler would let the threads take turns on one core.
+void pinTo(int core) {
+  cpu_set_t only;
+  CPU_ZERO(&only);
+  CPU_SET(core, &only);
+  sched_setaffinity(0, sizeof only, &only);
+}
+
 } // namespace
 
 std::vector<Tally> runOnRealThreads(InProcessArtifact &artifact, std::span<const Call> threads,
                                     const RoundBudget &budget) {
   Rounds rounds(artifact, threads, budget);
-  {
-    std::vector<std::jthread> others;
-    for (size_t thread = 1; thread < threads.size(); ++thread) {
-      others.emplace_back([&rounds, thread] { rounds.play(thread); });
-    }
-    rounds.play(0);
+  const std::vector<int> cores = allowedCores();
+  std::vector<std::jthread> players;
+  players.reserve(threads.size());
+  for (size_t thread = 0; thread < threads.size(); ++thread) {
+    players.emplace_back([&, thread] {
+      if (!cores.empty()) {
+        pinTo(cores[thread % cores.size()]);
+      }
+      rounds.play(thread);
+    });
   }
+  players.clear();
   return rounds.tallies();
 }
 

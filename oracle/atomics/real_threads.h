@@ -13,6 +13,9 @@ namespace lockstep::oracle {
 struct RoundBudget {
   uint32_t rounds = 0;
   std::chrono::microseconds time{};
+  /// How long a thread spins for the others before it yields its core. On a busy machine they only
+  /// meet if that is about a time slice.
+  uint32_t spins = 0;
 };
 
 struct Tally {

@@ -74,6 +74,11 @@ status=$?
 esac
 )";
 
+/// Running threads would show the failure only by luck, so the script stops at their code.
+constexpr std::string_view kClosingForThreads = R"(cat -- "$work/repro.s"
+finish 125 "this needs threads: compare the code above with the interleaving in report.md"
+)";
+
 constexpr std::string_view kCompareOutput = R"(if [ "$status" -eq 0 ]; then
   cmp -- "$here/repro.out" "$work/output" >&2
   status=$?
@@ -140,14 +145,27 @@ public:
                        fmt::arg("settings", settings_),
                        fmt::arg("compilerHang", statusFor(CompilerHang)),
                        fmt::arg("compilerCrash", statusFor(CompilerCrash))) +
-           steps +
-           fmt::format(kClosing, fmt::arg("compareOutput", comparesOutput ? kCompareOutput : ""),
+           steps + closing(comparesOutput);
+  }
+
+private:
+  bool hasThreads() const {
+    const bool compilerFails =
+        request_.failure && request_.failure->kind <= Failure::Kind::CompilerHang;
+    return !compilerFails && std::ranges::any_of(request_.subject.calls, &Call::race);
+  }
+
+  std::string closing(bool comparesOutput) const {
+    if (hasThreads()) {
+      return std::string(kClosingForThreads);
+    }
+    using enum Failure::Kind;
+    return fmt::format(kClosing, fmt::arg("compareOutput", comparesOutput ? kCompareOutput : ""),
                        fmt::arg("wrongResult", statusFor(std::nullopt)),
                        fmt::arg("runHang", statusFor(RunHang)),
                        fmt::arg("runCrash", statusFor(RunCrash)));
   }
 
-private:
   /// Only the steps that the failure needs: the optimiser could hide a fault of the others.
   std::string compileSteps() {
     std::string steps;
@@ -164,6 +182,10 @@ private:
     }
     set("LLC", pathOf("llc"));
     std::vector<std::string> flags = llcFlags(options_);
+    if (hasThreads()) {
+      flags.emplace_back("-x86-asm-syntax=intel");
+      return steps + command("LLC", flags, input, "$work/repro.s");
+    }
     flags.emplace_back("-filetype=obj");
     return steps + command("LLC", flags, input, "$work/repro.o");
   }
