@@ -1,0 +1,36 @@
+#pragma once
+
+#include <lockstep/module.h>
+#include <lockstep/result.h>
+
+#include <algorithm>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace lockstep::oracle {
+
+/// The words of an engine file's `dialect`: what its compiler reads of a format.
+struct Dialect {
+  std::vector<std::string> words;
+
+  bool has(std::string_view word) const { return std::ranges::find(words, word) != words.end(); }
+};
+
+/// A language in which a module is handed to a compiler. A format knows nothing of cases or of the
+/// driver: `main`, the entry wrappers and the address table are ordinary parts of the module.
+struct SourceFormat {
+  /// As an engine file names it, and the extension of its files.
+  std::string_view name;
+  /// The words that `dialect` may hold.
+  std::span<const std::string_view> dialectWords;
+  /// One translation unit that means what the valid module means, with the same bytes in its
+  /// globals. `main` and declared functions keep their names. An error says what the dialect cannot
+  /// express, and counts as unsupported.
+  Result<std::string> (*write)(const Module &module, const Dialect &dialect) = nullptr;
+};
+
+std::span<const SourceFormat> sourceFormats();
+
+} // namespace lockstep::oracle
