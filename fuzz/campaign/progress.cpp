@@ -55,7 +55,7 @@ void Progress::update(const Summary &summary) {
     // A line that wraps could not be erased.
     std::cerr << "\r" + describe(summary).substr(0, terminalColumns() - 1) + "\x1b[K";
     showsLiveLine_ = true;
-  } else if (summary.wallSeconds >= nextPlainLine_) {
+  } else if (cases_ != 1 && summary.wallSeconds >= nextPlainLine_) {
     std::cerr << describe(summary) + "\n";
     nextPlainLine_ = summary.wallSeconds + std::min(summary.wallSeconds, kLongestGapSeconds);
   }

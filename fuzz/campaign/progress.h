@@ -11,7 +11,7 @@
 namespace lockstep::fuzz {
 
 /// A run's lines on standard error: one live line on a terminal, and a plain one now and then
-/// anywhere else. Safe to share between threads.
+/// anywhere else, unless there is only one case. Safe to share between threads.
 class Progress {
 public:
   /// The run ends after that many cases, or that many seconds.

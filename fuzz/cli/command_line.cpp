@@ -36,7 +36,8 @@ void declare(CLI::App &parser, const Option &option) {
         ->allow_extra_args(option.isPositional());
   }
   if (!option.isPositional()) {
-    declared->option_text(fmt::format("{}{}", option.valueName, repeats ? " ..." : ""));
+    declared->type_name(std::string(option.valueName))
+        ->option_text(fmt::format("{}{}", option.valueName, repeats ? " ..." : ""));
   }
 }
 

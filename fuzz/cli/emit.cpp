@@ -88,7 +88,7 @@ Result<Emitter> readEmitter(const Invocation &invocation) {
   };
   const std::string format = invocation.value(kEmitOption).value_or("lir");
   if (!emitters.contains(format)) {
-    return badValue(kEmitOption, format, kEmitOption.help);
+    return badValue(kEmitOption, format, "lir, ll or asm");
   }
   return emitters.at(format);
 }

@@ -13,17 +13,17 @@ namespace {
 std::string formatListing(std::span<const ListedEngine> engines) {
   std::string text = "Engines, for -e NAME[:OPTION,...]\n";
   for (const auto &[kind, info] : engines) {
-    text += fmt::format("  {:<10} {}\n", kind->name, kind->summary);
+    text += fmt::format("  {:<12} {}\n", kind->name, kind->summary);
     if (info) {
-      text += fmt::format("  {:<10} version: {}\n", "", info->version);
+      text += fmt::format("  {:<12} version: {}\n", "", info->version);
     }
     if (!kind->options.empty()) {
-      text += fmt::format("  {:<10} options: {}\n", "", kind->options);
+      text += fmt::format("  {:<12} options: {}\n", "", kind->options);
     }
   }
   text += "\nGenerators, for -g NAME\n";
   for (const generators::Generator &generator : generators::allGenerators()) {
-    text += fmt::format("  {:<10} {}\n", generator.name, generator.summary);
+    text += fmt::format("  {:<12} {}\n", generator.name, generator.summary);
   }
   return text;
 }

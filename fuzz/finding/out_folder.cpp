@@ -145,7 +145,7 @@ void OutFolder::withdraw(const fs::path &folder) {
 }
 
 Result<fs::path> OutFolder::keepUnreduced(std::string_view text, std::string_view engine) {
-  const fs::path target = root_ / kUnreduced / shortHash(fmt::format("{}\n{}", engine, text));
+  fs::path target = root_ / kUnreduced / shortHash(fmt::format("{}\n{}", engine, text));
   const Draft folder = LOCKSTEP_TRY(draft());
   LOCKSTEP_TRY(folder.add({std::string(kOriginalFile), std::string(text)}));
   LOCKSTEP_TRY(folder.publishAs(target));

@@ -105,6 +105,7 @@ Comparison::Judgement Comparison::judge(std::string_view input) const {
     return {};
   }
   std::vector<oracle::Engine *> engines;
+  engines.reserve(engines_.size());
   for (const std::unique_ptr<oracle::Engine> &engine : engines_) {
     engines.push_back(engine.get());
   }

@@ -66,6 +66,7 @@ Value pickStandIn(const Use &use, const Module &module, Random &random) {
   const Type type = use.type();
   std::vector<Value> values;
   const std::vector<Param> &params = module.signature(use.function).params;
+  values.reserve(params.size());
   for (uint32_t index = 0; index < params.size(); ++index) {
     values.push_back(body.argument(index, params[index].type));
   }
