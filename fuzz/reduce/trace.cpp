@@ -100,7 +100,8 @@ std::optional<oracle::Datum> Trace::datum(Site value) const {
     datum.lanes.assign(body.lanes(value.value).begin(), body.lanes(value.value).end());
   } else if (op == Op::GlobalAddress) {
     datum.base = GlobalId{body.immediate(value.value)};
-  } else if (const auto &known = record(value).known) {
+  } else if (const auto &known = record(value).known; known && !known->lanes.empty()) {
+    // A musttail call has no lanes: its frame is gone before there is a result.
     for (size_t lane = 0; lane < known->lanes.size(); ++lane) {
       datum.lanes[lane] = known->lanes[lane].bits;
     }
