@@ -12,6 +12,7 @@
 #include "fuzz/finding/files.h"
 #include "fuzz/finding/out_folder.h"
 #include "fuzz/finding/quoting.h"
+#include "generators/builtins/builtin.h"
 
 #include <fmt/format.h>
 
@@ -24,8 +25,9 @@ namespace {
 
 using Status = TestResult::Status;
 
-constexpr Option kOpOption{"--op", "OP", "An op to sweep, such as sadd.sat; by default all",
-                           Option::Use::Repeated};
+constexpr Option kOpOption{
+    "--op", "OP", "An op or builtin to sweep, such as sadd.sat or ppc.cmpb; by default all",
+    Option::Use::Repeated};
 constexpr Option kTypeOption{"--type", "TYPE",
                              "A type to sweep, such as i24 or '<4 x f32>'; by default 26",
                              Option::Use::Repeated};
@@ -37,8 +39,8 @@ constexpr size_t kMostLossesShown = 20;
 Result<std::vector<Op>> readOps(const Invocation &invocation) {
   const std::vector<std::string> wanted = invocation.values(kOpOption);
   for (const std::string &name : wanted) {
-    if (!ir::findOp(name)) {
-      return badValue(kOpOption, name, "an op of docs/ir.md");
+    if (!ir::findOp(name) && generators::builtins::findBuiltin(name) == nullptr) {
+      return badValue(kOpOption, name, "an op of docs/ir.md, or a builtin such as ppc.cmpb");
     }
   }
   std::vector<Op> ops = generators::sweptOps();
@@ -46,6 +48,17 @@ Result<std::vector<Op>> readOps(const Invocation &invocation) {
     return !wanted.empty() && std::ranges::count(wanted, ir::nameOf(op)) == 0;
   });
   return ops;
+}
+
+std::vector<const generators::builtins::Builtin *> readBuiltins(const Invocation &invocation) {
+  const std::vector<std::string> wanted = invocation.values(kOpOption);
+  std::vector<const generators::builtins::Builtin *> builtins;
+  for (const generators::builtins::Builtin &builtin : generators::builtins::allBuiltins()) {
+    if (wanted.empty() || std::ranges::count(wanted, builtin.name) != 0) {
+      builtins.push_back(&builtin);
+    }
+  }
+  return builtins;
 }
 
 Result<std::vector<Type>> readTypes(const Invocation &invocation) {
@@ -135,7 +148,7 @@ Result<int> conform(const Invocation &invocation) {
   options.out = invocation.value(kOutOption).value_or(std::string(kDefaultOut));
   const Passes expected = LOCKSTEP_TRY(readExpected(invocation, options));
   const std::vector<Op> ops = LOCKSTEP_TRY(readOps(invocation));
-  const SweepSource source(ops, LOCKSTEP_TRY(readTypes(invocation)));
+  const SweepSource source(ops, LOCKSTEP_TRY(readTypes(invocation)), readBuiltins(invocation));
   if (source.cells().empty()) {
     return fail("none of these ops is swept on any of these types; a cast counts under the type "
                 "of its operand");

@@ -46,9 +46,9 @@ public:
       const Mark mark = engine.scores[index].mark;
       if (mark != Mark::NotRun) {
         const size_t column = columnOf(cells[index].type);
-        rows_[cells[index].op][column].add(mark);
+        rows_[{cells[index].builtin, cells[index].op}][column].add(mark);
         total_[column].add(mark);
-        labelWidth_ = std::max(labelWidth_, ir::nameOf(cells[index].op).size());
+        labelWidth_ = std::max(labelWidth_, cells[index].row().size());
       }
     }
   }
@@ -56,12 +56,13 @@ public:
   std::string format() const {
     std::string text = header();
     std::vector<std::string_view> passing;
-    for (const auto &[op, squares] : rows_) {
+    for (const auto &[key, squares] : rows_) {
+      const std::string_view label = key.first.empty() ? ir::nameOf(key.second) : key.first;
       const auto passes = [](const auto &entry) { return entry.second.passes(); };
       if (rows_.size() > kMostRowsUnfolded && std::ranges::all_of(squares, passes)) {
-        passing.push_back(ir::nameOf(op));
+        passing.push_back(label);
       } else {
-        text += row(ir::nameOf(op), squares);
+        text += row(label, squares);
       }
     }
     if (rows_.size() > 1) {
@@ -120,7 +121,8 @@ private:
   }
 
   std::vector<Type> types_;
-  std::map<Op, Squares> rows_;
+  /// By builtin, so that ops come first, in the order of their table.
+  std::map<std::pair<std::string_view, Op>, Squares> rows_;
   Squares total_;
   size_t labelWidth_ = kTotalLabel.size();
 };

@@ -63,7 +63,7 @@ std::string scorecardJson(const Scorecard &scorecard) {
     for (size_t index = 0; index < scorecard.cells.size(); ++index) {
       const generators::Cell &cell = scorecard.cells[index];
       if (const Mark mark = engine.scores[index].mark; mark != Mark::NotRun) {
-        Json &forms = ops[ir::nameOf(cell.op)][toString(cell.type)][keyFor(mark)];
+        Json &forms = ops[cell.row()][toString(cell.type)][keyFor(mark)];
         forms = forms.is_null() ? cell.form : forms.get<std::string>() + " " + cell.form;
       }
     }

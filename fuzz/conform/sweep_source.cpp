@@ -14,11 +14,15 @@ constexpr size_t kCellsPerBatch = 48;
 
 } // namespace
 
-SweepSource::SweepSource(std::span<const Op> ops, std::span<const Type> types) {
+SweepSource::SweepSource(std::span<const Op> ops, std::span<const Type> types,
+                         std::span<const generators::builtins::Builtin *const> builtins) {
   // By type first, since an engine that lacks one then loses whole batches and not part of each.
   for (const Type type : types) {
     for (const Op op : ops) {
       std::ranges::move(generators::cellsFor(op, type), std::back_inserter(cells_));
+    }
+    for (const generators::builtins::Builtin *builtin : builtins) {
+      std::ranges::move(generators::cellsFor(*builtin, type), std::back_inserter(cells_));
     }
   }
   for (size_t index = 0; index < cells_.size(); ++index) {

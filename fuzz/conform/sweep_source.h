@@ -21,7 +21,8 @@ public:
   /// The note's letter for a cell that is left with no call.
   static constexpr char kUndefined = '-';
 
-  SweepSource(std::span<const Op> ops, std::span<const Type> types);
+  SweepSource(std::span<const Op> ops, std::span<const Type> types,
+              std::span<const generators::builtins::Builtin *const> builtins = {});
 
   std::span<const generators::Cell> cells() const { return cells_; }
   CellRange batch(uint64_t position) const { return batches_[position]; }

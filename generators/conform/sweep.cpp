@@ -8,9 +8,9 @@
 
 namespace lockstep::generators {
 
-std::string Cell::name() const {
-  return fmt::format("{} {} {}", ir::nameOf(op), toString(type), form);
-}
+std::string Cell::name() const { return fmt::format("{} {} {}", row(), toString(type), form); }
+
+std::string_view Cell::row() const { return builtin.empty() ? ir::nameOf(op) : builtin; }
 
 std::vector<Op> sweptOps() {
   std::vector<Op> ops;

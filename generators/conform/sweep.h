@@ -5,10 +5,15 @@
 #include <functional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 // The conformance sweep: every op of the table, on every type that it takes, in every form.
 namespace lockstep::generators {
+
+namespace builtins {
+struct Builtin;
+} // namespace builtins
 
 /// One function that uses one op on one type in one way, with its calls.
 struct Cell {
@@ -21,7 +26,11 @@ struct Cell {
   std::function<oracle::Case()> make;
   /// Whether it has tens of thousands of calls, and so is best run on its own.
   bool isLarge = false;
+  /// Set if the cell is of a builtin. Its op is then `call`, and its type that of one lane.
+  std::string_view builtin;
 
+  /// Its row in a scorecard.
+  std::string_view row() const;
   /// "icmp i32 slt.xc".
   std::string name() const;
 };
@@ -33,6 +42,7 @@ std::span<const Type> sweptTypes();
 
 /// Any type will do. There are no cells if the op does not take it; the plainest comes first.
 std::vector<Cell> cellsFor(Op op, Type type);
+std::vector<Cell> cellsFor(const builtins::Builtin &builtin, Type type);
 
 /// Several cells as one case.
 struct Batch {

@@ -1,4 +1,5 @@
 #include "generators/builtins/builtins.h"
+#include "generators/conform/sweep.h"
 #include "generators/random.h"
 #include "oracle/judge/check.h"
 
@@ -34,6 +35,17 @@ TEST(Builtins, EachLoweringHasItsDefinitionsMeaning) {
                << disagreement.got;
       }
     }
+  }
+}
+
+TEST(Builtins, EachFormIsInTheConformanceSweep) {
+  for (const Builtin &builtin : allBuiltins()) {
+    size_t forms = 0;
+    for (const Type type : sweptTypes()) {
+      forms += std::ranges::count_if(cellsFor(builtin, type),
+                                     [](const Cell &cell) { return cell.form.ends_with(".0"); });
+    }
+    EXPECT_EQ(forms, builtin.forms.size()) << builtin.name;
   }
 }
 
