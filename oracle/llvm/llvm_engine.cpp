@@ -36,7 +36,9 @@ using Clock = std::chrono::steady_clock;
 
 /// Only the first line is kept: the rest is a dump of instructions.
 Failure failureOf(std::string_view message) {
-  const bool refused = message.contains("unable to legalize");
+  // LLVM stops in the same way for a fault and for what it knows that it cannot do.
+  const bool refused = message.contains("unable to legalize") ||
+                       message.contains("failed to perform tail call elimination");
   return {refused ? Failure::Kind::Unsupported : Failure::Kind::CompilerCrash,
           fmt::format("LLVM ERROR: {}", message.substr(0, message.find('\n')))};
 }

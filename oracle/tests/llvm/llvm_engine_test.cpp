@@ -215,6 +215,21 @@ TEST(LlvmEngine, SurvivesAFatalError) {
   EXPECT_THAT(engine.codeOf(functionOf("ret i32 %x")), Not(IsEmpty()));
 }
 
+TEST(LlvmEngine, ATailCallThatLlvmRefusesIsUnsupported) {
+  const Case subject = caseOf(R"(; run: @f(<1, 2>)
+define <2 x i128> @g(<2 x i128> %x) {
+entry:
+  ret <2 x i128> %x
+}
+define <2 x i128> @f(<2 x i128> %x) {
+entry:
+  %same = call musttail <2 x i128> @g(<2 x i128> %x)
+  ret <2 x i128> %same
+})");
+  EXPECT_THAT(complaintsOf(verdictOf(subject, {"llvm:O0"})),
+              HasSubstr("unsupported: LLVM ERROR: failed to perform tail call"));
+}
+
 TEST(LlvmEngine, VerifiesWhatTheOptimiserMakesUnlessToldNotTo) {
   const auto stagesOf = [](std::string_view spec) {
     std::vector<std::string_view> stages;
