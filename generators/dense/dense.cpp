@@ -11,11 +11,9 @@ namespace {
 
 constexpr unsigned kFunctions = 12;
 
-void writeFunction(CaseWriter &owner) {
+void writeFunction(CaseWriter &owner, unsigned width, Type other) {
   Random &random = owner.random();
   Swarm swarm = drawSwarm(random, owner.dialect(), {.integers = 1, .overflow = 1});
-  const unsigned width = random.between(1, kAlwaysExhaustiveBits);
-  const Type other = Type::integer(random.between(1, kBitsPerByte));
   swarm.types.assign(4, Type::integer(width));
   swarm.types.push_back(other);
   swarm.maxArguments = width * 2 <= kAlwaysExhaustiveBits ? 2 : 1;
@@ -31,8 +29,10 @@ void writeFunction(CaseWriter &owner) {
 
 Candidate makeDenseCase(Random &random, const Profile &profile) {
   CaseWriter owner(random, profile);
+  const unsigned width = random.between(1, kAlwaysExhaustiveBits);
+  const Type other = Type::integer(random.between(1, kBitsPerByte));
   for (unsigned count = 0; count < kFunctions; ++count) {
-    writeFunction(owner);
+    writeFunction(owner, width, other);
   }
   return std::move(owner).finish();
 }

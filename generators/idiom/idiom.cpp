@@ -133,9 +133,8 @@ void writeUse(Scribe &scribe, Value root) {
   }
 }
 
-void writeFunction(CaseWriter &owner, Subjects subjects) {
+void writeFunction(CaseWriter &owner, Subjects subjects, Setting setting) {
   Random &random = owner.random();
-  Setting setting = drawSetting(random, owner.dialect(), subjects);
   Swarm swarm =
       drawSwarm(random, owner.dialect(),
                 {.floats = subjects.floats ? 2U : 0U, .vectors = subjects.vectors ? 1U : 0U});
@@ -169,8 +168,9 @@ void writeFunction(CaseWriter &owner, Subjects subjects) {
 Candidate makeIdiomCase(Random &random, const Profile &profile) {
   CaseWriter owner(random, profile);
   const Subjects subjects{.floats = random.oneIn(4), .vectors = random.oneIn(4)};
+  const Setting setting = drawSetting(random, owner.dialect(), subjects);
   for (unsigned count = 0; count < kFunctions; ++count) {
-    writeFunction(owner, subjects);
+    writeFunction(owner, subjects, setting);
   }
   return std::move(owner).finish();
 }

@@ -93,7 +93,9 @@ private:
         return written.value;
       }
     }
+    ++depth_;
     Value value = writeOperation(node, context);
+    --depth_;
     if (value) {
       value = mutates() && random_.oneIn(4) ? disguise(value) : value;
       written_.push_back({index, context, value});
@@ -298,14 +300,21 @@ private:
                                [&](Value operand) { return writer_.body().isConstant(operand); });
   }
 
+  /// Integer arithmetic on constants is how a pattern states a constant, so it is done here. All
+  /// other folding is the engine's.
+  bool relatesConstants(const Instruction &instruction, Value result) {
+    const bool onIntegers = writer_.typeOf(result).isInteger() &&
+                            writer_.typeOf(instruction.operands.front()).isInteger();
+    return depth_ > 1 && onIntegers && isConstant(instruction) && !writer_.body().second(result) &&
+           writer_.always(result, [](Bits) { return true; });
+  }
+
   /// Poison may pass, as a later select may leave it aside.
   Value emit(const Instruction &instruction) {
     const FunctionWriter::Checkpoint before = writer_.checkpoint();
     const bool mayTrap = ir::info(instruction.op).has(ir::kMayTrap);
     const Value value = writer_.tryEmit(instruction, {1, true, !mayTrap});
-    // Arithmetic on constants is how a pattern relates them. That on floats is left to the engine.
-    if (!value || !isConstant(instruction) || writer_.body().second(value) ||
-        writer_.typeOf(value).isFloat() || !writer_.always(value, [](Bits) { return true; })) {
+    if (!value || !relatesConstants(instruction, value)) {
       return value;
     }
     const Type type = writer_.typeOf(value);
@@ -322,6 +331,8 @@ private:
   Leaves leaves_;
   bool linked_;
   int home_ = 0;
+  /// 1 while the root's own instruction is written.
+  unsigned depth_ = 0;
   unsigned recutBits_ = 0;
   std::vector<Bits> mask_;
   std::vector<Choice> choices_;

@@ -61,6 +61,10 @@ TEST(Quality, CasesAreDefinedVariedAndBareAndCoverTheOpTable) {
   std::set<std::string> written;
   std::set<std::string> executed;
   for (const Generator &generator : allGenerators()) {
+    // One that runs only when it is named, such as that for races, has no anchors and few calls.
+    if (generator.weight == 0) {
+      continue;
+    }
     Survey found = survey(generator, kSeed, kCases);
     expectGoodCases(generator.name, found);
     written.merge(found.written);

@@ -21,12 +21,13 @@ constexpr unsigned kMaxRepairRounds = 8;
 
 Dialect drawDialect(Random &random) {
   if (random.oneIn(4)) {
-    return {};
+    return {.typeSeed = random.next()};
   }
   return {.oddWidths = !random.oneIn(3),
           .wideIntegers = random.oneIn(2),
           .halves = random.oneIn(2),
-          .preemptableSymbols = random.oneIn(4)};
+          .preemptableSymbols = random.oneIn(4),
+          .typeSeed = random.next()};
 }
 
 /// Takes the poison flags off each instruction that is poison in some anchor, with no poison among

@@ -21,6 +21,9 @@ struct Dialect {
   bool wideIntegers = false;
   bool halves = false;
   bool preemptableSymbols = false;
+  /// Each function draws its types from this seed, so that their signatures often agree. An engine
+  /// compiles an entry wrapper for each signature, which costs half as much as a small function.
+  uint64_t typeSeed = 0;
 };
 
 inline constexpr uint16_t kOutputAlignment = 16;

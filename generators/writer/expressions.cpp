@@ -97,7 +97,7 @@ std::optional<Instruction> Expressions::draftBinary(Op op, Value x) {
     if (random_.oneIn(isCount ? 2 : 16)) {
       return Instruction{op, {operands_.any(type), operands_.keepBelow(x, type.bits())}};
     }
-    const Value shifted = random_.oneIn(8) ? operands_.constant(type) : x;
+    const Value shifted = writer_.isSubject() && random_.oneIn(8) ? operands_.constant(type) : x;
     return Instruction{op,
                        {shifted, shifted == x ? operands_.below(type, type.bits())
                                               : operands_.variableBelow(type, type.bits())}};

@@ -11,7 +11,7 @@ namespace lockstep::generators {
 namespace {
 
 /// Beyond the swarm's limit, a restricted argument is still better than a guard.
-constexpr unsigned kSpareArguments = 3;
+constexpr unsigned kSpareArguments = 5;
 
 } // namespace
 

@@ -93,7 +93,8 @@ std::vector<Op> drawOps(Random &random, const Theme &theme) {
   return ops;
 }
 
-std::vector<Type> drawTypes(Random &random, const Dialect &dialect, const Theme &theme) {
+std::vector<Type> drawTypes(const Dialect &dialect, const Theme &theme) {
+  Random random(dialect.typeSeed);
   std::vector<Type> types;
   for (const unsigned weight : {4U, 1U, 1U}) {
     const bool isFloat = random.below(theme.floats * 2 + theme.integers) >= theme.integers;
@@ -147,7 +148,7 @@ Swarm drawSwarm(Random &random, const Dialect &dialect, const Theme &theme) {
   return {.theme = theme,
           .dialect = dialect,
           .ops = drawOps(random, theme),
-          .types = drawTypes(random, dialect, theme),
+          .types = drawTypes(dialect, theme),
           .constantOperands = random.pick(kConstantChances),
           .dirtyLeaves = random.pick(kFeatureChances),
           .loadedLeaves = random.pick(kFeatureChances),
