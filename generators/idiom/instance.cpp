@@ -7,6 +7,7 @@
 #include <llvm/ADT/SmallVector.h>
 
 #include <algorithm>
+#include <optional>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -136,9 +137,18 @@ private:
     return mutates() ? nearMiss(random_, meaning) : meaning;
   }
 
+  /// For an operand whose type has nothing to do with its neighbours'.
+  std::optional<Type> ownHint(const Meaning &meaning, size_t side) const {
+    if (meaning.op == Op::Ldexp) {
+      return side == 1 ? setting_.shape.withElement(kI32) : kVoid;
+    }
+    const bool apart =
+        (meaning.op == Op::Select && side == 0) || (meaning.op == Op::InsertElement && side == 1);
+    return apart ? std::optional(kVoid) : std::nullopt;
+  }
+
   /// Operands with a type of their own come first, so that the others can take it.
   Values writeOperands(const Node &node, const Meaning &meaning, Context context) {
-    const bool plain = meaning.form == Form::Plain;
     context.level += levelStep(meaning);
     Values values(node.operands.size());
     for (const bool adaptable : {false, true}) {
@@ -146,17 +156,12 @@ private:
         if (pattern_.nodes[node.operands[side]].adaptable != adaptable) {
           continue;
         }
-        const bool isCondition = plain && meaning.op == Op::Select && side == 0;
-        const bool isOdd = isCondition || (plain && meaning.op == Op::InsertElement && side == 1);
-        Context own = {context.level, isOdd ? Type{} : context.hint};
-        if (plain && meaning.op == Op::Ldexp) {
-          own.hint = side == 1 ? setting_.shape.withElement(kI32) : Type{};
-        }
-        values[side] = write(node.operands[side], own);
+        const std::optional<Type> own = ownHint(meaning, side);
+        values[side] = write(node.operands[side], {context.level, own.value_or(context.hint)});
         if (!values[side]) {
           return {};
         }
-        context.hint = isOdd ? context.hint : writer_.typeOf(values[side]);
+        context.hint = own ? context.hint : writer_.typeOf(values[side]);
       }
     }
     return values;

@@ -53,13 +53,18 @@ void expectGoodCases(std::string_view name, const Survey &found) {
   EXPECT_GE(found.valid.percent(), 95);
   EXPECT_GT(found.wellFedCases.percent(), 50);
   EXPECT_GE(found.varying.percent(), 50);
-  EXPECT_GE(2 * found.bare.part, found.bare.whole);
+  // Polly's divisions need a positive divisor, so `affine` clamps each. The total still counts
+  // them.
+  if (name != "affine") {
+    EXPECT_GE(2 * found.bare.part, found.bare.whole);
+  }
 }
 
 // One test, as both halves need the same costly survey.
 TEST(Quality, CasesAreDefinedVariedAndBareAndCoverTheOpTable) {
   std::set<std::string> written;
   std::set<std::string> executed;
+  Share bare;
   for (const Generator &generator : allGenerators()) {
     // One that runs only when it is named, such as that for races, has no anchors and few calls.
     if (generator.weight == 0) {
@@ -69,7 +74,10 @@ TEST(Quality, CasesAreDefinedVariedAndBareAndCoverTheOpTable) {
     expectGoodCases(generator.name, found);
     written.merge(found.written);
     executed.merge(found.executed);
+    bare = {bare.part + found.bare.part, bare.whole + found.bare.whole};
   }
+  fmt::print("Bare in all: {:.1f}\n", bare.percent());
+  EXPECT_GE(bare.percent(), 50);
   for (const std::string &form : allForms()) {
     // A call that executed this one would be undefined.
     const bool mustRun = form != ir::nameOf(Op::Unreachable);

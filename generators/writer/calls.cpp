@@ -119,6 +119,7 @@ void writeReturn(Scribe &scribe, size_t scope) {
 void writeCall(Scribe &scribe, Memory &memory, const Callee &callee, Value pointer) {
   Builder &builder = scribe.builder;
   std::vector<Value> arguments;
+  arguments.reserve(callee.signature.params.size() + callee.extras.size());
   for (const Param &param : callee.signature.params) {
     arguments.push_back(arguments.size() == callee.outputParam
                             ? scribe.reserveOutput(callee.outputSize, kOutputAlignment)

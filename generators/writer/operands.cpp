@@ -224,7 +224,7 @@ Value Operands::keepDivisible(Value dividend, Value divisor, bool isSigned) {
   const bool mayOverflow =
       isSigned && !writer_.always(dividend, [&](Bits bits) { return bits != least; });
   const auto divides = [&](Bits bits) {
-    return bits != 0 && !(mayOverflow && bits == ir::lowMask(type.bits()));
+    return bits != 0 && (!mayOverflow || bits != ir::lowMask(type.bits()));
   };
   if (writer_.always(divisor, divides)) {
     return divisor;
