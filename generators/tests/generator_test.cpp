@@ -120,20 +120,13 @@ TEST(Generators, ASeedGivesTheSameCaseEachTimeAndAnotherSeedAnother) {
 
 TEST(Generators, AVersionAlwaysGivesTheSameCases) {
   const std::map<std::string, uint64_t> pinned = {
-      {"fold 1", 0x12ed115ffd6bf3b3},
-      {"idiom 1", 0xde88aabdf2332bce},
-      {"dense 1", 0x4ba31bb96f4d3e4b},
-      {"overflow 1", 0x0f30e7d56753a7b7},
-      {"float 1", 0xe6892f094e8deea3},
-      {"vector 1", 0x1ed8cd61209c60d5},
-      {"atomic 1", 0x2f40d0fdaa6d0bf6},
-      {"program 1", 0x08e27a685d52c719},
-      {"runtime 1", 0xbb3c149f85a075d6},
-      {"abi 1", 0xa26132adf51d0f78},
-      {"kaleidoscope 1", 0xcd5d649344ef1d43},
-      {"concurrent 1", 0x0feb2be24ecbb579},
-      {"affine 1", 0x6556e5b1cf9979a0},
-      {"builtins 1", 0x073e33437bdd2c8b},
+      {"fold 1", 0x12ed115ffd6bf3b3},         {"idiom 1", 0xde88aabdf2332bce},
+      {"dense 1", 0x4ba31bb96f4d3e4b},        {"overflow 1", 0x0f30e7d56753a7b7},
+      {"float 1", 0xe6892f094e8deea3},        {"vector 1", 0x1ed8cd61209c60d5},
+      {"atomic 1", 0x2f40d0fdaa6d0bf6},       {"program 1", 0x08e27a685d52c719},
+      {"runtime 1", 0xbb3c149f85a075d6},      {"abi 1", 0xa26132adf51d0f78},
+      {"kaleidoscope 1", 0xcd5d649344ef1d43}, {"concurrent 1", 0x0feb2be24ecbb579},
+      {"affine 1", 0x6556e5b1cf9979a0},       {"builtins 1", 0x073e33437bdd2c8b},
   };
   for (const Generator &generator : allGenerators()) {
     Digest digest;
