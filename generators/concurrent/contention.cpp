@@ -6,6 +6,7 @@
 
 #include <llvm/ADT/STLFunctionalExtras.h>
 
+#include <utility>
 #include <vector>
 
 namespace lockstep::generators {

@@ -15,7 +15,7 @@ namespace lockstep::oracle {
 /// Adds plain data to the key of a state.
 template <typename T> void appendKey(std::string &key, const T &value) {
   static_assert(std::has_unique_object_representations_v<T>);
-  key.append(reinterpret_cast<const char *>(&value), sizeof value);
+  key.append(reinterpret_cast<const char *>(&value), sizeof(T));
 }
 
 template <typename T> void appendKeys(std::string &key, std::span<const T> values) {

@@ -37,6 +37,7 @@ std::string formatHeader(const Case &subject) {
   }
   if (!subject.callees.empty()) {
     std::vector<std::string> names;
+    names.reserve(subject.callees.size());
     for (const FunctionId callee : subject.callees) {
       names.push_back(formatAddress(subject.module, {.function = callee}));
     }
@@ -247,6 +248,7 @@ Result<Case> attachRunLines(Module module, std::string_view text, char commentMa
 
 std::string formatCall(const Module &module, const Call &call) {
   std::vector<std::string> arguments;
+  arguments.reserve(call.arguments.size());
   for (const Datum &argument : call.arguments) {
     arguments.push_back(formatArgument(module, argument));
   }

@@ -67,6 +67,7 @@ public:
   Thunks(Thunks &&) = delete;
   Thunks &operator=(const Thunks &) = delete;
   Thunks &operator=(Thunks &&) = delete;
+  // NOLINTNEXTLINE(bugprone-exception-escape): it is told not to throw.
   ~Thunks() override { setProtectModeRW(/*throwException=*/false); }
 
   void *thunk(size_t callee) const { return thunks_[callee]; }

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <utility>
 
 namespace lockstep::oracle {
 namespace {
@@ -48,6 +49,7 @@ Result<std::unique_ptr<Engine>> EngineRegistry::create(std::string_view spec) co
   const EngineKind *kind = findKind(kinds_, parsed.name);
   if (kind == nullptr) {
     std::vector<std::string_view> names;
+    names.reserve(kinds_.size());
     for (const EngineKind &known : kinds_) {
       names.emplace_back(known.name);
     }

@@ -6,6 +6,7 @@
 #include <sys/mman.h>
 #include <xmmintrin.h>
 
+#include <array>
 #include <cstddef>
 
 #if LLVM_ADDRESS_SANITIZER_BUILD

@@ -3,6 +3,7 @@
 #include "oracle/formats/load_case.h"
 #include "oracle/tests/support/cases.h"
 #include "oracle/tests/support/faulty_engines.h"
+#include "oracle/tests/support/scratch_folder.h"
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>
@@ -11,6 +12,7 @@
 #include <chrono>
 #include <set>
 #include <string>
+#include <utility>
 
 namespace lockstep::oracle {
 namespace {
@@ -120,6 +122,16 @@ TEST(Schedules, AreUnsupportedAcrossEngines) {
   Case subject = caseOf("; callees: @f\n; run: @f() || @f()\ndefine void @f() { entry: ret }");
   EXPECT_THAT(complaintsOf(verdictOf(subject, {"native+native"})),
               HasSubstr("unsupported: threads"));
+}
+
+TEST(Schedules, AreNotLeftToLuckInAScript) {
+  const ScratchFolder folder;
+  const Case subject = litmus("sb");
+  for (const ReproFile &file : faultyRegistry().create("llvm").value()->reproduce({subject})) {
+    folder.write(file.name, file.contents, file.executable);
+  }
+  EXPECT_EQ(folder.run("./repro.sh"), 125);
+  EXPECT_THAT(folder.output(), HasSubstr("xchg"));
 }
 
 TEST(RealThreads, CountEveryRoundFromFreshGlobals) {

@@ -10,6 +10,7 @@
 #include <array>
 #include <random>
 #include <string>
+#include <utility>
 
 namespace lockstep::oracle {
 namespace {
@@ -87,7 +88,8 @@ TEST(CaseFile, WritesBackWhatItReads) {
            "; run: @nothing(), output \"\", no exit",
            "; run: @nothing(), nothing else",
            "; run: @f(1) || @f(2) == {1, 2}\n; never: == {0, 0}\n; sometimes: @count = 1",
-           "; origin: generator=fold version=2 seed=18446744073709551615 index=7 profile=a=b,c\n"
+           "; origin: generator=fold version=2 seed=18446744073709551615 index=7\n; run: @f(1)",
+           "; origin: generator=fold version=2 seed=1 index=7 profile=a=b,c\n; run: @f(1)",
            "; callees: @f, @two\n; run: @nothing()",
        }) {
     EXPECT_EQ(restated(lines), fmt::format("; lockstep 1\n{}\n", lines));

@@ -6,6 +6,7 @@
 #include <gtest/gtest.h>
 
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace lockstep::oracle {
@@ -79,6 +80,7 @@ entry:
 constexpr std::string_view kAcrossEngines = R"(
 ; callees: @callee
 ; run: @caller(3, 2.0) == 11
+; run: @callee(3, 2.0, 0, 0, 0, 0, 0, 1) == 7
 define i32 @caller(i32 %x, f64 %y) {
 entry:
   %r = call i32 @callee(i32 %x, f64 %y, i64 1, i64 2, i64 3, i64 4, i64 5, i32 8)

@@ -147,6 +147,7 @@ public:
     Module edited = module;
     // All are found first, so that no fault strikes what another has made.
     std::vector<std::vector<Site>> sites;
+    sites.reserve(faults_.size());
     for (const Fault &fault : faults_) {
       sites.push_back(sitesOf(edited, fault.op));
     }

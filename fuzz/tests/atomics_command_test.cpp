@@ -1,0 +1,55 @@
+#include "fuzz/tests/support/program_test_base.h"
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <string>
+
+namespace lockstep::fuzz {
+namespace {
+
+using testing::HasSubstr;
+
+using AtomicsCommand = ProgramTest;
+
+TEST_F(AtomicsCommand, PassesEveryLitmusTestAndPrintsItsHistogram) {
+  const Ended run = lockstep({"atomics", "-e", "native", "--only", "corpus/litmus/"});
+  EXPECT_EQ(run.status, 0) << run.out << run.err;
+  EXPECT_THAT(run.out, HasSubstr("corpus/litmus/sb.lir on native\n@left() || @right()\n"));
+  EXPECT_THAT(run.out, testing::ContainsRegex("native +litmus +[1-9][0-9]+ +0 +0\n"));
+  EXPECT_THAT(run.out, testing::ContainsRegex("native +contention +[1-9] +0 +0\n"));
+}
+
+TEST_F(AtomicsCommand, ReducesAFindingThatThenReplays) {
+  const Ended run =
+      lockstep({"atomics", "-e", "faulty:cas-once", "--only", "or i32 seq_cst, single", "--out",
+                "out", "--junit", "results.xml", "--json"});
+  EXPECT_EQ(run.status, 1) << run.err;
+  ASSERT_EQ(run.findings().size(), 1U);
+  const ListedFinding finding = run.findings().front();
+  EXPECT_EQ(finding.kind, "not-atomic");
+  EXPECT_EQ(finding.blame, "cas-once");
+  EXPECT_LE(finding.instructions, 6);
+  EXPECT_THAT(folder.read(finding.dir + "/report.md"), HasSubstr("lock cmpxchg"));
+  EXPECT_THAT(folder.read("results.xml"), HasSubstr("not-atomic"));
+  EXPECT_EQ(lockstep({"run", finding.dir + "/case.lir", "-e", "faulty:cas-once"}).status, 1);
+  const Ended right = lockstep({"run", finding.dir + "/case.lir", "-e", "native"});
+  EXPECT_EQ(right.status, 0);
+  EXPECT_THAT(right.out, HasSubstr("nothing else"));
+}
+
+TEST_F(AtomicsCommand, FuzzingFindsAMissingFence) {
+  const Ended run = lockstep({"fuzz", "-g", "concurrent", "-e", "faulty:weak-store", "--seed", "1",
+                              "--programs", "40", "--json"});
+  ASSERT_FALSE(run.findings().empty());
+  EXPECT_EQ(run.findings().front().kind, "not-atomic");
+}
+
+TEST_F(AtomicsCommand, RefusesAFilterThatMatchesNothing) {
+  const Ended run = lockstep({"atomics", "--only", "no such test"});
+  EXPECT_EQ(run.status, 2);
+  EXPECT_THAT(run.err, HasSubstr("--only"));
+}
+
+} // namespace
+} // namespace lockstep::fuzz
