@@ -36,6 +36,17 @@ void keepOnlyFunctionOf(Finding &finding) {
                 [&](const oracle::RaceClaim &claim) { return claim.race != failing.race; });
 }
 
+/// Never zero.
+double engineSecondsOf(const std::vector<CheckedCase> &cases) {
+  double seconds = std::numeric_limits<double>::epsilon();
+  for (const CheckedCase &checked : cases) {
+    for (const oracle::EngineVerdict &verdict : checked.verdict.engines) {
+      seconds += verdict.cpuSeconds;
+    }
+  }
+  return seconds;
+}
+
 class Job {
 public:
   Job(RunState &run, oracle::Worker &worker)
@@ -63,7 +74,9 @@ private:
       worker_.abandonWhen([this] { return run_.deadline.reached(); });
       const std::vector<CheckedCase> cases = worker_.check(next, static_cast<uint32_t>(end - next),
                                                            steers ? run_.ledger.steering() : "");
-      adaptBatchSize(cases.size(), run_.deadline.elapsed() - start);
+      const double seconds = run_.deadline.elapsed() - start;
+      adaptBatchSize(cases.size(), seconds);
+      secondsPerEngineSecond_ = seconds / engineSecondsOf(cases);
       run_.statistics.add(cases);
       worker_.abandonWhen([this] { return run_.deadline.graceOver(); });
       for (const CheckedCase &checked : cases) {
@@ -115,7 +128,8 @@ private:
     for (const oracle::EngineVerdict &verdict : checked.verdict.engines) {
       const size_t count = verdict.disagreements.size();
       for (size_t index = 0; index < count && (index == 0 || run_.options.everyFunction); ++index) {
-        investigate(verdict.disagreements[index], index == 0, index == 0 ? verdict.cpuSeconds : 0);
+        investigate(verdict.disagreements[index], index == 0,
+                    index == 0 ? verdict.cpuSeconds * secondsPerEngineSecond_ : 0);
       }
     }
     for (const Disagreement &disagreement : checked.verdict.reference) {
@@ -128,6 +142,8 @@ private:
   oracle::Worker &worker_;
   Investigator investigator_;
   uint64_t batchSize_ = 1;
+  /// In the last batch. It spreads load, generation and a new worker's start over the verdicts.
+  double secondsPerEngineSecond_ = 1;
 };
 
 } // namespace

@@ -9,6 +9,7 @@
 #include "fuzz/finding/quoting.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <iostream>
@@ -39,18 +40,18 @@ Result<std::vector<CaseFile>> findFiles(const Invocation &invocation) {
   return files;
 }
 
-/// A line for each known finding that an engine which was wrong on it now gets right.
+/// A line for each engine that was wrong on this known finding, and now gets it right.
 std::string formatFixed(const std::vector<TestResult> &results, const EngineSet &engines,
-                        const std::vector<KnownCase> &known) {
+                        const std::vector<KnownCase> &known, oracle::Prober &prober) {
   std::string text;
   for (const TestResult &result : results) {
-    if (result.status != Status::Passed) {
-      continue;
-    }
-    const auto wasWrong = [&](const KnownCase &each) {
-      return each.lists(engines.infoOf(result.engine)) && readFile(result.name) == each.contents;
+    const auto isFixed = [&](const KnownCase &each) {
+      // A compiler that reads stray memory may pass by luck in a process that it has used.
+      return each.lists(engines.infoOf(result.engine)) && readFile(result.name) == each.contents &&
+             prober.probe(each.subject, result.engine, {.freshWorker = true}).status ==
+                 oracle::Probe::Status::Passed;
     };
-    if (std::ranges::any_of(known, wasWrong)) {
+    if (result.status == Status::Passed && std::ranges::any_of(known, isFixed)) {
       text +=
           fmt::format("{}: a known finding that now passes on {}\n", result.name, result.engine);
     }
@@ -64,9 +65,12 @@ Result<int> replay(const Invocation &invocation) {
   const FileSource source(LOCKSTEP_TRY(findFiles(invocation)));
   // Each file has a place of its own, so the jobs need no lock and the order is the files'.
   std::vector<std::vector<TestResult>> byFile(*source.size());
-  options.observer = [&](const oracle::CheckedCase &checked, const auto &attributions, auto &) {
-    byFile[checked.position] =
-        resultsOf(source.nameOf(checked.position), checked, attributions, options);
+  std::vector<std::string> fixedByFile(byFile.size());
+  options.observer = [&](const oracle::CheckedCase &checked, const auto &attributions,
+                         oracle::Prober &prober) {
+    std::vector<TestResult> &results = byFile[checked.position];
+    results = resultsOf(source.nameOf(checked.position), checked, attributions, options);
+    fixedByFile[checked.position] = formatFixed(results, engines, options.known, prober);
   };
   Summary summary = LOCKSTEP_TRY(runCampaign(*invocation.registry, source, options));
 
@@ -77,7 +81,7 @@ Result<int> replay(const Invocation &invocation) {
   if (const std::optional<std::string> path = invocation.value(kJunitOption)) {
     LOCKSTEP_TRY(writeFile(*path, formatJunit("replay", results)));
   }
-  const std::string fixed = printable(formatFixed(results, engines, options.known));
+  const std::string fixed = printable(fmt::format("{}", fmt::join(fixedByFile, "")));
   if (invocation.has(kJsonOption)) {
     std::cerr << fixed;
   }

@@ -21,7 +21,7 @@ std::optional<KnownFindings::Sighting> KnownFindings::sight(const KnownCase &kno
     return sightings_.at(key);
   }
   const oracle::Probe probe =
-      prober.probe(known.subject, engine.spec, {.hangSeconds = kHangSeconds});
+      prober.probe(known.subject, engine.spec, {.freshWorker = true, .hangSeconds = kHangSeconds});
   std::optional<Sighting> sighting;
   if (probe.status == oracle::Probe::Status::Failed) {
     const Reduced reduced = form == Form::Reduced
@@ -38,8 +38,13 @@ std::optional<KnownFindings::Sighting> KnownFindings::sight(const KnownCase &kno
 }
 
 const KnownCase *KnownFindings::match(const Finding &finding, oracle::Prober &prober) {
-  if (const auto same = std::ranges::find(cases_, finding.id, &KnownCase::id);
-      same != cases_.end()) {
+  // These need no probe, so they hold even for a bug that does not show every time.
+  const std::string text = toString(finding.subject.module);
+  const auto same = std::ranges::find_if(cases_, [&](const KnownCase &known) {
+    return known.id == finding.id ||
+           (known.lists(finding.engine) && toString(known.subject.module) == text);
+  });
+  if (same != cases_.end()) {
     return &*same;
   }
   BugSignature atAnyWidth = finding.signature;

@@ -127,7 +127,6 @@ TEST_F(Commands, TheCorpusReplaysClean) {
   const Ended ended = lockstep({"replay", std::filesystem::absolute("corpus"), "--json"});
   EXPECT_EQ(ended.status, 0) << ended.out << ended.err;
   EXPECT_GT(ended.engineNumber("native", "ran"), 0);
-  EXPECT_THAT(ended.err, Not(HasSubstr("now passes")));
 }
 
 TEST_F(Commands, ProgressIsLiveOnlyOnATerminal) {

@@ -133,10 +133,10 @@ TEST_F(Durability, ALaterRunOverwritesNothing) {
 
 TEST_F(Durability, RunsShareAFolderAtOnce) {
   folder.write("cases/b.lir", caseWith("smin"));
-  std::vector<pid_t> processes;
-  for (int run = 0; run < 3; ++run) {
-    processes.push_back(
-        start(fuzzing("faulty:ashr,smin", {"--corpus", "cases", "--programs", "1", "--json"})));
+  std::vector<pid_t> processes(3);
+  for (pid_t &process : processes) {
+    process =
+        start(fuzzing("faulty:ashr,smin", {"--corpus", "cases", "--programs", "1", "--json"}));
   }
   for (const pid_t process : processes) {
     const Ended ended = finish(process);
