@@ -155,6 +155,10 @@ bool Investigator::identify(Finding &finding) {
     }
   }
   ProberOf prober(*this);
+  // Only a report shows what the engine's other settings do.
+  if (!run_.out) {
+    finding.engine.variants.clear();
+  }
   if (finding.disagreement.engine != oracle::kReferenceName) {
     finding.blame = blame(finding.subject, finding.disagreement, finding.engine, prober);
   }
