@@ -73,8 +73,10 @@ void addFunction(Cost &cost, const Module &module, FunctionId id) {
   const Signature &signature = module.signature(id);
   for (const auto *list : {&signature.params, &signature.results}) {
     cost.data += list->size();
-    cost.marks += std::ranges::count_if(
-        *list, [](const Param &param) { return param.extension != Extension::None; });
+    for (const Param &param : *list) {
+      cost.marks += param.extension != Extension::None ? 1 : 0;
+      cost.passedTypes += costOf(param.type);
+    }
   }
   for (const Value instruction : generators::instructionsOf(body)) {
     addInstruction(cost, body, instruction);
@@ -94,6 +96,7 @@ Cost costOf(const oracle::Case &subject) {
   for (const GlobalId id : ir::globalsOf(module)) {
     const Global &global = module.global(id);
     ++cost.size;
+    cost.marks += (global.dsoLocal ? 0 : 1) + (global.linkage != Linkage::External ? 1 : 0);
     cost.data += global.bytes.size() + global.relocations.size();
     cost.numbers += global.bytes.size() - std::ranges::count(global.bytes, 0);
   }

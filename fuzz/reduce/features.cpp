@@ -1,6 +1,7 @@
 #include "fuzz/reduce/features.h"
 
 #include "backend/ir/bits.h"
+#include "generators/edit/walk.h"
 
 #include <fmt/format.h>
 
@@ -9,6 +10,8 @@
 #include <bit>
 #include <limits>
 #include <set>
+#include <span>
+#include <tuple>
 
 namespace lockstep::fuzz {
 namespace {
@@ -20,6 +23,24 @@ constexpr std::array kCarryChainOps = {Op::Add,          Op::Sub,          Op::A
                                        Op::SAddOverflow, Op::UAddOverflow, Op::SSubOverflow,
                                        Op::USubOverflow, Op::SAddSat,      Op::UAddSat,
                                        Op::SSubSat,      Op::USubSat,      Op::ReduceAdd};
+
+/// Few machines count the bits of each lane, so compilers build all three from one.
+constexpr std::array kLaneCountOps = {Op::CtPop, Op::Ctlz, Op::Cttz};
+constexpr std::array kStoreOps = {Op::Store, Op::StoreTrunc};
+
+/// The ops that are compiled alike at these types, the one that stands for them first.
+std::span<const Op> familyOf(const Feature &feature) {
+  const auto isIn = [&](std::span<const Op> ops) {
+    return std::ranges::count(ops, feature.op) != 0;
+  };
+  if (feature.minBits > kRegisterBits && isIn(kCarryChainOps)) {
+    return kCarryChainOps;
+  }
+  if (feature.vector && isIn(kLaneCountOps)) {
+    return kLaneCountOps;
+  }
+  return isIn(kStoreOps) ? kStoreOps : std::span<const Op>();
+}
 
 std::string_view variantOf(RmwOp rmw) {
   if (ir::isFloatRmw(rmw)) {
@@ -37,6 +58,9 @@ std::string_view variantOf(const Details &details) {
 
 /// Among the results and operands. A pointer counts only when there is nothing else.
 Type widestType(const ir::Body &body, Value instruction) {
+  if (body.op(instruction) == Op::StoreTrunc) {
+    return body.details(instruction).memoryType;
+  }
   const auto rank = [](Type type) { return type.isPointer() ? 1 : 2 * type.bits(); };
   Type widest = body.type(instruction);
   for (const Value operand : body.operands(instruction)) {
@@ -71,10 +95,43 @@ void blurWidth(Feature &feature) {
   }
 }
 
+/// Where nothing is left but returns, the fault is in passing the least usual type.
+Feature passingFeature(const Module &module) {
+  const auto rank = [](Type type) {
+    return std::tuple(type.isVector(), !isCommonWidth(type.bits()), type == kF16, type.bits());
+  };
+  Type rarest;
+  for (const FunctionId function : ir::functionsOf(module)) {
+    const Signature &signature = module.signature(function);
+    for (const auto *list : {&signature.params, &signature.results}) {
+      for (const Param &param : *list) {
+        rarest = std::ranges::max(rarest, param.type, {}, rank);
+      }
+    }
+  }
+  const auto bits = static_cast<uint8_t>(rarest.bits());
+  Feature feature{Op::Ret, {}, rarest.isVector(), rarest.isFloat(), bits, bits};
+  feature.oddWidth = !isCommonWidth(bits);
+  blurWidth(feature);
+  return feature;
+}
+
 } // namespace
+
+bool usesPreemptableSymbol(const Module &module, const ir::Body &body, Value instruction) {
+  return std::ranges::any_of(body.operands(instruction), [&](Value operand) {
+    if (body.op(operand) == Op::GlobalAddress) {
+      return !module.global(GlobalId{body.immediate(operand)}).dsoLocal;
+    }
+    const FunctionId function{body.immediate(operand)};
+    return body.op(operand) == Op::FunctionAddress && module.isDefined(function) &&
+           !module.function(function).dsoLocal;
+  });
+}
 
 Prominence prominenceOf(Op op) {
   switch (op) {
+  case Op::GlobalAddress:
   case Op::Ret:
   case Op::Br:
   case Op::Unreachable:
@@ -89,6 +146,7 @@ Prominence prominenceOf(Op op) {
     return Prominence::Control;
   case Op::Load:
   case Op::Store:
+  case Op::StoreTrunc:
   case Op::Trunc:
   case Op::ZExt:
   case Op::SExt:
@@ -124,8 +182,8 @@ Feature featureOf(const ir::Body &body, Value instruction) {
       .oddWidth = !isCommonWidth(bits),
       .hasConstant = std::ranges::any_of(operands, [&](Value x) { return body.isConstant(x); }),
       .hasFlags = body.details(instruction).flags != kNoFlags};
-  if (bits > kRegisterBits && std::ranges::count(kCarryChainOps, feature.op) != 0) {
-    feature.op = Op::Add;
+  if (const std::span<const Op> family = familyOf(feature); !family.empty()) {
+    feature.op = family.front();
   }
   return feature;
 }
@@ -133,10 +191,14 @@ Feature featureOf(const ir::Body &body, Value instruction) {
 std::vector<Feature> featuresOf(const Module &module) {
   std::set<Feature> features;
   Prominence highest = Prominence::Frame;
-  const auto note = [&](const ir::Body &body, Value instruction) {
+  for (const auto [function, instruction] : generators::instructionsOf(module)) {
+    const ir::Body &body = module.body(function);
+    if (usesPreemptableSymbol(module, body, instruction)) {
+      return {kPreemptableSymbol};
+    }
     const Prominence prominence = prominenceOf(body.op(instruction));
     if (prominence < highest) {
-      return;
+      continue;
     }
     if (prominence > highest) {
       highest = prominence;
@@ -147,23 +209,16 @@ std::vector<Feature> featuresOf(const Module &module) {
       blurWidth(feature);
     }
     features.insert(feature);
-  };
-  for (const FunctionId function : ir::functionsOf(module)) {
-    const ir::Body &body = module.body(function);
-    for (const Block block : body.layout()) {
-      for (const Value instruction : body.instructions(block)) {
-        note(body, instruction);
-      }
-    }
+  }
+  if (highest == Prominence::Frame) {
+    return {passingFeature(module)};
   }
   return {features.begin(), features.end()};
 }
 
 std::vector<Op> kinOf(const Feature &feature) {
-  if (feature.op == Op::Add && feature.minBits > kRegisterBits) {
-    return {kCarryChainOps.begin(), kCarryChainOps.end()};
-  }
-  return {feature.op};
+  const std::span<const Op> family = familyOf(feature);
+  return family.empty() ? std::vector{feature.op} : std::vector(family.begin(), family.end());
 }
 
 std::string toString(const Feature &feature) {

@@ -30,6 +30,10 @@ struct Feature {
   auto operator<=>(const Feature &) const = default;
 };
 
+/// If reduction could not make a symbol `dso_local`, the fault is in reaching it, by whatever op.
+inline constexpr Feature kPreemptableSymbol{.op = Op::GlobalAddress, .variant = "dso_preemptable"};
+bool usesPreemptableSymbol(const Module &module, const ir::Body &body, Value instruction);
+
 /// How likely an op is to be the cause of a failure and not merely to carry values to it.
 enum class Prominence : uint8_t { Frame, Control, Transport, Computation };
 Prominence prominenceOf(Op op);

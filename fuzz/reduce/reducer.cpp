@@ -44,6 +44,7 @@ constexpr auto kReductions = std::to_array<Reduction>({
     {Stage::Structure, removeEdges},
     {Stage::Structure, returnInsteadOfJumping},
     {Stage::Structure, removeExtraOperands},
+    {Stage::Structure, returnArgument},
     {Stage::Structure, removeParameters},
     {Stage::Form, removeFlags},
     {Stage::Form, removeAttributes},

@@ -34,9 +34,11 @@ std::set<Site> findSuspects(const Module &module, const BugSignature &bucket) {
   std::set<Site> suspects;
   std::set<Feature> found;
   for (const Site site : generators::instructionsOf(module)) {
-    const Feature seen = featureOf(module.body(site.function), site.value);
+    const ir::Body &body = module.body(site.function);
+    const Feature seen = featureOf(body, site.value);
     for (const Feature &feature : bucket.shape) {
-      if (isSuspect(seen, feature, bucket)) {
+      if (feature == kPreemptableSymbol ? usesPreemptableSymbol(module, body, site.value)
+                                        : isSuspect(seen, feature, bucket)) {
         suspects.insert(site);
         found.insert(feature);
       }
@@ -79,7 +81,7 @@ oracle::Case failingPart(oracle::Case subject, const oracle::Disagreement &disag
 void measureReach(BugSignature &bucket, const oracle::Case &reduced,
                   const oracle::Disagreement &disagreement, oracle::Prober &prober) {
   const auto answers = oracle::answer(reduced);
-  if (bucket.shape.empty() || !answers) {
+  if (bucket.shape.empty() || bucket.shape.front().maxBits == 0 || !answers) {
     return;
   }
   const auto failsAs = [&](const generators::Retyping &retyping) {

@@ -39,6 +39,13 @@ std::vector<Removal> removalsFor(const oracle::Case &subject) {
   for (const FunctionId id : subject.callees) {
     removals.emplace_back([=](oracle::Case &candidate) { std::erase(candidate.callees, id); });
   }
+  for (const GlobalId id : ir::globalsOf(module)) {
+    addIf(!module.global(id).dsoLocal,
+          [=](oracle::Case &candidate) { candidate.module.global(id).dsoLocal = true; });
+    addIf(module.global(id).linkage != Linkage::External, [=](oracle::Case &candidate) {
+      candidate.module.global(id).linkage = Linkage::External;
+    });
+  }
   for (const FunctionId id : ir::functionsOf(module)) {
     if (!module.isDefined(id)) {
       continue;

@@ -16,13 +16,19 @@ struct Return {
   bool atOnce = true;
 };
 
-/// The values of a function that only the run line calls, the earliest first: later ones tend to
-/// be wrong only because an earlier one is.
+/// The function that fails, if only run lines call it.
+FunctionId outerFunction(const Search &search) {
+  const FunctionId function = search.tellingCalls().front().function;
+  const bool isOuter = generators::findChangeableFunctions(search.module())[function.index] &&
+                       generators::callSitesOf(search.module(), function).empty();
+  return isOuter ? function : FunctionId{};
+}
+
+/// Its values, the earliest first: later ones tend to be wrong only because an earlier one is.
 std::vector<Return> returnsOf(Search &search) {
   const Module &module = search.module();
-  const FunctionId function = search.tellingCalls().front().function;
-  if (!generators::findChangeableFunctions(module)[function.index] ||
-      !generators::callSitesOf(module, function).empty()) {
+  const FunctionId function = outerFunction(search);
+  if (!function) {
     return {};
   }
   const ir::Body &body = module.body(function);
@@ -47,6 +53,12 @@ std::vector<Return> returnsOf(Search &search) {
   return returns;
 }
 
+void setResult(Module &module, FunctionId function, Type type) {
+  Signature signature = module.signature(function);
+  signature.results = {type};
+  generators::setSignature(module, function, signature);
+}
+
 /// Every `ret` gives `value`, or zero where that is not to be had.
 void returnValue(Module &module, Site value, bool atOnce) {
   ir::Body &body = module.body(value.function);
@@ -67,9 +79,7 @@ void returnValue(Module &module, Site value, bool atOnce) {
                        std::array{dominators.dominates(home, block) ? value.value : zero});
     }
   }
-  Signature signature = module.signature(value.function);
-  signature.results = {type};
-  generators::setSignature(module, value.function, signature);
+  setResult(module, value.function, type);
 }
 
 } // namespace
@@ -80,6 +90,30 @@ void returnEarly(Search &search) {
       [](oracle::Case &candidate, const Return &choice) {
         returnValue(candidate.module, choice.value, choice.atOnce);
       });
+}
+
+void returnArgument(Search &search) {
+  const auto list = [&] {
+    const FunctionId function = outerFunction(search);
+    std::vector<Site> arguments;
+    for (uint32_t index = 0; function && index < search.module().body(function).valueCount();
+         ++index) {
+      if (search.module().body(function).op(Value{index}) == Op::Argument) {
+        arguments.push_back({function, Value{index}});
+      }
+    }
+    return arguments;
+  };
+  oneByOne(search, list, [](oracle::Case &candidate, Site argument) {
+    ir::Body &body = candidate.module.body(argument.function);
+    const Type type = body.type(argument.value);
+    const uint32_t position = body.immediate(argument.value);
+    body = ir::Body();
+    const Value value = body.argument(position, type);
+    const Block entry = body.createBlock();
+    body.append(entry, body.create(Op::Ret, {}, std::array{value}));
+    setResult(candidate.module, argument.function, type);
+  });
 }
 
 void consumeByExtending(Search &search) {

@@ -31,6 +31,8 @@ void mergeBlocks(Search &search);
 void cutRunShort(Search &search);
 /// Returns an intermediate value.
 void returnEarly(Search &search);
+/// Does nothing but return an argument, for a fault in passing it.
+void returnArgument(Search &search);
 /// Returns an intermediate value extended: the simplest use that shows stray upper bits.
 void consumeByExtending(Search &search);
 /// Makes a value by truncating an argument: the simplest source of stray upper bits.

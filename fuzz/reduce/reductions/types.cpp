@@ -24,6 +24,11 @@ std::vector<Type> typesOf(const Module &module) {
       types.push_back(body.type(operand));
     }
   }
+  for (const FunctionId function : ir::functionsOf(module)) {
+    for (const Param &param : module.signature(function).params) {
+      types.push_back(param.type);
+    }
+  }
   std::erase_if(types, [](Type type) { return !type.isInteger() && !type.isFloat(); });
   std::ranges::sort(types, {}, [](Type type) {
     return std::tuple(type.bits(), type.kind(), type.isVector(), type.lanes());

@@ -92,6 +92,17 @@ TEST(BugSignature, JoinsOpsThatShareACarryChain) {
             signatureWith("i64", "%r = sub i64 %x, %y").key());
 }
 
+TEST(BugSignature, IsTheLinkageWhereThatIsNeeded) {
+  const auto keyWith = [](std::string_view access) {
+    const oracle::Case subject = caseFrom(fmt::format(
+        "@g = dso_preemptable global i8 0, align 1\ndefine void @main() {{\nentry:\n{}\nret\n}}",
+        access));
+    return signatureOf(subject, {}, "codegen").summary();
+  };
+  EXPECT_EQ(keyWith("%x = load i8, ptr @g"), "globaladdress dso_preemptable");
+  EXPECT_EQ(keyWith("store i8 1, ptr @g"), "globaladdress dso_preemptable");
+}
+
 TEST(CrashMessage, LosesWhatDiffersBetweenSightings) {
   EXPECT_EQ(normalised("SIGABRT: LLVM ERROR: Cannot select: t12: v4i32 = fshl t3, t9\nmore"),
             normalised("SIGABRT: LLVM ERROR: Cannot select: t7: i128 = fshl t2, Constant:i8<3>"));
