@@ -4,6 +4,7 @@
 #include "fuzz/reduce/features.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <set>
 #include <string>
@@ -32,7 +33,7 @@ std::set<std::string> brokenTypes(const Scorecard &scorecard, const EngineScores
   return broken;
 }
 
-/// Coarser than a finding's key would be only where reduction would erase the difference anyway.
+/// Like a finding's key, less what reduction is likely to erase.
 std::string likelyCause(const generators::Cell &cell, const Score &score, bool typeIsBroken) {
   const std::string_view kind = oracle::nameOf(score.disagreement.kind);
   if (const std::string message = crashMessage(score.disagreement); !message.empty()) {
@@ -41,13 +42,15 @@ std::string likelyCause(const generators::Cell &cell, const Score &score, bool t
   if (typeIsBroken) {
     return fmt::format("{} {}", kind, toString(cell.type));
   }
-  std::string cause(kind);
+  std::set<std::string> features;
   for (Feature feature : featuresOf(cell.make().module)) {
-    feature.minBits = feature.maxBits = static_cast<uint8_t>(commonWidthFor(feature.maxBits));
+    if (feature.minBits != feature.maxBits) {
+      feature.minBits = feature.maxBits = static_cast<uint8_t>(commonWidthFor(cell.type.bits()));
+    }
     feature.hasFlags = false;
-    cause += " " + toString(feature);
+    features.insert(toString(feature));
   }
-  return cause;
+  return fmt::format("{} {}", kind, fmt::join(features, ", "));
 }
 
 } // namespace

@@ -15,7 +15,9 @@ namespace {
 uint64_t costOf(Type type) {
   constexpr unsigned kOdd = 2 * kMaxIntegerBits;
   constexpr unsigned kVector = 4 * kMaxIntegerBits;
-  const unsigned width = type.bits() + (isCommonWidth(type.bits()) ? 0 : kOdd);
+  // Arithmetic on one bit is a special case of that on a byte.
+  const unsigned bits = type.bits() == 1 ? kBitsPerByte + 1 : type.bits();
+  const unsigned width = bits + (isCommonWidth(type.bits()) ? 0 : kOdd);
   if (!type.isVector()) {
     return width;
   }
@@ -85,7 +87,9 @@ void addFunction(Cost &cost, const Module &module, FunctionId id) {
 
 } // namespace
 
-uint64_t intricacy(const oracle::Datum &datum) { return intricacy(datum.type, datum.lanes); }
+uint64_t intricacy(const oracle::Datum &datum) {
+  return intricacy(datum.type, datum.lanes) + (datum.base ? 1 : 0);
+}
 
 Cost costOf(const oracle::Case &subject) {
   const Module &module = subject.module;

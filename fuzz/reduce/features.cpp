@@ -208,6 +208,8 @@ std::vector<Feature> featuresOf(const Module &module) {
     if (feature.vector || feature.oddWidth || hasPeculiarConstant(body, instruction)) {
       blurWidth(feature);
     }
+    // A fault that needs an odd width is in its padding, which a constant merely fixes.
+    feature.hasConstant = feature.hasConstant && !feature.oddWidth;
     features.insert(feature);
   }
   if (highest == Prominence::Frame) {

@@ -56,9 +56,6 @@ std::vector<Datum> wholeValues(const Datum &datum, const std::vector<Bits> &numb
 }
 
 std::vector<Datum> simplestFirst(std::vector<Datum> values, const Datum &original) {
-  if (original.type.isPointer()) {
-    return {};
-  }
   for (Datum &value : values) {
     for (Bits &lane : value.lanes) {
       lane &= ir::lowMask(value.type.bits());
@@ -83,6 +80,9 @@ std::vector<Datum> fewSimplerThan(const Datum &datum) {
 }
 
 std::vector<Datum> manySimplerThan(const Datum &datum) {
+  if (datum.type.isPointer()) {
+    return simplestFirst({{kPtr, {0}}, {kPtr, {0}, datum.base}}, datum);
+  }
   const Type element = datum.type.element();
   std::vector<Bits> numbers = manyNumbers(element, datum.lanes.front());
   numbers.insert(numbers.end(), datum.lanes.begin(), datum.lanes.end());

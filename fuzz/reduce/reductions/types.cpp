@@ -44,6 +44,9 @@ std::vector<Retyping> narrowings(Type type) {
   if (from.isFloat()) {
     return from == kF64 ? std::vector<Retyping>{{from, kF32}} : std::vector<Retyping>{};
   }
+  if (from == kI1) {
+    return {{from, kI8}};
+  }
   std::vector<Retyping> steps;
   const unsigned common = commonWidthFor(from.bits());
   if (common != from.bits()) {

@@ -1,4 +1,5 @@
 #include "fuzz/reduce/reducer.h"
+#include "fuzz/reduce/trace.h"
 #include "fuzz/tests/support/local_prober.h"
 #include "generators/edit/walk.h"
 #include "oracle/case/case_file.h"
@@ -165,6 +166,7 @@ TEST(Reducer, GivesOneShapeWhateverTheWidthAndLanes) {
       {"i128", "-170141183460469231731687303715884105728", "5"},
       {"i37", "1000", "-123456789"},
       {"i3", "-1", "1"},
+      {"i1", "1", "0"},
       {"<7 x i20>", "<1, 2, 3, 4, 5, -6, 7>", "splat(9)"},
       {"<16 x i16>", "splat(300)", "<0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, -300, 0, 0>"}};
   LocalProber prober;
@@ -278,6 +280,30 @@ TEST(Reducer, KeepsACallAcrossEngines) {
   EXPECT_THAT(reduced.subject.callees, ElementsAre(reduced.subject.module.findFunction("callee")));
   EXPECT_THAT(oracle::formatCase(reduced.subject), Not(HasSubstr("spare")));
   EXPECT_LE(opsOf(reduced).size(), 4);
+}
+
+TEST(Reducer, CopesWithATailCall) {
+  LocalProber prober;
+  const oracle::Case subject = caseFrom(R"(; run: @outer(6)
+    @cell = global i8 3, align 1
+    define i8 @inner(i8 %x) {
+    entry:
+      %old = atomicrmw nand ptr @cell, i8 %x seq_cst
+      ret i8 %old
+    }
+    define i8 @outer(i8 %x) {
+    entry:
+      %y = add i8 %x, 1
+      %r = call musttail i8 @inner(i8 %y)
+      ret i8 %r
+    })");
+  const Trace trace(subject.module, subject.calls, {});
+  for (const Site site : generators::instructionsOf(subject.module)) {
+    if (!subject.module.body(site.function).type(site.value).isVoid()) {
+      EXPECT_TRUE(trace.datum(site));
+    }
+  }
+  EXPECT_THAT(opsOf(reduceOn(prober, subject, "faulty:nand")), ElementsAre("atomicrmw i8", "ret"));
 }
 
 TEST(Reducer, StopsWithinItsBudget) {
