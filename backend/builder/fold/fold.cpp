@@ -2,6 +2,7 @@
 
 #include "backend/ir/bits.h"
 #include "backend/ir/packing.h"
+#include "backend/ir/related_ops.h"
 
 #include <array>
 #include <vector>
@@ -12,28 +13,6 @@ namespace {
 
 using ir::Shape;
 using Lanes = std::array<Bits, kMaxLanes>;
-
-Op stepOfReduction(Op op) {
-  switch (op) {
-    // clang-format off
-  case Op::ReduceAdd:     return Op::Add;
-  case Op::ReduceMul:     return Op::Mul;
-  case Op::ReduceAnd:     return Op::And;
-  case Op::ReduceOr:      return Op::Or;
-  case Op::ReduceXor:     return Op::Xor;
-  case Op::ReduceSMin:    return Op::SMin;
-  case Op::ReduceSMax:    return Op::SMax;
-  case Op::ReduceUMin:    return Op::UMin;
-  case Op::ReduceUMax:    return Op::UMax;
-  case Op::ReduceFAdd:    return Op::FAdd;
-  case Op::ReduceFMul:    return Op::FMul;
-  case Op::ReduceMinNum:  return Op::MinNum;
-  case Op::ReduceMaxNum:  return Op::MaxNum;
-  case Op::ReduceMinimum: return Op::Minimum;
-  default:                return Op::Maximum;
-    // clang-format on
-  }
-}
 
 class Folder {
 public:
@@ -145,7 +124,7 @@ private:
   }
 
   ValuePair reduce(Bits total, std::span<const Bits> rest) {
-    const Op step = stepOfReduction(expression_.op);
+    const Op step = ir::stepOfReduction(expression_.op);
     const Type element = types_.first;
     for (const Bits lane : rest) {
       const LaneResults next = element.isFloat()

@@ -1,5 +1,6 @@
 #include "backend/builder/fold/fold.h"
 #include "backend/builder/rules/rule.h"
+#include "backend/ir/related_ops.h"
 
 namespace lockstep::builder {
 namespace {
@@ -10,28 +11,13 @@ bool isEquality(Predicate predicate) {
 
 bool isExtension(Term term) { return term.is(Op::ZExt) || term.is(Op::SExt); }
 
-Predicate withoutSign(Predicate predicate) {
-  switch (predicate) {
-  case Predicate::Slt:
-    return Predicate::Ult;
-  case Predicate::Sle:
-    return Predicate::Ule;
-  case Predicate::Sgt:
-    return Predicate::Ugt;
-  case Predicate::Sge:
-    return Predicate::Uge;
-  default:
-    return predicate;
-  }
-}
-
 /// Compares what `at.x` extends. Sign extension keeps both orders; after zero extension both are
 /// the unsigned one.
 Rewrite compareNarrow(const Site &at, Value other) {
   const Predicate predicate = at.details.predicate;
   return {Op::ICmp,
           {at.x[0], other},
-          {.predicate = at.x.is(Op::ZExt) ? withoutSign(predicate) : predicate}};
+          {.predicate = at.x.is(Op::ZExt) ? ir::withoutSign(predicate) : predicate}};
 }
 
 /// x <= x holds, and x < x does not

@@ -1,44 +1,10 @@
 #include "backend/codegen/legalize/lower.h"
+#include "backend/ir/related_ops.h"
 
 #include <array>
 
 namespace lockstep::codegen::legalizer {
 namespace {
-
-Op stepOf(Op reduction) {
-  switch (reduction) {
-  case Op::ReduceAdd:
-    return Op::Add;
-  case Op::ReduceMul:
-    return Op::Mul;
-  case Op::ReduceAnd:
-    return Op::And;
-  case Op::ReduceOr:
-    return Op::Or;
-  case Op::ReduceXor:
-    return Op::Xor;
-  case Op::ReduceSMin:
-    return Op::SMin;
-  case Op::ReduceSMax:
-    return Op::SMax;
-  case Op::ReduceUMin:
-    return Op::UMin;
-  case Op::ReduceUMax:
-    return Op::UMax;
-  case Op::ReduceFAdd:
-    return Op::FAdd;
-  case Op::ReduceFMul:
-    return Op::FMul;
-  case Op::ReduceMinNum:
-    return Op::MinNum;
-  case Op::ReduceMaxNum:
-    return Op::MaxNum;
-  case Op::ReduceMinimum:
-    return Op::Minimum;
-  default:
-    return Op::Maximum;
-  }
-}
 
 Value reduceLanes(Rewriter &out, Op step, Value start, Value vector, unsigned first, unsigned end) {
   Value result = start;
@@ -94,7 +60,7 @@ Value reduceMask(Rewriter &out, Op step, Value mask) {
 } // namespace
 
 Value lowerReduction(Rewriter &out, const Instruction &instruction) {
-  const Op step = stepOf(instruction.op);
+  const Op step = ir::stepOfReduction(instruction.op);
   if (ir::shapeOf(instruction.op) == ir::Shape::OrderedReduce) {
     return reduceLanes(out, step, instruction.x(), instruction.y(), 0,
                        out.type(instruction.y()).lanes());

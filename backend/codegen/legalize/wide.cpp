@@ -1,5 +1,6 @@
 #include "backend/codegen/legalize/lower.h"
 #include "backend/ir/bits.h"
+#include "backend/ir/related_ops.h"
 
 #include <array>
 
@@ -70,28 +71,13 @@ Results multiplySignedChecked(Rewriter &out, Value x, Value y) {
   return {out.apply(Op::Mul, x, y), out.apply(Op::Or, magnitude.second, tooLarge)};
 }
 
-Predicate asUnsigned(Predicate predicate) {
-  switch (predicate) {
-  case Predicate::Slt:
-    return Predicate::Ult;
-  case Predicate::Sle:
-    return Predicate::Ule;
-  case Predicate::Sgt:
-    return Predicate::Ugt;
-  case Predicate::Sge:
-    return Predicate::Uge;
-  default:
-    return predicate;
-  }
-}
-
 Value compare(Rewriter &out, Predicate predicate, Words x, Words y) {
   if (predicate == Predicate::Eq || predicate == Predicate::Ne) {
     const Value lowDifference = out.apply(Op::Xor, x.low, y.low);
     const Value difference = out.apply(Op::Or, lowDifference, out.apply(Op::Xor, x.high, y.high));
     return out.compare(predicate, difference, 0);
   }
-  const Predicate lowPredicate = asUnsigned(predicate);
+  const Predicate lowPredicate = ir::withoutSign(predicate);
   const Value byHigh = out.compare(predicate, x.high, y.high);
   if (out.isConstant(y.low, 0) &&
       (lowPredicate == Predicate::Ult || lowPredicate == Predicate::Uge)) {
