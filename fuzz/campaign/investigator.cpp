@@ -83,11 +83,11 @@ std::optional<Investigator::Conclusion> Investigator::recognise(const Finding &f
   suspects.resize(std::min(suspects.size(), kMostSuspects));
   ProberOf prober(*this);
   for (const Ledger::Suspect &suspect : suspects) {
-    if (run_.repeats.affordsProbes() &&
+    if (run_.repeats.affordsDoubt(suspect.cost) &&
         !confirmRepeat(finding.subject, finding.disagreement, suspect.signature, prober)) {
       continue;
     }
-    isSample = run_.repeats.affordsSample() && !run_.deadline.reached();
+    isSample = run_.repeats.affordsSample(suspect.cost) && !run_.deadline.reached();
     if (isSample) {
       break;
     }
@@ -170,6 +170,7 @@ bool Investigator::identify(Finding &finding) {
 }
 
 Investigator::Conclusion Investigator::examine(Finding finding) {
+  const double start = run_.deadline.elapsed();
   Result<std::filesystem::path> kept = fail({});
   if (run_.out) {
     kept = run_.out->keepUnreduced(finding.original, finding.disagreement.engine);
@@ -189,6 +190,7 @@ Investigator::Conclusion Investigator::examine(Finding finding) {
     return {Status::Unfinished};
   }
 
+  finding.cost = run_.deadline.elapsed() - start;
   const Status status = statusOf(finding);
   const std::string title = finding.title();
   const Ledger::Entry entry = run_.ledger.add(std::move(finding), run_.deadline.elapsed());

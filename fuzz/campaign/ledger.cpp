@@ -88,7 +88,8 @@ std::vector<Ledger::Suspect> Ledger::suspects(const oracle::Case &subject,
     const std::scoped_lock lock(mutex_);
     for (const auto &[id, bucket] : buckets_) {
       if (!bucket.smallest.flaky && bucket.absorber == nullptr) {
-        suspects.push_back({id, bucket.smallest.signature, bucket.smallest.known});
+        const Finding &finding = bucket.smallest;
+        suspects.push_back({id, finding.signature, finding.known, finding.cost});
       }
     }
     std::ranges::sort(suspects, std::greater(), [&](const Suspect &each) {

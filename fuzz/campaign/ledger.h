@@ -32,6 +32,7 @@ public:
     std::string id;
     BugSignature signature;
     bool known = false;
+    double cost = 0;
   };
 
   Entry add(Finding finding, double seconds);

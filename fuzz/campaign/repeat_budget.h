@@ -17,17 +17,21 @@ public:
   void chargeSample(double seconds) { spentOnSamples_ += seconds; }
   double share() const { return shareOf(spent_); }
 
-  /// Whether a suspected repeat is reduced all the same, in case it is another bug in the same op.
-  bool affordsSample() const { return shareOf(spentOnSamples_) < kSampleShare && affordsProbes(); }
   /// Whether generators keep away from the ops of frequent bugs.
   bool callsForSteering() const { return share() > kSteeringShare; }
-  /// Whether a suspicion is put to the test, or believed.
-  bool affordsProbes() const { return share() < kProbingShare; }
+
+  // `cost` is what it took to reduce the suspected bug. One hang can take more than all the rest.
+  /// Whether a suspicion is put to the test, which may end in a reduction, or is believed.
+  bool affordsDoubt(double cost) const { return shareOf(spent_ + cost) < kDoubtShare; }
+  /// Whether a confirmed repeat is reduced all the same, in case it is another bug in the same op.
+  bool affordsSample(double cost) const {
+    return shareOf(spentOnSamples_ + cost) < kSampleShare && affordsDoubt(cost);
+  }
 
 private:
   static constexpr double kSampleShare = 0.06;
   static constexpr double kSteeringShare = 0.12;
-  static constexpr double kProbingShare = 0.25;
+  static constexpr double kDoubtShare = 0.25;
 
   double shareOf(double seconds) const { return seconds / (clock_->elapsed() * jobs_); }
 

@@ -33,6 +33,8 @@ struct Finding {
   std::string original;
   std::string source;
   uint64_t position = 0;
+  /// The seconds that it took to confirm, reduce and blame.
+  double cost = 0;
   /// False if reduction was cut short, or not tried.
   bool reduced = false;
   bool flaky = false;
