@@ -23,10 +23,9 @@ public:
   // `cost` is what it took to reduce the suspected bug. One hang can take more than all the rest.
   /// Whether a suspicion is put to the test, which may end in a reduction, or is believed.
   bool affordsDoubt(double cost) const { return shareOf(spent_ + cost) < kDoubtShare; }
-  /// Whether a confirmed repeat is reduced all the same, in case it is another bug in the same op.
-  bool affordsSample(double cost) const {
-    return shareOf(spentOnSamples_ + cost) < kSampleShare && affordsDoubt(cost);
-  }
+  /// Whether a repeat is reduced all the same, in case it is another bug in the same op. This has a
+  /// share of its own, which a bug that cannot be steered around does not use up.
+  bool affordsSample(double cost) const { return shareOf(spentOnSamples_ + cost) < kSampleShare; }
 
 private:
   static constexpr double kSampleShare = 0.06;
