@@ -91,6 +91,13 @@ Result<Passes> readExpected(const Invocation &invocation, const CampaignOptions 
   return passes;
 }
 
+void describeFailure(TestResult &result, const Attribution &attribution, const Policy &policy) {
+  const auto [fails, word] = weigh(attribution, policy);
+  result.status = fails ? Status::Failed : Status::Skipped;
+  result.message = fmt::format("{} ({})", oracle::nameOf(attribution.disagreement.kind), word);
+  result.details = formatDisagreement(attribution.disagreement, {});
+}
+
 std::vector<TestResult> resultsOf(const Conformance &conformance, const Passes &expected,
                                   const Policy &policy) {
   const Scorecard &scorecard = conformance.scorecard;
@@ -109,11 +116,10 @@ std::vector<TestResult> resultsOf(const Conformance &conformance, const Passes &
         result.message = (lost ? "no longer supported: " : "unsupported: ") + score.reason;
       } else if (score.mark == Mark::Fail) {
         const auto found = conformance.attributions.find({engine, cell});
-        const auto [fails, word] =
-            weigh(found == conformance.attributions.end() ? Attribution{} : found->second, policy);
-        result.status = fails ? Status::Failed : Status::Skipped;
-        result.message = fmt::format("{} ({})", oracle::nameOf(score.disagreement.kind), word);
-        result.details = formatDisagreement(score.disagreement, {});
+        describeFailure(result,
+                        found != conformance.attributions.end() ? found->second
+                                                                : Attribution{score.disagreement},
+                        policy);
       }
     }
   }

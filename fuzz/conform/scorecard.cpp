@@ -12,7 +12,6 @@ namespace lockstep::fuzz {
 namespace {
 
 constexpr size_t kMostRowsUnfolded = 24;
-constexpr size_t kLineWidth = 100;
 constexpr std::string_view kLegend =
     "ok: every cell passes   X: some fail   u: some are unsupported   U: all are\n";
 
@@ -42,38 +41,52 @@ struct Square {
 class Table {
 public:
   Table(std::span<const generators::Cell> cells, const EngineScores &engine) {
+    // By builtin, so that ops come first, in the order of their table.
+    std::map<std::pair<std::string_view, Op>, Row> rows;
     for (size_t index = 0; index < cells.size(); ++index) {
       const Mark mark = engine.scores[index].mark;
       if (mark != Mark::NotRun) {
-        const size_t column = columnOf(cells[index].type);
-        rows_[{cells[index].builtin, cells[index].op}][column].add(mark);
-        total_[column].add(mark);
-        labelWidth_ = std::max(labelWidth_, cells[index].row().size());
+        Row &row = rows[{cells[index].builtin, cells[index].op}];
+        row.label = cells[index].row();
+        row.squares[columnOf(cells[index].type)].add(mark);
       }
+    }
+    Row others;
+    for (auto &[key, row] : rows) {
+      const auto passes = [](const auto &entry) { return entry.second.passes(); };
+      if (rows.size() > kMostRowsUnfolded && std::ranges::all_of(row.squares, passes)) {
+        others.squares.merge(row.squares);
+      } else {
+        addRow(std::move(row));
+      }
+    }
+    if (const size_t folded = rows.size() - rows_.size(); folded != 0) {
+      others.label = fmt::format("{} {}", folded, rows_.empty() ? "ops" : "more");
+      addRow(std::move(others));
     }
   }
 
   std::string format() const {
     std::string text = header();
-    std::vector<std::string_view> passing;
-    for (const auto &[key, squares] : rows_) {
-      const std::string_view label = key.first.empty() ? ir::nameOf(key.second) : key.first;
-      const auto passes = [](const auto &entry) { return entry.second.passes(); };
-      if (rows_.size() > kMostRowsUnfolded && std::ranges::all_of(squares, passes)) {
-        passing.push_back(label);
-      } else {
-        text += row(label, squares);
-      }
+    for (const Row &row : rows_) {
+      text += line(row.label, [&](size_t column) {
+        return row.squares.contains(column) ? row.squares.at(column).sign() : "";
+      });
     }
-    if (rows_.size() > 1) {
-      text += row(kTotalLabel, total_);
-    }
-    return passing.empty() ? text : text + wrap("ok on every type:", passing);
+    return text;
   }
 
 private:
-  using Squares = std::map<size_t, Square>;
-  static constexpr std::string_view kTotalLabel = "all ops";
+  struct Row {
+    std::string label;
+    /// By column.
+    std::map<size_t, Square> squares;
+  };
+
+  void addRow(Row row) {
+    labelWidth_ = std::max(labelWidth_, row.label.size());
+    rows_.push_back(std::move(row));
+  }
 
   size_t columnOf(Type type) {
     const auto column = static_cast<size_t>(std::ranges::find(types_, type) - types_.begin());
@@ -103,28 +116,9 @@ private:
            line("", [&](size_t column) { return toString(types_[column].element()); });
   }
 
-  std::string row(std::string_view label, const Squares &squares) const {
-    return line(label, [&](size_t column) {
-      return squares.contains(column) ? squares.at(column).sign() : "";
-    });
-  }
-
-  static std::string wrap(std::string current, std::span<const std::string_view> words) {
-    std::string text;
-    for (const std::string_view word : words) {
-      if (current.size() + 1 + word.size() > kLineWidth) {
-        text += std::exchange(current, " ") + "\n";
-      }
-      current += fmt::format(" {}", word);
-    }
-    return text + current + "\n";
-  }
-
   std::vector<Type> types_;
-  /// By builtin, so that ops come first, in the order of their table.
-  std::map<std::pair<std::string_view, Op>, Squares> rows_;
-  Squares total_;
-  size_t labelWidth_ = kTotalLabel.size();
+  std::vector<Row> rows_;
+  size_t labelWidth_ = 0;
 };
 
 } // namespace

@@ -41,7 +41,7 @@ struct Scorecard {
   std::vector<EngineScores> engines;
 };
 
-/// For each engine, a table of ops by types. In a long one, ops that always pass are only named.
+/// For each engine, a table of ops by types. In a long one, ops that always pass share one row.
 std::string formatScorecard(const Scorecard &scorecard);
 
 } // namespace lockstep::fuzz

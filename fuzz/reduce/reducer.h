@@ -10,8 +10,10 @@
 namespace lockstep::fuzz {
 
 struct ReduceOptions {
+  static constexpr uint32_t kDefaultProbes = 3000;
+
   /// A count and not a time, so that the result does not depend on the machine's load.
-  uint32_t maxProbes = 3000;
+  uint32_t maxProbes = kDefaultProbes;
   /// Asked between probes. True ends the reduction with the best case so far.
   std::function<bool()> shouldStop;
 };

@@ -38,6 +38,7 @@ std::vector<Bits> manyNumbers(Type type, Bits bits) {
 /// Every lane alike, and each half of the lanes that are not zero cleared.
 std::vector<Datum> wholeValues(const Datum &datum, const std::vector<Bits> &numbers) {
   std::vector<Datum> values;
+  values.reserve(numbers.size() + 2);
   for (const Bits number : numbers) {
     values.push_back({datum.type, std::vector(datum.lanes.size(), number)});
   }

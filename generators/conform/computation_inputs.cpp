@@ -11,8 +11,6 @@
 namespace lockstep::generators::conform {
 namespace {
 
-using ir::Shape;
-
 /// Operands of at most 8 bits take every value, if together they have no more bits than this.
 constexpr unsigned kExhaustiveBits = 11;
 /// The same, for a form without flags whose operands are all opaque.
@@ -78,6 +76,7 @@ Domain domainOf(const Form &form, size_t operand, char source, bool exhaustive) 
 /// Whether one lane of a lane-wise form has a value.
 bool isDefined(const Form &form, const Combination &lanes) {
   std::vector<oracle::Known> values;
+  values.reserve(lanes.size());
   for (size_t index = 0; index < lanes.size(); ++index) {
     values.push_back(oracle::Known::exact(form.operands[index].element(), {&lanes[index], 1}));
   }

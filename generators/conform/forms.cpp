@@ -24,6 +24,7 @@ bool typeCheck(Form &form) {
   const FunctionId function = module.addFunction("f", {});
   ir::Body &body = module.body(function);
   std::vector<Value> operands;
+  operands.reserve(form.operands.size() + 1);
   for (const Type type : form.operands) {
     operands.push_back(body.leaf(Op::Undef, type));
   }

@@ -63,10 +63,10 @@ std::vector<Retyping> laneRemovals(Type type) {
     return {};
   }
   const unsigned lanes = type.lanes();
-  std::vector<Retyping> steps;
   // A long vector is halved before each of its lanes gets a try.
-  for (unsigned lane = 0; lane < (lanes <= 4 ? lanes : 1); ++lane) {
-    steps.push_back({.fromLanes = lanes, .toLanes = 0, .firstLane = lane});
+  std::vector<Retyping> steps(lanes <= 4 ? lanes : 1);
+  for (unsigned lane = 0; lane < steps.size(); ++lane) {
+    steps[lane] = {.fromLanes = lanes, .toLanes = 0, .firstLane = lane};
   }
   if (lanes > 2) {
     const unsigned fewer = std::bit_floor(lanes - 1);
