@@ -110,13 +110,16 @@ void Investigator::shrink(Finding &finding) {
       }
       return result;
     });
+    worker_.abandonWhen([this] { return run_.deadline.reached(); });
     Reduced reduced = reduce(finding.subject, finding.disagreement, prober,
                              {.shouldStop = [this] { return run_.deadline.reached(); }});
+    const bool wasCutShort = run_.deadline.reached();
+    worker_.abandonWhen([this] { return run_.deadline.graceOver(); });
     const Probe again = confirm(reduced.subject, reduced.disagreement);
     if (again.status == Probe::Status::Failed) {
       finding.subject = std::move(reduced.subject);
       finding.disagreement = again.disagreement;
-      finding.reduced = reduced.finished;
+      finding.reduced = reduced.finished && !wasCutShort;
       return;
     }
   }

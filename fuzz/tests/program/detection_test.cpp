@@ -27,10 +27,11 @@ protected:
   }
 
   /// Fuzzes by time, as people do, until each of the faults has been blamed.
-  Ended fuzzUntilBlamed(const std::set<std::string> &faults) {
+  Ended fuzzUntilBlamed(const std::set<std::string> &faults, Arguments arguments = {}) {
     const std::string engine = fmt::format("faulty:{}", fmt::join(faults, ","));
-    const pid_t process = start({"fuzz", "--seed", "1", "--json", "-j", "1", "--time", "1h", "-e",
-                                 engine, "--out", engine});
+    arguments.insert(arguments.begin(), {"fuzz", "--seed", "1", "--json", "-j", "1", "--time", "1h",
+                                         "-e", engine, "--out", engine});
+    const pid_t process = start(arguments);
     EXPECT_TRUE(oracle::eventually([&] {
       const auto records = filesUnder(engine + "/runs");
       return !records.empty() && std::ranges::all_of(faults, [&](const std::string &fault) {
@@ -83,7 +84,8 @@ TEST_F(Detection, ADyingCompilersWordsGoToTheReportOnly) {
 
 TEST_F(Detection, ReportsFiveFaultsWithinTenFindings) {
   const std::set<std::string> faults{"icmp-slt", "icmp-ugt", "ashr", "sub-swap", "overflow"};
-  const Ended ended = fuzzUntilBlamed(faults);
+  // These make no loop for a wrong comparison to keep going, which would take long to reduce.
+  const Ended ended = fuzzUntilBlamed(faults, {"-g", "fold", "-g", "overflow"});
   EXPECT_EQ(ended.status, 1);
   std::set<std::string> blamed;
   for (const ListedFinding &finding : ended.findings()) {
