@@ -200,6 +200,7 @@ private:
   Facts factsAcross(uint32_t block, uint32_t successor) const {
     std::vector<std::pair<VReg, VReg>> passed;
     const auto parameters = function_.parameters(successor);
+    passed.reserve(parameters.size());
     for (size_t index = 0; index < parameters.size(); ++index) {
       passed.emplace_back(function_.arguments(block)[index].vreg(), parameters[index].vreg());
     }
