@@ -62,6 +62,8 @@ void addInstruction(Cost &cost, const ir::Body &body, Value instruction) {
     if (body.isConstant(operand)) {
       ++cost.constants;
       cost.numbers += intricacy(body.type(operand), body.lanes(operand));
+    } else if (isUnspecified(body.op(operand))) {
+      ++cost.constants;
     }
   }
 }

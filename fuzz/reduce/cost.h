@@ -21,6 +21,9 @@ struct Cost {
   auto operator<=>(const Cost &) const = default;
 };
 
+/// With such an operand, a failure tends to hang on what a register happens to hold.
+constexpr bool isUnspecified(Op op) { return op == Op::Poison || op == Op::Undef; }
+
 Cost costOf(const oracle::Case &subject);
 
 /// How hard a number is on a reader: 0 is easiest, then 1 and -1, then short runs of bits.

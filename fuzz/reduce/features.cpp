@@ -1,6 +1,7 @@
 #include "fuzz/reduce/features.h"
 
 #include "backend/ir/bits.h"
+#include "generators/edit/parameters.h"
 #include "generators/edit/walk.h"
 
 #include <fmt/format.h>
@@ -95,17 +96,49 @@ void blurWidth(Feature &feature) {
   }
 }
 
-/// Where nothing is left but returns, the fault is in passing the least usual type.
+/// Whether a small module keeps a parameter only to push later ones out of the registers.
+bool needsStackArguments(const Module &module) {
+  constexpr unsigned kArgumentRegisters = 6;
+  constexpr unsigned kMostInstructions = 10;
+  if (ir::instructionCount(module) > kMostInstructions) {
+    return false;
+  }
+  for (const FunctionId function : ir::functionsOf(module)) {
+    // A wide vector is returned through a hidden pointer.
+    const auto isLarge = [](const Param &result) {
+      return result.type.isVector() && result.type.bits() > kRegisterBits;
+    };
+    unsigned registers = std::ranges::any_of(module.signature(function).results, isLarge) ? 1 : 0;
+    for (const Param &param : module.signature(function).params) {
+      const Type type = param.type;
+      if (type.bits() > kRegisterBits) {
+        registers += 2 * type.lanes();
+      } else if (type.isScalar() && !type.isFloat()) {
+        ++registers;
+      }
+    }
+    if (registers > kArgumentRegisters && module.isDefined(function) &&
+        !generators::unusedParameters(module, function).empty()) {
+      return true;
+    }
+  }
+  return false;
+}
+
+/// For a fault in passing values: the least usual type that is passed.
 Feature passingFeature(const Module &module) {
+  // Wide lanes travel as so many wide scalars.
+  const auto asPassed = [](Type type) { return type.bits() > kRegisterBits ? kI128 : type; };
   const auto rank = [](Type type) {
-    return std::tuple(type.isVector(), !isCommonWidth(type.bits()), type == kF16, type.bits());
+    return std::tuple(type == kI128, type.isVector(), !isCommonWidth(type.bits()), type == kF16,
+                      type.bits());
   };
   Type rarest;
   for (const FunctionId function : ir::functionsOf(module)) {
     const Signature &signature = module.signature(function);
     for (const auto *list : {&signature.params, &signature.results}) {
       for (const Param &param : *list) {
-        rarest = std::ranges::max(rarest, param.type, {}, rank);
+        rarest = std::ranges::max(rarest, asPassed(param.type), {}, rank);
       }
     }
   }
@@ -212,7 +245,7 @@ std::vector<Feature> featuresOf(const Module &module) {
     feature.hasConstant = feature.hasConstant && !feature.oddWidth;
     features.insert(feature);
   }
-  if (highest == Prominence::Frame) {
+  if (highest == Prominence::Frame || needsStackArguments(module)) {
     return {passingFeature(module)};
   }
   return {features.begin(), features.end()};

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <numeric>
 #include <utility>
 
 namespace lockstep::generators {
@@ -92,6 +93,19 @@ std::vector<Site> callSitesOf(const Module &module, FunctionId function) {
     return directCallee(module.body(site.function), site.value) != function;
   });
   return sites;
+}
+
+std::vector<uint32_t> unusedParameters(const Module &module, FunctionId function) {
+  const ir::Body &body = module.body(function);
+  std::vector<uint32_t> unused(module.signature(function).params.size());
+  std::iota(unused.begin(), unused.end(), 0);
+  const std::vector<uint32_t> uses = countUses(body);
+  for (const Value value : ir::IdRange<Value>{body.valueCount()}) {
+    if (body.op(value) == Op::Argument && uses[value.index] != 0) {
+      std::erase(unused, body.immediate(value));
+    }
+  }
+  return unused;
 }
 
 Value materialize(ir::Body &body, const oracle::Datum &datum) {

@@ -16,6 +16,9 @@ std::vector<bool> findChangeableFunctions(const Module &module);
 
 std::vector<Site> callSitesOf(const Module &module, FunctionId function);
 
+/// Their positions.
+std::vector<uint32_t> unusedParameters(const Module &module, FunctionId function);
+
 /// A datum as an operand. A pointer into the middle of a global needs an instruction, which is put
 /// at the start of the entry block.
 Value materialize(ir::Body &body, const oracle::Datum &datum);

@@ -21,7 +21,8 @@ std::vector<Use> constantUses(const Module &module) {
     const ir::Body &body = module.body(site.function);
     const auto operands = body.operands(site.value);
     for (size_t position = 0; position < operands.size(); ++position) {
-      if (body.isConstant(operands[position]) && !body.type(operands[position]).isPointer() &&
+      const Op op = body.op(operands[position]);
+      if ((op == Op::Constant || isUnspecified(op)) && !body.type(operands[position]).isPointer() &&
           !generators::mustBeConstant(body, site.value, position)) {
         uses.push_back({site, position});
       }
@@ -33,6 +34,9 @@ std::vector<Use> constantUses(const Module &module) {
 oracle::Datum constantAt(const Module &module, const Use &use) {
   const ir::Body &body = module.body(use.instruction.function);
   const Value constant = body.operand(use.instruction.value, use.position);
+  if (!body.isConstant(constant)) {
+    return {body.type(constant), std::vector<Bits>(body.type(constant).lanes())};
+  }
   return {body.type(constant), {body.lanes(constant).begin(), body.lanes(constant).end()}};
 }
 

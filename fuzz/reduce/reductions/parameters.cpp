@@ -18,16 +18,8 @@ std::vector<Position> unusedParameters(const Module &module) {
   const std::vector<bool> changeable = generators::findChangeableFunctions(module);
   std::vector<Position> unused;
   for (const FunctionId function : ir::functionsOf(module)) {
-    const ir::Body &body = module.body(function);
-    std::vector<bool> used(module.signature(function).params.size(), !changeable[function.index]);
-    const std::vector<uint32_t> uses = generators::countUses(body);
-    for (const Value value : ir::IdRange<Value>{body.valueCount()}) {
-      if (body.op(value) == Op::Argument && uses[value.index] != 0) {
-        used[body.immediate(value)] = true;
-      }
-    }
-    for (uint32_t index = 0; index < used.size(); ++index) {
-      if (!used[index]) {
+    if (changeable[function.index]) {
+      for (const uint32_t index : generators::unusedParameters(module, function)) {
         unused.push_back({function, index});
       }
     }

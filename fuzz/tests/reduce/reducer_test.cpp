@@ -282,6 +282,18 @@ TEST(Reducer, KeepsACallAcrossEngines) {
   EXPECT_LE(opsOf(reduced).size(), 4);
 }
 
+TEST(Reducer, PrefersAnArgumentToPoison) {
+  LocalProber prober(failingAt(Op::Store, FindingKind::CompilerCrash, "SIGSEGV"));
+  const Reduced reduced = reduceOn(prober, caseFrom(R"(@g = global i8 0, align 1
+    define void @main() {
+    entry:
+      store i8 poison, ptr @g
+      ret
+    })"),
+                                   "native:O0");
+  EXPECT_THAT(toString(reduced.subject.module), Not(HasSubstr("poison")));
+}
+
 TEST(Reducer, CopesWithATailCall) {
   LocalProber prober;
   const oracle::Case subject = caseFrom(R"(; run: @outer(6)

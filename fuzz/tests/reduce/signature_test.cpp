@@ -103,6 +103,16 @@ TEST(BugSignature, IsTheLinkageWhereThatIsNeeded) {
   EXPECT_EQ(keyWith("store i8 1, ptr @g"), "globaladdress dso_preemptable");
 }
 
+TEST(BugSignature, IsThePassedTypeWhereParametersOnlyTakeUpRegisters) {
+  const oracle::Case subject = caseFrom(R"(; run: @f(<0, 0>, 0, <1, 1>)
+    define i128 @f(<2 x i128> %filler, i64 %more, <2 x i128> %x) {
+    entry:
+      %r = reduce.mul <2 x i128> %x
+      ret i128 %r
+    })");
+  EXPECT_EQ(signatureOf(subject, {}, "codegen").summary(), "ret i65..i128");
+}
+
 TEST(CrashMessage, LosesWhatDiffersBetweenSightings) {
   EXPECT_EQ(normalised("SIGABRT: LLVM ERROR: Cannot select: t12: v4i32 = fshl t3, t9\nmore"),
             normalised("SIGABRT: LLVM ERROR: Cannot select: t7: i128 = fshl t2, Constant:i8<3>"));
