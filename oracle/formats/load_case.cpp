@@ -22,6 +22,10 @@ namespace fs = std::filesystem;
 
 constexpr unsigned kMebibyteShift = 20;
 
+fs::path extensionOf(const fs::path &path) {
+  return llvm::StringRef(path.extension().native()).lower();
+}
+
 Result<void> checkIsCaseFile(const fs::path &path, std::span<const FrontEnd> frontEnds) {
   std::error_code error;
   const fs::file_status status = fs::status(path, error);
@@ -69,7 +73,7 @@ Result<Case> parseContents(const fs::path &extension, llvm::StringRef contents,
 } // namespace
 
 bool hasCaseExtension(const fs::path &path, std::span<const FrontEnd> frontEnds) {
-  const fs::path extension = path.extension();
+  const fs::path extension = extensionOf(path);
   return extension == ".lir" || extension == ".ll" || extension == ".bc" ||
          std::ranges::count(frontEnds, extension.native(), &FrontEnd::extension) != 0;
 }
@@ -80,7 +84,7 @@ Result<Case> loadCase(const fs::path &path, std::span<const FrontEnd> frontEnds)
   if (!buffer) {
     return fail("cannot be read: " + buffer.getError().message());
   }
-  Case subject = LOCKSTEP_TRY(parseContents(path.extension(), (*buffer)->getBuffer(), frontEnds));
+  Case subject = LOCKSTEP_TRY(parseContents(extensionOf(path), (*buffer)->getBuffer(), frontEnds));
   LOCKSTEP_TRY(checkDeclarations(subject.module));
   return subject;
 }

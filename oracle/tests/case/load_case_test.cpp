@@ -34,7 +34,7 @@ protected:
 };
 
 TEST_F(LoadCase, ReadsBothKindsOfTextAsWindowsSavesThem) {
-  for (const std::string_view name : {"ä b.lir", "ä b.ll"}) {
+  for (const std::string_view name : {"ä b.lir", "ä b.ll", "CAPITALS.LL"}) {
     const Result<Case> subject = loadCase(write(
         name,
         "\xEF\xBB\xBF; run: @f(2) == 2\r\ndefine i8 @f(i8 %x) {\r\nentry:\r\n\tret i8 %x\r\n}"));
