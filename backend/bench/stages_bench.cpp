@@ -1,0 +1,134 @@
+// Each stage of the backend, and all of them together, from 50 to 100,000 instructions.
+
+#include "backend/bench/workload.h"
+#include "backend/builder/replay.h"
+#include "backend/codegen/legalize/legalize.h"
+#include "backend/codegen/regalloc/allocation.h"
+#include "backend/ir/body.h"
+#include "backend/opt/passes.h"
+#include "backend/x64/encode/code_buffer.h"
+#include "backend/x64/select/select.h"
+
+#include <lockstep/compile.h>
+
+#include <benchmark/benchmark.h>
+
+#include <array>
+#include <utility>
+#include <vector>
+
+namespace lockstep {
+namespace {
+
+using samples::Flow;
+
+constexpr FunctionId kFunction{0};
+
+// What each stage makes of the workload. A stage that fails ends the benchmark by throwing.
+
+Module source(const benchmark::State &state, Flow flow) {
+  return samples::makeWorkload(flow, state.range(0)).value();
+}
+
+Module built(const Module &module) { return builder::replay(module, {}).value(); }
+
+Module optimized(Module module) {
+  opt::optimize(module, kFunction, {}, /*verifyEach=*/false).value();
+  return module;
+}
+
+Module legalized(Module module) {
+  codegen::legalize(module, x64::X64Legality(Cpu::Baseline));
+  return module;
+}
+
+/// The code is never run, so any address will do for the host's functions.
+x64::Symbols symbolsOf(Module &module) {
+  return {.hostFunctions = std::vector<void *>(module.functionCount(), &module)};
+}
+
+codegen::MachineFunction selected(Module &module, const x64::Symbols &symbols) {
+  return x64::selectInstructions(module, kFunction, symbols, Cpu::Baseline).value();
+}
+
+template <typename Stage> void measure(benchmark::State &state, Stage stage) {
+  for ([[maybe_unused]] const auto iteration : state) {
+    auto result = stage();
+    benchmark::DoNotOptimize(result);
+  }
+  state.SetItemsProcessed(state.iterations() * state.range(0));
+}
+
+/// For a stage that uses up its input, whose copying is not timed.
+template <typename Input, typename Stage>
+void measureOnCopies(benchmark::State &state, const Input &input, Stage stage) {
+  measure(state, [&] {
+    state.PauseTiming();
+    Input copy = input;
+    state.ResumeTiming();
+    return stage(std::move(copy));
+  });
+}
+
+void build(benchmark::State &state, Flow flow) {
+  const Module module = source(state, flow);
+  measure(state, [&] { return built(module); });
+}
+
+void optimize(benchmark::State &state, Flow flow) {
+  measureOnCopies(state, built(source(state, flow)), optimized);
+}
+
+void legalize(benchmark::State &state, Flow flow) {
+  measureOnCopies(state, optimized(built(source(state, flow))), legalized);
+}
+
+void select(benchmark::State &state, Flow flow) {
+  Module module = legalized(optimized(built(source(state, flow))));
+  const x64::Symbols symbols = symbolsOf(module);
+  measure(state, [&] { return selected(module, symbols); });
+}
+
+void allocate(benchmark::State &state, Flow flow) {
+  Module module = legalized(optimized(built(source(state, flow))));
+  measureOnCopies(state, selected(module, symbolsOf(module)),
+                  [](codegen::MachineFunction copy) { return codegen::allocateRegisters(copy); });
+}
+
+void encode(benchmark::State &state, Flow flow) {
+  Module module = legalized(optimized(built(source(state, flow))));
+  codegen::MachineFunction machine = selected(module, symbolsOf(module));
+  const codegen::Allocation allocation = codegen::allocateRegisters(machine);
+  measure(state, [&] { return x64::CodeBuffer().encode(machine, allocation).value(); });
+}
+
+/// From the builder to callable code, and the freeing of that.
+void whole(benchmark::State &state, Flow flow) {
+  const Module module = source(state, flow);
+  const CompileOptions options{.verify = false};
+  measure(state, [&] { return compile(built(module), options).value(); });
+}
+
+void sizes(benchmark::internal::Benchmark *benchmark) {
+  constexpr std::array kInstructionCounts = {50, 5000, 10'000, 100'000};
+  for (const int count : kInstructionCounts) {
+    benchmark->Arg(count);
+  }
+  benchmark->Unit(benchmark::kMicrosecond);
+}
+
+#define STAGE_BENCHMARKS(stage)                                                                    \
+  BENCHMARK_CAPTURE(stage, straight, Flow::Straight)->Apply(sizes);                                \
+  BENCHMARK_CAPTURE(stage, branchy, Flow::Branchy)->Apply(sizes);                                  \
+  BENCHMARK_CAPTURE(stage, lowered, Flow::Lowered)->Apply(sizes)
+
+STAGE_BENCHMARKS(build);
+STAGE_BENCHMARKS(optimize);
+STAGE_BENCHMARKS(legalize);
+STAGE_BENCHMARKS(select);
+STAGE_BENCHMARKS(allocate);
+STAGE_BENCHMARKS(encode);
+STAGE_BENCHMARKS(whole);
+
+} // namespace
+} // namespace lockstep
