@@ -7,7 +7,7 @@ root=$(cd -- "$(dirname -- "${BASH_SOURCE[0]}")/.." && pwd)
 build_packages=(
   cmake ninja-build clang-22 lld-22 llvm-22 llvm-22-dev gcc libstdc++-12-dev
   libxbyak-dev libzydis-dev libcli11-dev libfmt-dev nlohmann-json3-dev libtomlplusplus-dev
-  libgtest-dev libgmock-dev libbenchmark-dev libzstd-dev zlib1g-dev
+  libgtest-dev libgmock-dev libbenchmark-dev libzstd-dev zlib1g-dev libgccjit-12-dev
 )
 
 is_installed() {

@@ -11,3 +11,17 @@ set_source_files_properties(native/native_engine.cpp PROPERTIES
 if(TARGET oracle_tests)
   target_link_libraries(oracle_tests PRIVATE backend_test_support)
 endif()
+
+# The example plug-in. It sees nothing of Lockstep but the plug-in header.
+find_path(GCCJIT_INCLUDE_DIR libgccjit.h PATHS /usr/lib/gcc/x86_64-linux-gnu/12/include)
+find_library(GCCJIT_LIBRARY gccjit PATHS /usr/lib/gcc/x86_64-linux-gnu/12)
+if(TARGET oracle_tests AND NOT LOCKSTEP_SANITIZE AND GCCJIT_INCLUDE_DIR AND GCCJIT_LIBRARY)
+  file(GLOB gccjit_sources CONFIGURE_DEPENDS examples/gccjit/*.cpp)
+  add_library(gccjit MODULE ${gccjit_sources})
+  set_target_properties(gccjit PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  target_include_directories(gccjit PRIVATE ${PROJECT_SOURCE_DIR}/backend/include)
+  # That folder also holds GCC's own standard headers, which must not come first.
+  target_compile_options(gccjit PRIVATE -idirafter${GCCJIT_INCLUDE_DIR})
+  target_link_libraries(gccjit PRIVATE ${GCCJIT_LIBRARY})
+  add_dependencies(oracle_tests gccjit)
+endif()

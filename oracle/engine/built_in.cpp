@@ -1,6 +1,7 @@
 #include "oracle/engine/registry.h"
 #include "oracle/llvm/llvm_engine.h"
 #include "oracle/native/native_engine.h"
+#include "oracle/plugin/plugin_engine.h"
 
 namespace lockstep::oracle {
 
@@ -8,6 +9,7 @@ EngineRegistry EngineRegistry::builtIn() {
   EngineRegistry registry;
   registry.add(nativeEngineKind());
   registry.add(llvmEngineKind());
+  registry.add(pluginEngineKind());
   return registry;
 }
 
