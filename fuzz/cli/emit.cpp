@@ -6,6 +6,7 @@
 #include "fuzz/cli/campaign_options.h"
 #include "oracle/case/case_file.h"
 #include "oracle/engine/in_process.h"
+#include "oracle/formats/c/c_text.h"
 #include "oracle/formats/llvm_text.h"
 #include "oracle/host/host.h"
 
@@ -78,17 +79,22 @@ Result<std::string> emitText(const oracle::Case &subject, const Invocation & /*i
   return Format(subject);
 }
 
+Result<std::string> emitC(const oracle::Case &subject, const Invocation & /*invocation*/) {
+  return oracle::formatC(subject);
+}
+
 } // namespace
 
 Result<Emitter> readEmitter(const Invocation &invocation) {
   static const std::map<std::string, Emitter> emitters = {
       {"lir", emitText<oracle::formatCase>},
       {"ll", emitText<oracle::formatLlvm>},
+      {"c", emitC},
       {"asm", emitAssembly},
   };
   const std::string format = invocation.value(kEmitOption).value_or("lir");
   if (!emitters.contains(format)) {
-    return badValue(kEmitOption, format, "lir, ll or asm");
+    return badValue(kEmitOption, format, "lir, ll, c or asm");
   }
   return emitters.at(format);
 }

@@ -9,7 +9,7 @@
 
 namespace lockstep::fuzz {
 
-inline constexpr Option kEmitOption{"--emit", "FORMAT", "lir (the default), ll or asm"};
+inline constexpr Option kEmitOption{"--emit", "FORMAT", "lir (the default), ll, c or asm"};
 
 using Emitter = Result<std::string> (*)(const oracle::Case &subject, const Invocation &invocation);
 
