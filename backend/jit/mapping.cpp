@@ -1,5 +1,7 @@
 #include "backend/jit/mapping.h"
 
+#include "backend/jit/spare_pages.h"
+
 #include <fmt/format.h>
 #include <sys/mman.h>
 
@@ -30,17 +32,28 @@ std::unexpected<Error> systemFailure(const char *action) {
 } // namespace
 
 Result<Mapping> Mapping::create(size_t size, Access access) {
-  // Pages that are about to be written are cheaper to get now than by a fault each.
-  const int flags = MAP_PRIVATE | MAP_ANONYMOUS | (access == Access::ReadWrite ? MAP_POPULATE : 0);
+  const bool recyclable = access == Access::ReadWrite;
+  if (uint8_t *spare = recyclable ? takeSparePages(size) : nullptr) {
+    return Mapping({spare, size}, recyclable);
+  }
+  // Pages that are about to be written are cheaper to get now than by a fault each. As they are
+  // then reserved anyway, the other flag only keeps the kernel from joining them to the heap's
+  // mappings, and parting them again, at each change of access.
+  const int flags = MAP_PRIVATE | MAP_ANONYMOUS | (recyclable ? MAP_POPULATE | MAP_NORESERVE : 0);
   void *pages = mmap(nullptr, size, protectionFor(access), flags, -1, 0);
   if (pages == MAP_FAILED) {
     return systemFailure("map");
   }
-  return Mapping({static_cast<uint8_t *>(pages), size});
+  return Mapping({static_cast<uint8_t *>(pages), size}, recyclable);
 }
 
 Mapping::~Mapping() {
-  if (!pages_.empty()) {
+  if (pages_.empty()) {
+    return;
+  }
+  if (recyclable_) {
+    releasePages(pages_);
+  } else {
     munmap(pages_.data(), pages_.size());
   }
 }

@@ -17,10 +17,12 @@ enum class Access : uint8_t { None, Read, ReadWrite, ReadExecute };
 /// Pages of the process's memory, which start as zeros.
 class Mapping {
 public:
+  /// `size` is a positive multiple of the page size.
   static Result<Mapping> create(size_t size, Access access);
 
   Mapping(const Mapping &) = delete;
-  Mapping(Mapping &&other) noexcept : pages_(std::exchange(other.pages_, {})) {}
+  Mapping(Mapping &&other) noexcept
+      : pages_(std::exchange(other.pages_, {})), recyclable_(other.recyclable_) {}
   Mapping &operator=(const Mapping &) = delete;
   Mapping &operator=(Mapping &&) = delete;
   ~Mapping();
@@ -30,9 +32,11 @@ public:
   Result<void> protect(size_t offset, size_t size, Access access) const;
 
 private:
-  explicit Mapping(std::span<uint8_t> pages) : pages_(pages) {}
+  Mapping(std::span<uint8_t> pages, bool recyclable) : pages_(pages), recyclable_(recyclable) {}
 
   std::span<uint8_t> pages_;
+  /// One that starts untouchable is not: wiping it would fill its guard pages.
+  bool recyclable_;
 };
 
 } // namespace lockstep::jit

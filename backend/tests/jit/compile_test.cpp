@@ -75,6 +75,18 @@ TEST(Compile, GivesEachSectionOnlyTheAccessThatItNeeds) {
   EXPECT_NE(permissionsAt(function), "r-x");
 }
 
+TEST(Compile, NeverLeavesReusedPagesWritableAndExecutable) {
+  for (int round = 0; round < 3; ++round) {
+    const void *function = nullptr;
+    {
+      const Code code = compileText("define void @f() {\nentry:\nret\n}");
+      function = code.address("f");
+      EXPECT_EQ(permissionsAt(function), "r-x");
+    }
+    EXPECT_THAT(permissionsAt(function), testing::Not(HasSubstr("x")));
+  }
+}
+
 TEST(Compile, KnowsOnlyTheNamesThatTheModuleDefines) {
   const Code code = compileModule();
   EXPECT_EQ(code.address("host"), nullptr);
