@@ -4,16 +4,21 @@
 #include "backend/ir/cfg.h"
 #include "backend/ir/try.h"
 
+#include <span>
 #include <vector>
 
 namespace lockstep::builder {
 namespace {
 
+constexpr size_t kUsualOperands = 8;
+
 class Replayer {
 public:
   Replayer(const ir::Body &source, Builder &builder)
       : source_(source), builder_(builder), values_(source.valueCount()),
-        blocks_(source.blockCount()) {}
+        blocks_(source.blockCount()) {
+    operands_.reserve(kUsualOperands);
+  }
 
   Result<void> run() {
     for (const Block block : source_.layout()) {
@@ -51,19 +56,24 @@ private:
   }
 
   void replayInstruction(Value value) {
+    const std::span<const Block> targets = translate(source_.targets(value));
     operands_.clear();
-    targets_.clear();
     for (const Value operand : source_.operands(value)) {
       operands_.push_back(translate(operand));
     }
-    for (const Block target : source_.targets(value)) {
-      targets_.push_back(blocks_[target.index]);
-    }
     values_[value.index] = builder_.emit(source_.op(value), operands_, source_.details(value),
-                                         source_.type(value), targets_);
+                                         source_.type(value), targets);
     if (const Value second = source_.second(value)) {
       values_[second.index] = builder_.results(values_[value.index]).second;
     }
+  }
+
+  std::span<const Block> translate(std::span<const Block> targets) {
+    targets_.clear();
+    for (const Block target : targets) {
+      targets_.push_back(blocks_[target.index]);
+    }
+    return targets_;
   }
 
   Value translate(Value value) {
@@ -74,7 +84,8 @@ private:
     return translated;
   }
 
-  Value translateLeaf(Value leaf) {
+  /// Out of line, so that `translate` is short enough to be inlined.
+  [[gnu::noinline]] Value translateLeaf(Value leaf) {
     const uint32_t index = source_.immediate(leaf);
     switch (source_.op(leaf)) {
     case Op::Argument:

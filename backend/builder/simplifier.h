@@ -6,7 +6,6 @@
 #include <lockstep/builder.h>
 
 #include <optional>
-#include <string_view>
 
 namespace lockstep::builder {
 
@@ -22,7 +21,6 @@ public:
 
 private:
   std::optional<ValuePair> fold(const Expression &expression, ir::ResultTypes types);
-  bool allows(std::string_view step) const { return !options_.gate || options_.gate(step); }
 
   ir::Body &body_;
   const BuilderOptions &options_;

@@ -1,6 +1,5 @@
 #include "backend/builder/state.h"
 
-#include "backend/ir/equality.h"
 #include "backend/ir/text/local_names.h"
 #include "backend/ir/verifier.h"
 
@@ -29,7 +28,8 @@ Result<void> checkBuildable(const Module &module, FunctionId function) {
 Builder::State::State(Module &module, FunctionId function, BuilderOptions options)
     : module_(module), function_(function),
       body_(checkBuildable(module, function) ? &module.body(function) : &scratch_),
-      options_(std::move(options)), simplifier_(*body_, options_), variables_(*body_) {
+      options_(std::move(options)), simplifier_(*body_, options_), variables_(*body_),
+      computed_(*body_) {
   if (body_ == &scratch_) {
     refuse(checkBuildable(module, function).error().message);
   }
@@ -93,9 +93,7 @@ Value Builder::State::reuseOrCreate(const ir::Draft &draft, ir::ResultTypes type
   if (!options_.reuseValues) {
     return create(draft, types);
   }
-  Value &entry = computed_.entry(ir::hashOf(draft, types.first), [&](Value earlier) {
-    return ir::computesSame(*body_, earlier, draft, types.first);
-  });
+  Value &entry = computed_.entry(draft, types.first);
   // Branches may still be added or moved, so no other block is known to dominate this one.
   const bool dominates =
       entry && (body_->blockOf(entry) == current_ || body_->blockOf(entry) == body_->entry());

@@ -3,8 +3,8 @@
 #include "backend/builder/simplifier.h"
 #include "backend/builder/variables.h"
 #include "backend/ir/body.h"
+#include "backend/ir/computation_table.h"
 #include "backend/ir/typing.h"
-#include "backend/ir/value_table.h"
 
 #include <lockstep/builder.h>
 
@@ -55,7 +55,7 @@ private:
   BuilderOptions options_;
   builder::Simplifier simplifier_;
   builder::Variables variables_;
-  ir::ValueTable computed_;
+  ir::ComputationTable computed_;
   Block current_;
   /// The current block got its terminator, and the caller has not asked to go back before it.
   bool justEnded_ = false;

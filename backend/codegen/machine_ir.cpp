@@ -52,7 +52,12 @@ Instruction &MachineFunction::append(uint16_t opcode, unsigned size,
 }
 
 void MachineFunction::appendOperand(const Operand &operand) {
-  operands.push_back(operand);
+  // Field by field: copying a whole operand that was just written so stalls the processor.
+  Operand &added = operands.emplace_back();
+  added.index = operand.index;
+  added.role = operand.role;
+  added.fixed = operand.fixed;
+  added.assigned = operand.assigned;
   Instruction &instruction = instructions.back();
   ++instruction.operandCount;
   instruction.hasFixedOperand |= operand.fixed != kNoRegister;

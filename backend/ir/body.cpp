@@ -12,6 +12,11 @@ namespace lockstep::ir {
 namespace {
 
 constexpr uint32_t kFirstPhiCapacity = 2;
+/// Room for a small function, whose arrays would otherwise each grow half a dozen times.
+constexpr size_t kFirstValues = 96;
+constexpr size_t kFirstBlocks = 16;
+/// Growing copies into fresh pages, whereas room that is never touched costs next to nothing.
+constexpr size_t kValueGrowth = 4;
 
 /// Adds `items`, which may lie in `pool` itself, and returns where they start.
 template <typename T> uint32_t appendTo(std::vector<T> &pool, std::span<const T> items) {
@@ -60,7 +65,16 @@ Value Body::incoming(Value phi, Block from) const {
 
 Value Body::addNode(Op op, Type type, const Details &details) {
   const Value value{valueCount()};
-  values_.push_back({.op = op, .type = type, .details = details});
+  if (values_.size() == values_.capacity()) {
+    values_.reserve(std::max(kFirstValues, values_.size() * kValueGrowth));
+    places_.reserve(values_.capacity());
+    operands_.reserve(values_.capacity() * 2);
+  }
+  // Filled in place: copying a node that was just written field by field stalls the processor.
+  Node &node = values_.emplace_back();
+  node.op = op;
+  node.type = type;
+  node.details = details;
   places_.emplace_back();
   return value;
 }
@@ -106,7 +120,9 @@ Value Body::create(Op op, ResultTypes types, std::span<const Value> operands,
                    const Details &details, std::span<const Block> targets) {
   const Value value = addNode(op, types.first, details);
   setOperands(value, operands);
-  setTargets(value, targets);
+  if (!targets.empty()) {
+    setTargets(value, targets);
+  }
   if (!types.second.isVoid()) {
     setOperands(addNode(Op::Second, types.second, {}), {&value, 1});
   }
@@ -190,6 +206,12 @@ void Body::replaceUses(std::span<const Value> replacements) {
 }
 
 Block Body::createBlock() {
+  if (blocks_.empty()) {
+    lanes_.reserve(kFirstBlocks);
+    targets_.reserve(kFirstBlocks * 4);
+    blocks_.reserve(kFirstBlocks);
+    layout_.reserve(kFirstBlocks);
+  }
   const Block block{blockCount()};
   blocks_.emplace_back();
   layout_.push_back(block);

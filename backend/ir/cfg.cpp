@@ -6,20 +6,31 @@
 namespace lockstep::ir {
 namespace {
 
-/// Visits each edge once, however often its terminator names the target.
-template <typename Visit> void forEachEdge(const Body &body, Visit visit) {
+struct Edge {
+  Block from;
+  Block to;
+};
+
+/// Each one once, however often its terminator names the target.
+std::vector<Edge> edgesOf(const Body &body) {
+  std::vector<Edge> edges;
+  edges.reserve(body.layout().size() * 2);
   std::vector<Block> lastSource(body.blockCount());
   for (const Block block : body.layout()) {
     for (const Block successor : body.successors(block)) {
       if (lastSource[successor.index] != block) {
         lastSource[successor.index] = block;
-        visit(block, successor);
+        edges.emplace_back(block, successor);
       }
     }
   }
+  return edges;
 }
 
 void dropIncomingFromUnreachable(Body &body, const Cfg &cfg, Value phi) {
+  if (std::ranges::all_of(body.targets(phi), [&](Block from) { return cfg.isReachable(from); })) {
+    return;
+  }
   std::vector<Value> operands;
   std::vector<Block> sources;
   for (size_t index = 0; index < body.targets(phi).size(); ++index) {
@@ -59,26 +70,33 @@ Cfg::Cfg(const Body &body) {
 void Cfg::findPredecessors(const Body &body) {
   // Counted two places along, so that filling shifts each start to its own place.
   firstPredecessor_.assign(body.blockCount() + 2, 0);
-  forEachEdge(body, [&](Block, Block to) { ++firstPredecessor_[to.index + 2]; });
+  const std::vector<Edge> edges = edgesOf(body);
+  for (const Edge edge : edges) {
+    ++firstPredecessor_[edge.to.index + 2];
+  }
   std::partial_sum(firstPredecessor_.begin(), firstPredecessor_.end(), firstPredecessor_.begin());
-  predecessors_.resize(firstPredecessor_.back());
-  forEachEdge(
-      body, [&](Block from, Block to) { predecessors_[firstPredecessor_[to.index + 1]++] = from; });
+  predecessors_.resize(edges.size());
+  for (const Edge edge : edges) {
+    predecessors_[firstPredecessor_[edge.to.index + 1]++] = edge.from;
+  }
 }
 
 void Cfg::findOrder(const Body &body) {
   struct Visit {
     Block block;
-    size_t successorsLeft;
+    uint32_t successorsLeft;
+    const Block *successors;
   };
   constexpr uint32_t kUnseen = Block::kNone;
   rank_.assign(body.blockCount(), kUnseen);
   order_.reserve(body.layout().size());
 
   std::vector<Visit> stack;
+  stack.reserve(body.layout().size());
   const auto enter = [&](Block block) {
     rank_[block.index] = 0;
-    stack.push_back({block, body.successors(block).size()});
+    const std::span<const Block> successors = body.successors(block);
+    stack.emplace_back(block, static_cast<uint32_t>(successors.size()), successors.data());
   };
   if (!body.layout().empty()) {
     enter(body.entry());
@@ -91,7 +109,7 @@ void Cfg::findOrder(const Body &body) {
       continue;
     }
     // The last successor is entered first, so that the first comes first once reversed.
-    const Block successor = body.successors(top.block)[--top.successorsLeft];
+    const Block successor = top.successors[--top.successorsLeft];
     if (rank(successor) == kUnseen) {
       enter(successor);
     }
@@ -110,14 +128,15 @@ void Cfg::findOrder(const Body &body) {
 }
 
 bool removeUnreachableBlocks(Body &body) {
-  if (body.layout().size() <= 1) {
-    return false;
-  }
-  const Cfg cfg(body);
+  return body.layout().size() > 1 && removeUnreachableBlocks(body, Cfg(body));
+}
+
+bool removeUnreachableBlocks(Body &body, const Cfg &cfg) {
   if (cfg.reversePostOrder().size() == body.layout().size()) {
     return false;
   }
   std::vector<Block> kept;
+  kept.reserve(cfg.reversePostOrder().size());
   for (const Block block : body.layout()) {
     if (!cfg.isReachable(block)) {
       continue;

@@ -41,5 +41,7 @@ private:
 /// Drops the blocks that the entry does not reach, and what phis took from them.
 /// Returns whether there were any.
 bool removeUnreachableBlocks(Body &body);
+/// Given the body's graph, which this makes stale if it drops any.
+bool removeUnreachableBlocks(Body &body, const Cfg &cfg);
 
 } // namespace lockstep::ir

@@ -31,8 +31,7 @@ void Unit::forgetEdges() {
 }
 
 void Unit::removeUnreachableBlocks() {
-  if (reversePostOrder().size() != body.layout().size()) {
-    ir::removeUnreachableBlocks(body);
+  if (hasBranches() && ir::removeUnreachableBlocks(body, cfg())) {
     forgetEdges();
   }
 }

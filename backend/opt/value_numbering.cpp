@@ -1,4 +1,5 @@
 #include "backend/builder/simplifier.h"
+#include "backend/ir/computation_table.h"
 #include "backend/ir/equality.h"
 #include "backend/ir/replacements.h"
 #include "backend/opt/passes.h"
@@ -13,7 +14,7 @@ class ValueNumbering {
 public:
   explicit ValueNumbering(Unit &unit)
       : unit_(unit), body_(unit.body), options_{.gate = unit.gate}, simplifier_(body_, options_),
-        replacements_(body_) {}
+        replacements_(body_), computed_(body_) {}
 
   void run() {
     for (const Block block : unit_.reversePostOrder()) {
@@ -52,9 +53,7 @@ private:
       body_.setOperands(value, expression.inputs());
       unit_.mayHaveDeadCode = true;
     }
-    Value &entry = computed_.entry(ir::hashOf(draft, types.first), [&](Value earlier) {
-      return ir::computesSame(body_, earlier, draft, types.first);
-    });
+    Value &entry = computed_.entry(draft, types.first);
     if (entry && isWorthReusing(entry, value)) {
       replace(value, {entry, body_.second(entry)});
     } else {
@@ -82,7 +81,7 @@ private:
   BuilderOptions options_;
   builder::Simplifier simplifier_;
   ir::Replacements replacements_;
-  ir::ValueTable computed_;
+  ir::ComputationTable computed_;
 };
 
 } // namespace

@@ -34,8 +34,11 @@ Rewrite compareConstantToTheRight(const Site &at) {
 std::vector<Rule> operandOrderRules() {
   using enum Op;
   return {
-      {"constant-to-the-right", commutativeOps(), constantToTheRight},
-      {"compare-constant-to-the-right", {ICmp, FCmp}, compareConstantToTheRight},
+      {"constant-to-the-right", commutativeOps(), constantToTheRight, Needs::ConstantOperand},
+      {"compare-constant-to-the-right",
+       {ICmp, FCmp},
+       compareConstantToTheRight,
+       Needs::ConstantOperand},
   };
 }
 

@@ -19,17 +19,26 @@ std::span<const Rule> allRules() {
   return rules;
 }
 
-std::span<const Rule *const> rulesFor(Op op) {
+std::span<const Rule *const> rulesFor(Op op, bool hasConstantOperand) {
+  struct Lists {
+    std::vector<const Rule *> all;
+    std::vector<const Rule *> withoutConstant;
+  };
   static const auto byOp = [] {
-    std::array<std::vector<const Rule *>, ir::kOpTable.size()> lists;
+    std::array<Lists, ir::kOpTable.size()> table;
     for (const Rule &rule : allRules()) {
       for (const Op each : rule.ops) {
-        lists[std::to_underlying(each)].push_back(&rule);
+        Lists &lists = table[std::to_underlying(each)];
+        lists.all.push_back(&rule);
+        if (rule.needs == Needs::Nothing) {
+          lists.withoutConstant.push_back(&rule);
+        }
       }
     }
-    return lists;
+    return table;
   }();
-  return byOp[std::to_underlying(op)];
+  const Lists &lists = byOp[std::to_underlying(op)];
+  return hasConstantOperand ? lists.all : lists.withoutConstant;
 }
 
 } // namespace lockstep::builder

@@ -7,6 +7,7 @@
 #include <lockstep/builder.h>
 
 #include <algorithm>
+#include <cstdint>
 #include <initializer_list>
 #include <optional>
 #include <span>
@@ -97,15 +98,19 @@ struct Rewrite {
   Expression expression;
 };
 
+/// What a site must have for a rule to be worth trying.
+enum class Needs : uint8_t { Nothing, ConstantOperand };
+
 struct Rule {
   std::string_view name;
   std::vector<Op> ops;
   Rewrite (*apply)(const Site &site);
+  Needs needs = Needs::Nothing;
 };
 
 /// In the order in which they are tried.
 std::span<const Rule> allRules();
-std::span<const Rule *const> rulesFor(Op op);
+std::span<const Rule *const> rulesFor(Op op, bool hasConstantOperand);
 
 // One list for each topic.
 std::vector<Rule> operandOrderRules();

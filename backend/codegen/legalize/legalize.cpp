@@ -31,17 +31,6 @@ bool isLaidOutForwards(const ir::Body &body) {
   return true;
 }
 
-bool isAllSelected(const ir::Body &body, const Legality &target) {
-  for (const Block block : body.layout()) {
-    for (const Value instruction : body.instructions(block)) {
-      if (!isSelected(body, instruction, target)) {
-        return false;
-      }
-    }
-  }
-  return true;
-}
-
 /// Empties each block and fills it again, keeping the instructions that are selected. Blocks go in
 /// reverse post-order, so only phis can use a value that has not been rewritten yet.
 class FunctionWalk {

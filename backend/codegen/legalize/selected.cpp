@@ -137,6 +137,23 @@ bool isAlwaysSelected(const ir::Body &body, Value instruction) {
 
 } // namespace
 
+bool isAllSelected(const ir::Body &body, const Legality &target) {
+  // One look at each value usually saves a look at each use.
+  bool allTypesLegal = true;
+  for (const Value value : ir::IdRange<Value>{body.valueCount()}) {
+    allTypesLegal = allTypesLegal && isLegal(body.type(value));
+  }
+  for (const Block block : body.layout()) {
+    for (const Value instruction : body.instructions(block)) {
+      if (!(allTypesLegal && isAlwaysSelected(body, instruction)) &&
+          !isSelected(body, instruction, target)) {
+        return false;
+      }
+    }
+  }
+  return true;
+}
+
 bool isSelected(const ir::Body &body, Value instruction, const Legality &target) {
   return hasLegalTypes(body, instruction) &&
          (isAlwaysSelected(body, instruction) || target.selects(body, instruction));

@@ -215,7 +215,7 @@ void Scan::define(Operand &operand, Register reg) {
 }
 
 void Scan::addEdit(uint32_t position, Phase phase, Move move) {
-  edits_.push_back({{position, move}, phase, false, editCount_++});
+  edits_.emplace_back(Edit{position, move}, phase, false);
 }
 
 void Scan::addEviction(uint32_t position, Phase phase, Register reg, VReg value, Weight weight) {
@@ -224,8 +224,7 @@ void Scan::addEviction(uint32_t position, Phase phase, Register reg, VReg value,
   }
   Weight &total = state(value).evictionWeight;
   total += std::min(weight, std::numeric_limits<Weight>::max() - total);
-  edits_.push_back(
-      {{position, {Location::homeOf(value), Location::in(reg)}}, phase, true, editCount_++});
+  edits_.emplace_back(Edit{position, {Location::homeOf(value), Location::in(reg)}}, phase, true);
 }
 
 } // namespace lockstep::codegen

@@ -64,7 +64,6 @@ private:
     Phase phase;
     /// It is left out if the value is stored at its definition instead.
     bool isEviction;
-    uint32_t sequence;
   };
 
   // scan.cpp: registers and the choice among them.
@@ -139,6 +138,7 @@ private:
 
   // scan_spills.cpp
   bool isStoredAtDefinition(VReg value);
+  std::vector<Edit> editsInOrder() const;
   void placeStores(Allocation &allocation);
   void assignSlots(Allocation &allocation);
 
@@ -153,7 +153,6 @@ private:
   /// The positions of the calls outside cold blocks, and then `kNever`.
   std::vector<uint32_t> calls_;
   std::vector<PendingEdit> edits_;
-  uint32_t editCount_ = 0;
   RegisterSet usedRegisters_ = 0;
 
   RegisterFile registers_;

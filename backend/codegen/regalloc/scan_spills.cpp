@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <numeric>
 #include <queue>
 #include <tuple>
 #include <utility>
@@ -50,6 +51,28 @@ bool Scan::isStoredAtDefinition(VReg value) {
          state(value).evictionWeight >= function_.blocks[liveness_.lifetime(value).block].weight;
 }
 
+/// By position and then by phase, and otherwise as they were made: a counting sort.
+std::vector<Edit> Scan::editsInOrder() const {
+  constexpr size_t kPhases = std::to_underlying(Phase::LeavingBlock) + 1;
+  const auto rank = [](const PendingEdit &pending) {
+    return pending.edit.position * kPhases + std::to_underlying(pending.phase);
+  };
+  std::vector<Edit> ordered(edits_.size());
+  if (std::ranges::is_sorted(edits_, {}, rank)) {
+    std::ranges::transform(edits_, ordered.begin(), &PendingEdit::edit);
+    return ordered;
+  }
+  std::vector<uint32_t> starts((function_.instructions.size() + 1) * kPhases + 1);
+  for (const PendingEdit &pending : edits_) {
+    ++starts[rank(pending) + 1];
+  }
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  for (const PendingEdit &pending : edits_) {
+    ordered[starts[rank(pending)]++] = pending.edit;
+  }
+  return ordered;
+}
+
 void Scan::placeStores(Allocation &allocation) {
   std::erase_if(edits_, [&](const PendingEdit &pending) {
     return pending.isEviction && isStoredAtDefinition(pending.edit.move.to.value());
@@ -61,17 +84,10 @@ void Scan::placeStores(Allocation &allocation) {
               {Location::homeOf(value), Location::in(reg)});
     }
   }
-  const auto order = [](const PendingEdit &pending) {
-    return std::tuple(pending.edit.position, pending.phase, pending.sequence);
-  };
-  if (!std::ranges::is_sorted(edits_, {}, order)) {
-    std::ranges::sort(edits_, {}, order);
-  }
 
-  allocation.edits.reserve(edits_.size());
-  for (const PendingEdit &pending : edits_) {
-    allocation.edits.push_back(pending.edit);
-    for (const Location location : {pending.edit.move.to, pending.edit.move.from}) {
+  allocation.edits = editsInOrder();
+  for (const Edit &edit : allocation.edits) {
+    for (const Location location : {edit.move.to, edit.move.from}) {
       if (!location.isRegister()) {
         state(location.value()).needsSlot = true;
       }

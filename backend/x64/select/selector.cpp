@@ -110,7 +110,8 @@ bool Selector::callsExitHandler(Value instruction) const {
   if (body_.op(instruction) != Op::Call) {
     return false;
   }
-  return module_.signature(SignatureId{body_.immediate(instruction)}) == ir::exitHandlerSignature();
+  static const Signature handler = ir::exitHandlerSignature();
+  return module_.signature(SignatureId{body_.immediate(instruction)}) == handler;
 }
 
 void Selector::selectBlock(Block block) {
@@ -296,7 +297,9 @@ VReg Selector::compute(Opcode opcode, unsigned size, Arguments sources, uint8_t 
 }
 
 VReg Selector::temporary(bool isVector) {
-  return code_.addVReg(isVector ? VRegInfo{RegisterClass::Vector, kVectorSize} : VRegInfo{});
+  static constexpr VRegInfo kInVectorRegister{RegisterClass::Vector, kVectorSize};
+  static constexpr VRegInfo kInGeneralRegister{};
+  return code_.addVReg(isVector ? kInVectorRegister : kInGeneralRegister);
 }
 
 /// No register stands for an instruction that cannot be selected.
