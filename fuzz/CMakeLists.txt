@@ -4,7 +4,7 @@ find_package(Threads REQUIRED)
 lockstep_layer(fuzz)
 target_link_libraries(lockstep_fuzz
   PUBLIC lockstep_generators Threads::Threads
-  PRIVATE CLI11::CLI11 ${ZYDIS_LIBRARY})
+  PRIVATE CLI11::CLI11)
 set_source_files_properties(finding/version.cpp
   PROPERTIES COMPILE_DEFINITIONS LOCKSTEP_VERSION="${PROJECT_VERSION}")
 

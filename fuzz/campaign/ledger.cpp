@@ -70,6 +70,11 @@ bool Ledger::has(const std::string &id) const {
   return buckets_.contains(id);
 }
 
+std::string Ledger::bugOf(const std::string &id) const {
+  const std::scoped_lock lock(mutex_);
+  return bugOf(buckets_.at(id));
+}
+
 bool Ledger::hasNewBugIn(const std::string &engine) const {
   return std::ranges::any_of(rows(), [&](const FindingRow &row) {
     return row.engine == engine && !row.known && !row.flaky;

@@ -40,6 +40,8 @@ public:
   void setFolder(const std::string &id, std::string dir);
 
   bool has(const std::string &id) const;
+  /// The bug that a finding counts towards by now.
+  std::string bugOf(const std::string &id) const;
   bool hasNewBugIn(const std::string &engine) const;
   Finding smallest(const std::string &id) const;
   /// The bugs of which an unreduced failure may be a repeat, the most frequent first.

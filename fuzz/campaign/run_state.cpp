@@ -82,6 +82,7 @@ void RunState::record(bool finished) {
   const std::scoped_lock lock(recordMutex_);
   record_.finished = finished;
   record_.summary = summary();
+  record_.coverage = statistics.coverage();
   const TimelinePoint now{record_.summary.wallSeconds, record_.summary.programs,
                           record_.summary.instructions};
   std::vector<TimelinePoint> &timeline = record_.timeline;

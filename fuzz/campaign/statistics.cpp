@@ -1,5 +1,7 @@
 #include "fuzz/campaign/statistics.h"
 
+#include "backend/ir/op_table.h"
+
 #include <algorithm>
 
 namespace lockstep::fuzz {
@@ -23,7 +25,8 @@ void count(EngineTally &tally, const oracle::EngineVerdict &verdict) {
 
 } // namespace
 
-Statistics::Statistics(std::span<const std::string> engines, std::span<const std::string> pairs) {
+Statistics::Statistics(std::span<const std::string> engines, std::span<const std::string> pairs)
+    : uses_(ir::kOpTable.size()) {
   for (const std::string &spec : engines) {
     summary_.engines.push_back({spec});
   }
@@ -39,9 +42,29 @@ void Statistics::add(std::span<const oracle::CheckedCase> cases) {
     summary_.programs += checked.error ? 0 : 1;
     summary_.discarded += checked.discarded ? 1 : 0;
     summary_.instructions += checked.instructions;
+    addToCoverage(checked);
     for (size_t index = 0; index < checked.verdict.engines.size(); ++index) {
       count(index < singles ? summary_.engines[index] : summary_.pairs.at(index - singles),
             checked.verdict.engines[index]);
+    }
+  }
+}
+
+void Statistics::addToCoverage(const oracle::CheckedCase &checked) {
+  if (checked.error) {
+    return;
+  }
+  GeneratorTally &tally = generators_[checked.census.generator];
+  ++tally.programs;
+  tally.instructions += checked.instructions;
+  if (checked.discarded) {
+    ++tally.discarded;
+    return;
+  }
+  for (const auto [op, group] : checked.census.uses) {
+    // Wrong code may have written over a worker's message.
+    if (const auto row = static_cast<size_t>(op); row < uses_.size() && group < uses_[row].size()) {
+      ++uses_[row][group];
     }
   }
 }
@@ -74,6 +97,20 @@ bool Statistics::addError(std::string message) {
 Summary Statistics::summary() const {
   const std::scoped_lock lock(mutex_);
   return summary_;
+}
+
+Coverage Statistics::coverage() const {
+  const std::scoped_lock lock(mutex_);
+  Coverage coverage{.generators = generators_};
+  for (size_t row = 0; row < uses_.size(); ++row) {
+    for (size_t group = 0; group < uses_[row].size(); ++group) {
+      if (const uint64_t cases = uses_[row][group]; cases != 0) {
+        coverage.ops[std::string(ir::kOpTable[row].name)][std::string(oracle::kTypeGroups[group])] =
+            cases;
+      }
+    }
+  }
+  return coverage;
 }
 
 } // namespace lockstep::fuzz

@@ -23,10 +23,16 @@ public:
 
   /// Without findings, and without the times of the whole run.
   Summary summary() const;
+  Coverage coverage() const;
 
 private:
+  void addToCoverage(const oracle::CheckedCase &checked);
+
   mutable std::mutex mutex_;
   Summary summary_;
+  std::map<std::string, GeneratorTally> generators_;
+  /// Cases, by op and group of types.
+  std::vector<std::array<uint64_t, oracle::kTypeGroups.size()>> uses_;
 };
 
 } // namespace lockstep::fuzz

@@ -83,6 +83,17 @@ Result<std::vector<fs::path>> findCaseFiles(const fs::path &folder) {
   return files;
 }
 
+std::vector<fs::path> entriesOf(const fs::path &folder) {
+  std::vector<fs::path> entries;
+  std::error_code error;
+  for (fs::directory_iterator entry(folder, error); !error && entry != fs::directory_iterator();
+       entry.increment(error)) {
+    entries.push_back(entry->path());
+  }
+  std::ranges::sort(entries);
+  return entries;
+}
+
 std::string shortHash(std::string_view text) {
   llvm::MD5 hash;
   hash.update(text);

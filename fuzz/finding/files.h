@@ -20,8 +20,18 @@ Result<void> writeFile(const std::filesystem::path &path, std::string_view conte
 /// finding's folder only `case.lir` counts.
 Result<std::vector<std::filesystem::path>> findCaseFiles(const std::filesystem::path &folder);
 
+/// Sorted, and none if the folder cannot be read.
+std::vector<std::filesystem::path> entriesOf(const std::filesystem::path &folder);
+
 /// Twelve hex digits, the same on every machine.
 std::string shortHash(std::string_view text);
+
+// The names within the folder that `--out` names.
+inline constexpr std::string_view kFindingsFolder = "findings";
+inline constexpr std::string_view kDuplicatesFolder = "duplicates";
+inline constexpr std::string_view kUnreducedFolder = "unreduced";
+inline constexpr std::string_view kRunsFolder = "runs";
+inline constexpr std::string_view kCorpusFolder = "corpus";
 
 // The names within a finding's folder.
 inline constexpr std::string_view kCaseFile = "case.lir";
@@ -29,5 +39,6 @@ inline constexpr std::string_view kOriginalFile = "original.lir";
 inline constexpr std::string_view kReportFile = "report.md";
 inline constexpr std::string_view kFindingFile = "finding.json";
 inline constexpr std::string_view kScriptFile = "repro.sh";
+inline constexpr std::string_view kAssemblyFile = "disassembly.txt";
 
 } // namespace lockstep::fuzz

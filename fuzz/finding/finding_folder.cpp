@@ -31,6 +31,10 @@ std::optional<Failure::Kind> failureKindOf(FindingKind kind) {
   }
 }
 
+bool failsToCompile(FindingKind kind) {
+  return kind == FindingKind::CompilerCrash || kind == FindingKind::CompilerHang;
+}
+
 ScriptResult interpret(const Result<int> &status) {
   if (!status) {
     return {.meaning = "it gave no answer: " + status.error().message};
@@ -61,6 +65,12 @@ Result<Draft> draftFinding(OutFolder &out, Finding &finding,
   LOCKSTEP_TRY(draft.add({std::string(kCaseFile), oracle::formatCase(finding.subject)}));
   for (const oracle::ReproFile &file : repro) {
     LOCKSTEP_TRY(draft.add(file));
+  }
+  if (!failsToCompile(finding.disagreement.kind)) {
+    const std::string code = worker.assembly(finding.subject, finding.disagreement.engine);
+    if (!code.empty()) {
+      LOCKSTEP_TRY(draft.add({std::string(kAssemblyFile), code}));
+    }
   }
   if (std::ranges::count(repro, kScriptFile, &oracle::ReproFile::name) != 0) {
     finding.script =

@@ -70,6 +70,16 @@ Json toJson(const Summary &summary) {
   return json;
 }
 
+Json toJson(const Coverage &coverage) {
+  Json generators = Json::object();
+  for (const auto &[name, tally] : coverage.generators) {
+    generators[name] = {{"programs", tally.programs},
+                        {"discarded", tally.discarded},
+                        {"instructions", tally.instructions}};
+  }
+  return {{"generators", generators}, {"ops", coverage.ops}};
+}
+
 } // namespace
 
 std::string summaryJson(const Summary &summary) { return dump(toJson(summary)); }
@@ -87,7 +97,8 @@ std::string runRecordJson(const RunRecord &record) {
                {"started", record.startSeconds},
                {"finished", record.finished},
                {"summary", toJson(record.summary)},
-               {"timeline", timeline}});
+               {"timeline", timeline},
+               {"coverage", toJson(record.coverage)}});
 }
 
 std::string findingJson(const Finding &finding, uint64_t count) {

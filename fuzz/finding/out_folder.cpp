@@ -18,9 +18,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view kFindings = "findings";
-constexpr std::string_view kUnreduced = "unreduced";
-constexpr std::string_view kRuns = "runs";
 constexpr std::string_view kDrafts = ".drafts";
 
 Result<void> checkWritten(const fs::path &path, std::error_code error) {
@@ -45,17 +42,6 @@ Result<void> move(const fs::path &from, const fs::path &to) {
 void removeAll(const fs::path &path) {
   std::error_code ignored;
   fs::remove_all(path, ignored);
-}
-
-std::vector<fs::path> entriesOf(const fs::path &folder) {
-  std::vector<fs::path> entries;
-  std::error_code error;
-  for (fs::directory_iterator entry(folder, error); !error && entry != fs::directory_iterator();
-       entry.increment(error)) {
-    entries.push_back(entry->path());
-  }
-  std::ranges::sort(entries);
-  return entries;
 }
 
 } // namespace
@@ -105,7 +91,7 @@ Result<std::unique_ptr<OutFolder>> OutFolder::open(const fs::path &root) {
   }
   LOCKSTEP_TRY(createFolder(root));
   LOCKSTEP_TRY(createFolder(root / kDrafts));
-  LOCKSTEP_TRY(createFolder(root / kRuns));
+  LOCKSTEP_TRY(createFolder(root / kRunsFolder));
   oracle::Descriptor lock(::open((root / kDrafts).c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
   if (flock(lock.number(), LOCK_EX | LOCK_NB) == 0) {
     std::ranges::for_each(entriesOf(root / kDrafts), removeAll);
@@ -115,14 +101,16 @@ Result<std::unique_ptr<OutFolder>> OutFolder::open(const fs::path &root) {
 }
 
 std::vector<fs::path> OutFolder::unreducedIn(const fs::path &root) {
-  std::vector<fs::path> files = entriesOf(root / kUnreduced);
+  std::vector<fs::path> files = entriesOf(root / kUnreducedFolder);
   for (fs::path &file : files) {
     file /= kOriginalFile;
   }
   return files;
 }
 
-fs::path OutFolder::findingFolder(std::string_view id) const { return root_ / kFindings / id; }
+fs::path OutFolder::findingFolder(std::string_view id) const {
+  return root_ / kFindingsFolder / id;
+}
 
 Result<Draft> OutFolder::draft() {
   const fs::path path = root_ / kDrafts / fmt::format("{}-{}", runName_, draftCount_++);
@@ -145,19 +133,19 @@ void OutFolder::withdraw(const fs::path &folder) {
 }
 
 Result<fs::path> OutFolder::keepUnreduced(std::string_view text, std::string_view engine) {
-  fs::path target = root_ / kUnreduced / shortHash(fmt::format("{}\n{}", engine, text));
+  fs::path target = root_ / kUnreducedFolder / shortHash(fmt::format("{}\n{}", engine, text));
   const Draft folder = LOCKSTEP_TRY(draft());
   LOCKSTEP_TRY(folder.add({std::string(kOriginalFile), std::string(text)}));
   LOCKSTEP_TRY(folder.publishAs(target));
   return target;
 }
 
-fs::path OutFolder::recordPath() const { return root_ / kRuns / (runName_ + ".json"); }
+fs::path OutFolder::recordPath() const { return root_ / kRunsFolder / (runName_ + ".json"); }
 
 Result<void> OutFolder::recordRun(std::string_view json) { return put(recordPath(), json); }
 
 bool OutFolder::otherRunMentions(std::string_view id) const {
-  return std::ranges::any_of(entriesOf(root_ / kRuns), [&](const fs::path &record) {
+  return std::ranges::any_of(entriesOf(root_ / kRunsFolder), [&](const fs::path &record) {
     return record != recordPath() && readFile(record).value_or("").contains(id);
   });
 }

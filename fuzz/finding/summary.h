@@ -69,6 +69,20 @@ struct Summary {
   std::optional<uint64_t> seed;
 };
 
+struct GeneratorTally {
+  uint64_t programs = 0;
+  uint64_t discarded = 0;
+  uint64_t instructions = 0;
+};
+
+/// What the cases of a run were made of.
+struct Coverage {
+  /// Cases that no generator made stand under an empty name.
+  std::map<std::string, GeneratorTally> generators;
+  /// By op and group of types: the cases that held it.
+  std::map<std::string, std::map<std::string, uint64_t>> ops;
+};
+
 /// What `--out` keeps of each run, for merging and reporting.
 struct RunRecord {
   std::vector<std::string> arguments;
@@ -78,6 +92,7 @@ struct RunRecord {
   bool finished = false;
   Summary summary;
   std::vector<TimelinePoint> timeline;
+  Coverage coverage;
 };
 
 } // namespace lockstep::fuzz

@@ -2,6 +2,7 @@
 
 #include "oracle/case/case.h"
 #include "oracle/judge/check.h"
+#include "oracle/worker/census.h"
 
 #include <lockstep/result.h>
 
@@ -50,6 +51,7 @@ struct CheckedCase {
   /// The case as `.lir`, if and only if there is a disagreement.
   std::string text;
   std::string note;
+  Census census;
 };
 
 } // namespace lockstep::oracle

@@ -12,7 +12,7 @@
 // What a parent asks of its worker. A request is its `RequestKind`, then the struct of that name.
 namespace lockstep::oracle {
 
-enum class RequestKind : uint8_t { Check, Probe, Script };
+enum class RequestKind : uint8_t { Check, Probe, Script, Assembly };
 
 /// Cases that pass go into the logbook. The reply is the first one that does not, if any.
 struct CheckRequest {
@@ -35,6 +35,12 @@ struct ScriptRequest {
   std::string path;
 };
 
+/// The reply is the text, which is empty if the engine has none to give.
+struct AssemblyRequest {
+  std::string text;
+  std::string engine;
+};
+
 // The bindings name every member, so that adding one fails the build until it is listed.
 #define LOCKSTEP_WIRE_FIELDS(Struct, ...)                                                          \
   template <> struct wire::Fields<Struct> {                                                        \
@@ -48,11 +54,14 @@ LOCKSTEP_WIRE_FIELDS(Error, message, line, column);
 LOCKSTEP_WIRE_FIELDS(Disagreement, kind, engine, call, expected, got, detail);
 LOCKSTEP_WIRE_FIELDS(EngineVerdict, unsupported, fellBack, disagreements, cpuSeconds, histogram);
 LOCKSTEP_WIRE_FIELDS(Verdict, engines, reference);
-LOCKSTEP_WIRE_FIELDS(CheckedCase, position, error, discarded, instructions, verdict, text, note);
+LOCKSTEP_WIRE_FIELDS(Census, generator, uses);
+LOCKSTEP_WIRE_FIELDS(CheckedCase, position, error, discarded, instructions, verdict, text, note,
+                     census);
 LOCKSTEP_WIRE_FIELDS(Probe, status, disagreement, reason, steps, cpuSeconds, fellBack);
 LOCKSTEP_WIRE_FIELDS(CheckRequest, first, count, steering, skipped);
 LOCKSTEP_WIRE_FIELDS(ProbeRequest, text, engine, options);
 LOCKSTEP_WIRE_FIELDS(ScriptRequest, path);
+LOCKSTEP_WIRE_FIELDS(AssemblyRequest, text, engine);
 
 #undef LOCKSTEP_WIRE_FIELDS
 

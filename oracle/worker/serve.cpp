@@ -3,6 +3,7 @@
 #include "backend/ir/body.h"
 #include "backend/ir/try.h"
 #include "oracle/case/case_file.h"
+#include "oracle/engine/assembly.h"
 #include "oracle/worker/messages.h"
 
 #include <llvm/Support/Program.h>
@@ -52,6 +53,8 @@ public:
       return wire::encode(probe(reader.next<ProbeRequest>()));
     case RequestKind::Script:
       return wire::encode(runScript(reader.next<ScriptRequest>()));
+    case RequestKind::Assembly:
+      return wire::encode(assembly(reader.next<AssemblyRequest>()).value_or(""));
     }
     return {};
   }
@@ -107,7 +110,8 @@ private:
   Result<CheckedCase> checkCase(uint64_t position, const CheckRequest &request) {
     logbook_.publish({.activity = Activity::Preparing});
     auto [subject, answers, note] = LOCKSTEP_TRY(setup_.source->make(position, request.steering));
-    CheckedCase checked{.position = position, .note = std::move(note)};
+    CheckedCase checked{
+        .position = position, .note = std::move(note), .census = takeCensus(subject)};
     if (subject.calls.empty()) {
       checked.discarded = true;
       return checked;
@@ -184,6 +188,14 @@ private:
   int runScript(const ScriptRequest &request) {
     logbook_.publish({.activity = Activity::Script});
     return llvm::sys::ExecuteAndWait(request.path, {request.path});
+  }
+
+  Result<std::string> assembly(const AssemblyRequest &request) {
+    Case subject = LOCKSTEP_TRY(parseCase(request.text));
+    Engine *engine = LOCKSTEP_TRY(engineFor(request.engine));
+    logbook_.publish(
+        {.activity = Activity::Compiling, .instructions = ir::instructionCount(subject.module)});
+    return assemblyOf(std::move(subject.module), *engine);
   }
 
   const WorkerSetup &setup_;

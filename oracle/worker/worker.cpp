@@ -216,4 +216,14 @@ Result<int> Worker::runScript(const std::filesystem::path &path) {
   return status;
 }
 
+std::string Worker::assembly(const Case &subject, const std::string &engine) {
+  const AssemblyRequest request{formatCase(subject), engine};
+  const auto reply = exchange(wire::encode(RequestKind::Assembly, request));
+  if (!reply) {
+    return {};
+  }
+  ++served_;
+  return wire::Reader(*reply).next<std::string>();
+}
+
 } // namespace lockstep::oracle

@@ -45,6 +45,9 @@ public:
   /// The exit status of a program that is run under the worker's limits.
   Result<int> runScript(const std::filesystem::path &path);
 
+  /// The engine's machine code for the case, as text. Empty if it gives none, or dies.
+  std::string assembly(const Case &subject, const std::string &engine);
+
 private:
   /// Why a request got no reply.
   struct Death {
