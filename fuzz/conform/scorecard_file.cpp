@@ -12,8 +12,6 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-constexpr int kScorecardFormat = 1;
-
 std::string_view keyFor(Mark mark) {
   if (mark == Mark::Pass) {
     return "pass";

@@ -13,6 +13,7 @@
 namespace lockstep::fuzz {
 
 inline constexpr std::string_view kScorecardFile = "scorecard.json";
+inline constexpr int kScorecardFormat = 1;
 
 std::string scorecardJson(const Scorecard &scorecard);
 

@@ -138,6 +138,8 @@ std::string errorJson(std::string_view message) {
   return dump({{"errors", Json::array({message})}});
 }
 
+std::string fieldJson(std::string_view name, std::string_view text) { return dump({{name, text}}); }
+
 std::string enginesJson(std::span<const ListedEngine> engines) {
   Json list = Json::array();
   for (const ListedEngine &engine : engines) {

@@ -21,6 +21,8 @@ std::string summaryJson(const Summary &summary);
 std::string runRecordJson(const RunRecord &record);
 std::string findingJson(const Finding &finding, uint64_t count);
 std::string errorJson(std::string_view message);
+/// An object with one field.
+std::string fieldJson(std::string_view name, std::string_view text);
 
 struct ListedEngine {
   const oracle::EngineKind *kind = nullptr;
