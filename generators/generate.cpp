@@ -1,4 +1,3 @@
-#include "backend/ir/body.h"
 #include "generators/generator.h"
 #include "generators/random.h"
 #include "generators/values/input_rows.h"
@@ -12,27 +11,13 @@ namespace {
 
 constexpr unsigned kMaxAttempts = 8;
 
-bool usesAvoided(const Module &module, const Profile &profile) {
-  for (const FunctionId function : ir::functionsOf(module)) {
-    const ir::Body &body = module.body(function);
-    for (const Block block : body.layout()) {
-      for (const Value value : body.instructions(block)) {
-        if (profile.avoids(body, body.op(value), body.operands(value), body.resultTypes(value))) {
-          return true;
-        }
-      }
-    }
-  }
-  return false;
-}
-
 /// Expressions keep away from what the profile avoids, but guards, counters and the like are
 /// written without asking. So a case that has one is made again, a few times.
 Candidate makeAvoiding(const Generator &generator, Random &random, const Profile &profile) {
   for (unsigned attempt = 1;; ++attempt) {
     Candidate candidate = generator.make(random, profile);
-    if (profile.avoided.empty() || attempt == kMaxAttempts ||
-        !usesAvoided(candidate.subject.module, profile)) {
+    if (profile.isEmpty() || attempt == kMaxAttempts ||
+        !profile.firstAvoidedIn(candidate.subject.module)) {
       return candidate;
     }
   }

@@ -2,6 +2,7 @@
 
 #include "backend/ir/body.h"
 #include "oracle/case/case.h"
+#include "oracle/case/profile.h"
 #include "oracle/judge/check.h"
 
 #include <lockstep/result.h>
@@ -16,30 +17,10 @@ namespace lockstep::generators {
 
 class Random;
 
-/// An op on the types that generation keeps away from.
-struct Avoidance {
-  Op op{};
-  /// The lane width of the op's widest operand or result lies in this range.
-  uint8_t minBits = 0;
-  uint8_t maxBits = kMaxIntegerBits;
-  /// Whether it concerns vectors or scalars.
-  bool vector = false;
-
-  bool operator==(const Avoidance &) const = default;
-};
-
-/// What steers a generator, besides its seed.
-struct Profile {
-  std::vector<Avoidance> avoided;
-
-  /// Of an instruction that is, or is about to be, in `body`.
-  bool avoids(const ir::Body &body, Op op, std::span<const Value> operands,
-              ir::ResultTypes results) const;
-};
-
-/// One word without spaces, and empty for the default profile.
-std::string formatProfile(const Profile &profile);
-Result<Profile> parseProfile(std::string_view text);
+using oracle::Avoidance;
+using oracle::formatProfile;
+using oracle::parseProfile;
+using oracle::Profile;
 
 /// A case as its generator leaves it.
 struct Candidate {

@@ -1,12 +1,24 @@
 find_package(nlohmann_json REQUIRED)
+find_package(tomlplusplus REQUIRED)
 find_library(ZYDIS_LIBRARY Zydis REQUIRED)
 
 lockstep_layer(oracle)
 target_link_libraries(lockstep_oracle
   PUBLIC lockstep_backend lockstep_llvm nlohmann_json::nlohmann_json
-  PRIVATE ${ZYDIS_LIBRARY} atomic)
+  PRIVATE tomlplusplus::tomlplusplus ${ZYDIS_LIBRARY} atomic)
 set_source_files_properties(native/native_engine.cpp PROPERTIES
   COMPILE_DEFINITIONS LOCKSTEP_VERSION="${PROJECT_VERSION}" SKIP_PRECOMPILE_HEADERS ON)
+
+# Engine files and the driver are compiled in, so that the program needs no checkout.
+set(command ${CMAKE_CURRENT_SOURCE_DIR}/command)
+file(GLOB embedded CONFIGURE_DEPENDS RELATIVE ${command} command/engines/*.toml command/runtime/*.c)
+list(TRANSFORM embedded PREPEND ${command}/ OUTPUT_VARIABLE embedded_paths)
+add_custom_command(OUTPUT embedded_command_files.cpp
+  COMMAND ${CMAKE_COMMAND} "-DFILES=${embedded}" -DOUTPUT=embedded_command_files.cpp
+          -P ${command}/embed.cmake
+  DEPENDS command/embed.cmake ${embedded_paths}
+  VERBATIM)
+target_sources(lockstep_oracle PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded_command_files.cpp)
 
 if(TARGET oracle_tests)
   target_link_libraries(oracle_tests PRIVATE backend_test_support)

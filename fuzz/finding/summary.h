@@ -19,6 +19,9 @@ struct EngineTally {
   double cpuSeconds = 0;
   /// Why cases were unsupported, and how many. Only the first few different reasons are kept.
   std::map<std::string, uint64_t> reasons;
+  /// Functions whose code was compared with the base engine's, and those in which it differed.
+  uint64_t compared = 0;
+  uint64_t differed = 0;
 };
 
 struct FindingRow {

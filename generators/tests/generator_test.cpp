@@ -193,7 +193,7 @@ TEST(Profiles, SurviveTheirText) {
 
 TEST(Profiles, ThatAreMalformedAreRefusedWithTheCause) {
   EXPECT_THAT(parseProfile("addd:1-8").error().message, HasSubstr("'addd'"));
-  for (const char *text : {"add", "add:8", "add:9-8", "add:1-300", "add:1-8x"}) {
+  for (const char *text : {"add:", "add:8", "add:9-8", "add:1-300", "add:1-8x"}) {
     EXPECT_THAT(parseProfile(text).error().message, HasSubstr("range of widths")) << text;
   }
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "oracle/case/case.h"
+
 #include <lockstep/module.h>
 #include <lockstep/result.h>
 
@@ -18,7 +20,7 @@ struct Dialect {
   bool has(std::string_view word) const { return std::ranges::find(words, word) != words.end(); }
 };
 
-/// A language in which a module is handed to a compiler. A format knows nothing of cases or of the
+/// A language in which a module is handed to a compiler. A format knows nothing of the
 /// driver: `main`, the entry wrappers and the address table are ordinary parts of the module.
 struct SourceFormat {
   /// As an engine file names it, and the extension of its files.
@@ -29,6 +31,8 @@ struct SourceFormat {
   /// globals. `main` and declared functions keep their names. An error says what the dialect cannot
   /// express, and counts as unsupported.
   Result<std::string> (*write)(const Module &module, const Dialect &dialect) = nullptr;
+  /// A whole program that needs no driver: it exits with 0 if the calls do what the case states.
+  Result<std::string> (*writeProgram)(const Case &subject, const Dialect &dialect) = nullptr;
 };
 
 std::span<const SourceFormat> sourceFormats();

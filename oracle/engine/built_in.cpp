@@ -1,3 +1,5 @@
+#include "oracle/command/file_engines.h"
+#include "oracle/command/llvm_release_engine.h"
 #include "oracle/engine/registry.h"
 #include "oracle/llvm/llvm_engine.h"
 #include "oracle/native/native_engine.h"
@@ -10,6 +12,10 @@ EngineRegistry EngineRegistry::builtIn() {
   registry.add(nativeEngineKind());
   registry.add(llvmEngineKind());
   registry.add(pluginEngineKind());
+  registry.add(llvmReleaseKind());
+  for (EngineKind &kind : fileEngineKinds()) {
+    registry.add(std::move(kind));
+  }
   return registry;
 }
 

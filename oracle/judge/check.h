@@ -92,6 +92,9 @@ struct EngineVerdict {
   double cpuSeconds = 0;
   /// Lines for people: how often each outcome came, in races that make claims.
   std::string histogram;
+  /// Functions whose code was compared with the base engine's, and those in which it differed.
+  uint32_t compared = 0;
+  uint32_t differed = 0;
 };
 
 struct Verdict {

@@ -95,40 +95,6 @@ std::string command(std::string_view tool, const std::vector<std::string> &flags
   return fmt::format("{} \\\n  \"{}\" -o \"{}\"\n", line, input, output);
 }
 
-std::string_view symptomOf(const std::optional<Failure> &failure) {
-  if (!failure) {
-    return "a wrong result";
-  }
-  switch (failure->kind) {
-  case Failure::Kind::Unsupported:
-  case Failure::Kind::CompilerCrash:
-    return "a crash of the compiler";
-  case Failure::Kind::CompilerHang:
-    return "a hang of the compiler";
-  case Failure::Kind::RunCrash:
-    return "a crash of the compiled code";
-  case Failure::Kind::RunHang:
-    return "a hang of the compiled code";
-  }
-  std::unreachable();
-}
-
-/// What the program must print, if it can print and every call says.
-std::optional<std::string> rightOutput(const Case &subject, const Module &program) {
-  bool callsHost = false;
-  for (const FunctionId id : ir::functionsOf(program)) {
-    callsHost |= !program.isDefined(id);
-  }
-  std::string output;
-  for (const Call &call : subject.calls) {
-    if (!callsHost || !call.stated || !call.stated->output) {
-      return std::nullopt;
-    }
-    output += *call.stated->output;
-  }
-  return output;
-}
-
 class ScriptWriter {
 public:
   ScriptWriter(const ReproRequest &request, const LlvmOptions &options, const LlvmTools &tools)
@@ -213,6 +179,39 @@ private:
 };
 
 } // namespace
+
+std::string_view symptomOf(const std::optional<Failure> &failure) {
+  if (!failure) {
+    return "a wrong result";
+  }
+  switch (failure->kind) {
+  case Failure::Kind::Unsupported:
+  case Failure::Kind::CompilerCrash:
+    return "a crash of the compiler";
+  case Failure::Kind::CompilerHang:
+    return "a hang of the compiler";
+  case Failure::Kind::RunCrash:
+    return "a crash of the compiled code";
+  case Failure::Kind::RunHang:
+    return "a hang of the compiled code";
+  }
+  std::unreachable();
+}
+
+std::optional<std::string> rightOutput(const Case &subject, const Module &program) {
+  bool callsHost = false;
+  for (const FunctionId id : ir::functionsOf(program)) {
+    callsHost |= !program.isDefined(id);
+  }
+  std::string output;
+  for (const Call &call : subject.calls) {
+    if (!callsHost || !call.stated || !call.stated->output) {
+      return std::nullopt;
+    }
+    output += *call.stated->output;
+  }
+  return output;
+}
 
 std::vector<ReproFile> reproduceWithLlvm(const ReproRequest &request, const LlvmOptions &options,
                                          const LlvmTools &tools) {

@@ -52,7 +52,8 @@ struct AssemblyRequest {
 
 LOCKSTEP_WIRE_FIELDS(Error, message, line, column);
 LOCKSTEP_WIRE_FIELDS(Disagreement, kind, engine, call, expected, got, detail);
-LOCKSTEP_WIRE_FIELDS(EngineVerdict, unsupported, fellBack, disagreements, cpuSeconds, histogram);
+LOCKSTEP_WIRE_FIELDS(EngineVerdict, unsupported, fellBack, disagreements, cpuSeconds, histogram,
+                     compared, differed);
 LOCKSTEP_WIRE_FIELDS(Verdict, engines, reference);
 LOCKSTEP_WIRE_FIELDS(Census, generator, uses);
 LOCKSTEP_WIRE_FIELDS(CheckedCase, position, error, discarded, instructions, verdict, text, note,

@@ -6,6 +6,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -40,6 +41,8 @@ struct WorkerSetup {
   std::vector<std::string> pairs;
   WorkerLimits limits;
   Checker checker = check;
+  /// Code that an engine shares with this one is not held against it.
+  std::optional<std::string> base;
 
   /// Engines and pairs are numbered together, as in a verdict.
   const std::string &specAt(size_t index) const {

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <map>
+#include <string_view>
+
+namespace lockstep::oracle {
+
+/// The contents of `engines/` and `runtime/`, by path within this folder. `embed.cmake` writes it.
+const std::map<std::string_view, std::string_view> &embeddedCommandFiles();
+
+} // namespace lockstep::oracle
