@@ -3,6 +3,7 @@
 #include "backend/ir/try.h"
 #include "fuzz/campaign/job.h"
 #include "fuzz/campaign/run_state.h"
+#include "fuzz/guided/guide.h"
 
 #include <algorithm>
 #include <chrono>
@@ -17,12 +18,15 @@ constexpr std::chrono::milliseconds kProgressInterval(250);
 constexpr double kRecordSeconds = 5;
 
 Result<Workers> startWorkers(const oracle::EngineRegistry &registry, const RunState &run) {
+  Guide *guide = run.options.guide;
   const oracle::WorkerSetup setup{.registry = &registry,
                                   .source = &run.source,
                                   .engines = run.options.engines,
                                   .pairs = run.engines.pairs(),
                                   .limits = run.options.limits,
-                                  .checker = run.options.checker};
+                                  .checker = run.options.checker,
+                                  .seen = guide != nullptr ? &guide->seen() : nullptr,
+                                  .makesCorpusEntries = guide != nullptr && guide->keepsCorpus()};
   Workers workers;
   for (unsigned job = 0; job < run.options.jobs; ++job) {
     workers.push_back(LOCKSTEP_TRY(oracle::Worker::start(setup)));

@@ -229,7 +229,7 @@ Attribution Investigator::investigate(Finding finding, double spentSeconds) {
     run_.repeats.charge(seconds + spentSeconds);
     run_.repeats.chargeSample(isSample ? seconds : 0);
   }
-  return {disagreement, conclusion->status, conclusion->id};
+  return {disagreement, conclusion->status, conclusion->id, conclusion->isRepeat};
 }
 
 } // namespace lockstep::fuzz

@@ -2,6 +2,7 @@
 
 #include "fuzz/campaign/investigator.h"
 #include "fuzz/finding/files.h"
+#include "fuzz/guided/guide.h"
 #include "oracle/case/case_file.h"
 
 #include <algorithm>
@@ -69,11 +70,10 @@ public:
 private:
   void checkRange(uint64_t next, uint64_t end) {
     while (next < end && !run_.deadline.reached()) {
-      const bool steers = run_.options.seconds && run_.repeats.callsForSteering();
       const double start = run_.deadline.elapsed();
       worker_.abandonWhen([this] { return run_.deadline.reached(); });
-      const std::vector<CheckedCase> cases = worker_.check(next, static_cast<uint32_t>(end - next),
-                                                           steers ? run_.ledger.steering() : "");
+      const std::vector<CheckedCase> cases =
+          worker_.check(next, static_cast<uint32_t>(end - next), steering());
       const double seconds = run_.deadline.elapsed() - start;
       adaptBatchSize(cases.size(), seconds);
       secondsPerEngineSecond_ = seconds / engineSecondsOf(cases);
@@ -86,6 +86,18 @@ private:
     }
   }
 
+  std::string steering() const {
+    const bool steers = run_.options.seconds && run_.repeats.callsForSteering();
+    std::string profile = steers ? run_.ledger.steering() : "";
+    Guide *guide = run_.options.guide;
+    return guide != nullptr ? encodePlan(guide->plan(std::move(profile))) : profile;
+  }
+
+  std::string nameOf(const CheckedCase &checked) const {
+    const std::string name = run_.source.nameOf(checked.position);
+    return checked.census.generator.empty() ? name : name + ", made by " + checked.census.generator;
+  }
+
   void adaptBatchSize(size_t cases, double seconds) {
     const auto fitting =
         static_cast<uint64_t>(static_cast<double>(cases) * kBatchSeconds / seconds);
@@ -95,9 +107,12 @@ private:
   void conclude(const CheckedCase &checked) {
     std::vector<Attribution> attributions;
     if (checked.error) {
-      run_.reportError(describeAt(run_.source.nameOf(checked.position), *checked.error));
+      run_.reportError(describeAt(nameOf(checked), *checked.error));
     } else if (!checked.text.empty() && run_.options.investigates) {
       attributions = investigateAll(checked);
+    }
+    if (run_.options.guide != nullptr) {
+      run_.require(run_.options.guide->learn(checked, attributions, *run_.out));
     }
     if (run_.options.observer) {
       run_.options.observer(checked, attributions, worker_);
@@ -105,7 +120,7 @@ private:
   }
 
   std::vector<Attribution> investigateAll(const CheckedCase &checked) {
-    const std::string name = run_.source.nameOf(checked.position);
+    const std::string name = nameOf(checked);
     const Result<oracle::Case> subject = oracle::parseCase(checked.text);
     if (!subject) {
       run_.reportError(describeAt(name + ", written as .lir", subject.error()));

@@ -14,6 +14,8 @@
 
 namespace lockstep::fuzz {
 
+class Guide;
+
 /// What became of one disagreement.
 struct Attribution {
   enum class Status : uint8_t {
@@ -28,6 +30,7 @@ struct Attribution {
   Status status = Status::Unfinished;
   /// Of the finding that it counts towards, if there is one.
   std::string id;
+  bool isRepeat = false;
 };
 
 /// Told of each case as it is done with, on its job's thread, and so in any order and several at
@@ -70,6 +73,8 @@ struct CampaignOptions {
   /// With none, nothing is written.
   std::optional<std::filesystem::path> out;
   CaseObserver observer;
+  /// With one, the source must be a `GuidedSource`, as steering is then a `Plan`.
+  Guide *guide = nullptr;
 
   /// For the run's record.
   std::vector<std::string> arguments;

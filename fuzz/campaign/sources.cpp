@@ -2,6 +2,8 @@
 
 #include "backend/ir/try.h"
 #include "generators/front_ends.h"
+#include "generators/mutate/inputs.h"
+#include "generators/mutate/mutate.h"
 #include "oracle/case/case_file.h"
 #include "oracle/formats/load_case.h"
 
@@ -14,26 +16,39 @@ std::optional<uint64_t> GeneratedSource::size() const {
 }
 
 std::string GeneratedSource::nameOf(uint64_t position) const {
-  const uint64_t index = shard_.indexAt(position);
-  return fmt::format("case {} of generator {} with seed {}", index,
-                     generators::pickGenerator(choices_, seed_, index).name, seed_);
+  return fmt::format("case {} of seed {}", shard_.indexAt(position), seed_);
 }
 
 Result<oracle::SourcedCase> GeneratedSource::make(uint64_t position,
                                                   std::string_view steering) const {
+  return makeFrom(choices_, position, steering);
+}
+
+Result<oracle::SourcedCase>
+GeneratedSource::makeFrom(std::span<const generators::Generator *const> choices, uint64_t position,
+                          std::string_view steering) const {
   const uint64_t index = shard_.indexAt(position);
   const generators::Profile profile = LOCKSTEP_TRY(generators::parseProfile(steering));
-  generators::Generated generated = generators::generate(
-      generators::pickGenerator(choices_, seed_, index), seed_, index, profile);
-  return oracle::SourcedCase{std::move(generated.subject), std::move(generated.answers)};
+  const generators::Generator &generator = generators::pickGenerator(choices, seed_, index);
+  generators::Generated generated = generators::generate(generator, seed_, index, profile);
+  return oracle::SourcedCase{.subject = std::move(generated.subject),
+                             .answers = std::move(generated.answers),
+                             .maker = std::string(generator.name)};
 }
 
 Result<oracle::SourcedCase> FileSource::make(uint64_t position,
                                              std::string_view /*steering*/) const {
   const CaseFile &file = files_[position];
+  const oracle::Calls calls = file.isSeed ? oracle::Calls::Optional : oracle::Calls::Required;
   oracle::Case subject =
       LOCKSTEP_TRY(file.text ? oracle::parseCase(*file.text)
-                             : oracle::loadCase(file.path, generators::kFrontEnds));
+                             : oracle::loadCase(file.path, generators::kFrontEnds, calls));
+  if (subject.calls.empty()) {
+    generators::Random random(position);
+    generators::addInputs(subject, random);
+    oracle::Answers answers = oracle::answerDefinedCalls(subject, generators::kMutantLimits);
+    return oracle::SourcedCase{std::move(subject), std::move(answers)};
+  }
   auto answers = oracle::answer(subject);
   if (!answers) {
     const auto &[position, rejection] = answers.error();

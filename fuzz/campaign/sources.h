@@ -31,6 +31,11 @@ public:
   std::string nameOf(uint64_t position) const override;
   Result<oracle::SourcedCase> make(uint64_t position, std::string_view steering) const override;
 
+  /// Like `make`, but with other generators or weights.
+  Result<oracle::SourcedCase> makeFrom(std::span<const generators::Generator *const> choices,
+                                       uint64_t position, std::string_view steering) const;
+  std::span<const generators::Generator *const> choices() const { return choices_; }
+
 private:
   std::vector<const generators::Generator *> choices_;
   uint64_t seed_;
@@ -42,6 +47,8 @@ struct CaseFile {
   std::string path;
   /// Its `.lir` text, if it was read beforehand because the file may go away.
   std::optional<std::string> text;
+  /// Whether inputs are made up for it if it states none.
+  bool isSeed = false;
 };
 
 /// Cases that people wrote or kept, in which a call that is not defined is an error.

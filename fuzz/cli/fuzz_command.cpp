@@ -5,6 +5,8 @@
 #include "fuzz/cli/campaign_options.h"
 #include "fuzz/finding/files.h"
 #include "fuzz/finding/out_folder.h"
+#include "fuzz/guided/guide.h"
+#include "fuzz/guided/guided_source.h"
 
 #include <llvm/ADT/StringRef.h>
 
@@ -19,7 +21,7 @@ constexpr Option kProgramsOption{"--programs", "N",
                                  "Run this many cases instead, with the same result every time"};
 constexpr Option kSeedOption{"--seed", "S", "Decides the cases; by default a random one"};
 constexpr Option kShardOption{"--shard", "I/N", "Run only the Ith of N shares, counted from 1"};
-constexpr Option kCorpusOption{"--corpus", "DIR", "Cases to run before the generated ones"};
+constexpr Option kCorpusOption{"--corpus", "DIR", "Cases to run first, and then to mutate"};
 
 constexpr double kDefaultSeconds = 60;
 
@@ -37,8 +39,8 @@ Result<Shard> readShard(const Invocation &invocation) {
 }
 
 /// What a killed run left unreduced, then this shard's part of the corpus.
-Result<std::vector<CaseFile>> filesToRunFirst(const Invocation &invocation,
-                                              const CampaignOptions &options, Shard shard) {
+std::vector<CaseFile> filesToRunFirst(const std::vector<std::filesystem::path> &corpus,
+                                      const CampaignOptions &options, Shard shard) {
   std::vector<CaseFile> files;
   // A run of so many programs must not depend on earlier runs.
   if (options.seconds) {
@@ -48,11 +50,8 @@ Result<std::vector<CaseFile>> filesToRunFirst(const Invocation &invocation,
       }
     }
   }
-  if (const std::optional<std::string> folder = invocation.value(kCorpusOption)) {
-    const std::vector<std::filesystem::path> corpus = LOCKSTEP_TRY(findCaseFiles(*folder));
-    for (uint64_t position = 0; position < shard.shareOf(corpus.size()); ++position) {
-      files.push_back({corpus[shard.indexAt(position)].string()});
-    }
+  for (uint64_t position = 0; position < shard.shareOf(corpus.size()); ++position) {
+    files.push_back({.path = corpus[shard.indexAt(position)].string(), .isSeed = true});
   }
   return files;
 }
@@ -74,9 +73,20 @@ Result<int> fuzz(const Invocation &invocation) {
   const Shard shard = LOCKSTEP_TRY(readShard(invocation));
   const GeneratedSource generated(LOCKSTEP_TRY(readGenerators(invocation)), *options.seed, shard,
                                   programs);
-  const FileSource files(LOCKSTEP_TRY(filesToRunFirst(invocation, options, shard)));
+  const std::optional<std::string> corpusFolder = invocation.value(kCorpusOption);
+  const auto corpus = corpusFolder ? LOCKSTEP_TRY(findCaseFiles(*corpusFolder))
+                                   : std::vector<std::filesystem::path>();
+  const FileSource files(filesToRunFirst(corpus, options, shard));
+  const GuidedSource guided(generated, corpus, *options.seed, shard);
+  std::unique_ptr<Guide> guide;
+  if (options.seconds) {
+    guide = LOCKSTEP_TRY(
+        Guide::create(generated.choices(),
+                      corpusFolder ? std::optional(*options.out / kCorpusFolder) : std::nullopt));
+    options.guide = guide.get();
+  }
   const Summary summary =
-      LOCKSTEP_TRY(runCampaign(*invocation.registry, ChainedSource(files, generated), options));
+      LOCKSTEP_TRY(runCampaign(*invocation.registry, ChainedSource(files, guided), options));
   return concludeRun(invocation, summary, options.policy, formatSummary(summary));
 }
 

@@ -60,6 +60,16 @@ std::string mutateInput(std::string_view input, uint64_t seed, size_t maxSize) {
   return text.empty() ? generateToFit(seed, maxSize) : text;
 }
 
+std::string crossInputs(std::string_view input, std::string_view donor, uint64_t seed,
+                        size_t maxSize) {
+  generators::Random random(seed);
+  const std::optional<oracle::Case> host = readCase(input);
+  const std::optional<oracle::Case> other = readCase(donor);
+  std::optional<oracle::Case> child =
+      host && other ? generators::mutate(*host, random, &other->module) : std::nullopt;
+  return child ? formatToFit(std::move(*child), maxSize) : "";
+}
+
 std::optional<std::string> checkParsing(std::string_view input) {
   const Result<oracle::Case> subject = oracle::parseCase(input);
   if (!subject) {

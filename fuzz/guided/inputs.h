@@ -18,6 +18,10 @@ namespace lockstep::fuzz {
 /// A mutant of a case, or a generated one now and then and for any other input. Empty if none fits.
 std::string mutateInput(std::string_view input, uint64_t seed, size_t maxSize);
 
+/// A mutant of one case with parts of another. Empty unless both are cases and it fits.
+std::string crossInputs(std::string_view input, std::string_view donor, uint64_t seed,
+                        size_t maxSize);
+
 /// What is wrong with the way the text is read and written again, if anything.
 std::optional<std::string> checkParsing(std::string_view input);
 

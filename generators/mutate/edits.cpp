@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -60,10 +61,10 @@ Bits nearbyPattern(Bits bits, unsigned width, Random &random) {
   return chosen & ir::lowMask(width);
 }
 
-/// An argument, a result from earlier in the block, or a constant, of the operand's type.
-Value pickStandIn(const Use &use, const Module &module, Random &random) {
+/// An argument, a result from earlier in the block, or a constant. A pointer is only ever wanted in
+/// place of the operand.
+Value pickStandIn(const Use &use, Type type, const Module &module, Random &random) {
   Body &body = *use.body;
-  const Type type = use.type();
   std::vector<Value> values;
   const std::vector<Param> &params = module.signature(use.function).params;
   values.reserve(params.size());
@@ -152,7 +153,7 @@ void swapOperands(Case &subject, Random &random) {
 
 void replaceOperand(Case &subject, Random &random) {
   if (const std::optional<Use> use = pickUse(subject, random, isPlainUse)) {
-    use->set(pickStandIn(*use, subject.module, random));
+    use->set(pickStandIn(*use, use->type(), subject.module, random));
   }
 }
 
@@ -169,7 +170,7 @@ void insertOp(Case &subject, Random &random) {
   const Op op = pickOp(random, [&](Shape shape) { return std::ranges::count(shapes, shape) != 0; });
   std::vector<Value> operands{use->value()};
   while (operands.size() < ir::operandCount(ir::shapeOf(op))) {
-    operands.push_back(pickStandIn(*use, subject.module, random));
+    operands.push_back(pickStandIn(*use, use->type(), subject.module, random));
   }
   random.shuffle(operands);
   const Value inserted = use->body->create(op, {use->type()}, operands);
@@ -229,6 +230,63 @@ void varyCall(Case &subject, Random &random) {
   }
 }
 
+/// Copies a donor's expression to just before a use.
+class Graft {
+public:
+  Graft(const Body &donor, const Use &use, const Module &host, Random &random)
+      : donor_(donor), use_(use), host_(host), random_(random) {}
+
+  static bool canCopy(const Body &donor, Value value) {
+    const Value definition = donor.definition(value);
+    const auto isPointer = [&](Value operand) { return donor.type(operand).isPointer(); };
+    return ir::info(donor.op(definition)).isComputation() && !isPointer(value) &&
+           std::ranges::none_of(donor.operands(definition), isPointer);
+  }
+
+  Value copy(Value value, unsigned depth) {
+    if (const auto found = copies_.find(value.index); found != copies_.end()) {
+      return found->second;
+    }
+    const Value copied =
+        depth > 0 && canCopy(donor_, value) ? copyInstruction(value, depth) : leafFor(value);
+    copies_.emplace(value.index, copied);
+    return copied;
+  }
+
+private:
+  Value copyInstruction(Value value, unsigned depth) {
+    const Value definition = donor_.definition(value);
+    std::vector<Value> operands;
+    for (const Value operand : donor_.operands(definition)) {
+      operands.push_back(copy(operand, depth - 1));
+    }
+    Body &body = *use_.body;
+    const Value copied = body.create(donor_.op(definition), donor_.resultTypes(definition),
+                                     operands, donor_.details(definition));
+    body.insertBefore(use_.user, copied);
+    return value == definition ? copied : body.second(copied);
+  }
+
+  /// The first input that can be is the old operand, so that the host's own expression lives on.
+  Value leafFor(Value value) {
+    const Type type = donor_.type(value);
+    if (donor_.isConstant(value)) {
+      return use_.body->constant(type, donor_.lanes(value));
+    }
+    if (type == use_.type() && !std::exchange(usedOperand_, true)) {
+      return use_.value();
+    }
+    return pickStandIn(use_, type, host_, random_);
+  }
+
+  const Body &donor_;
+  const Use &use_;
+  const Module &host_;
+  Random &random_;
+  std::map<uint32_t, Value> copies_;
+  bool usedOperand_ = false;
+};
+
 constexpr auto kEdits =
     std::to_array<Edit>({changeOp, changeDetails, changeConstant, swapOperands, replaceOperand,
                          insertOp, removeOp, changeWidth, varyCall});
@@ -236,5 +294,23 @@ constexpr auto kEdits =
 } // namespace
 
 std::span<const Edit> allEdits() { return kEdits; }
+
+void graft(Case &subject, const Module &donor, Random &random) {
+  constexpr unsigned kMostDepth = 4;
+  std::vector<Site> roots = instructionsOf(donor);
+  std::erase_if(roots,
+                [&](Site site) { return !Graft::canCopy(donor.body(site.function), site.value); });
+  if (roots.empty()) {
+    return;
+  }
+  const auto [function, root] = random.pick(roots);
+  const Body &source = donor.body(function);
+  const auto fits = [&](const Use &use) {
+    return isPlainUse(use) && use.type() == source.type(root);
+  };
+  if (const std::optional<Use> use = pickUse(subject, random, fits)) {
+    use->set(Graft(source, *use, subject.module, random).copy(root, random.between(1, kMostDepth)));
+  }
+}
 
 } // namespace lockstep::generators

@@ -13,4 +13,7 @@ using Edit = void (*)(oracle::Case &subject, Random &random);
 
 std::span<const Edit> allEdits();
 
+/// Crossover: an edit that passes an operand through a copy of one of the donor's expressions.
+void graft(oracle::Case &subject, const Module &donor, Random &random);
+
 } // namespace lockstep::generators

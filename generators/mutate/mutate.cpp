@@ -9,6 +9,7 @@ namespace {
 
 constexpr unsigned kAttempts = 16;
 constexpr unsigned kMostEdits = 3;
+constexpr unsigned kGraftOdds = 3;
 
 /// Less all that an edit would make untrue.
 oracle::Case withoutStatements(oracle::Case subject) {
@@ -20,26 +21,32 @@ oracle::Case withoutStatements(oracle::Case subject) {
   return subject;
 }
 
-bool applyEdits(oracle::Case &subject, Random &random) {
-  for (unsigned left = random.between(1, kMostEdits); left > 0; --left) {
-    random.pick(allEdits())(subject, random);
-    if (!verify(subject.module)) {
-      return false;
+/// A function that is left as it was is compiled for nothing, so more functions get more edits.
+void applyEdits(oracle::Case &subject, const Module *donor, Random &random) {
+  constexpr uint32_t kMostFunctions = 16;
+  const uint32_t functions = std::min(subject.module.functionCount(), kMostFunctions);
+  for (unsigned left = random.between(functions, functions + kMostEdits - 1); left > 0; --left) {
+    oracle::Case edited = subject;
+    if (donor != nullptr && random.oneIn(kGraftOdds)) {
+      graft(edited, *donor, random);
+    } else {
+      random.pick(allEdits())(edited, random);
+    }
+    if (verify(edited.module)) {
+      subject = std::move(edited);
     }
   }
-  return true;
 }
 
 } // namespace
 
-std::optional<oracle::Case> mutate(const oracle::Case &parent, Random &random) {
+std::optional<oracle::Case> mutate(const oracle::Case &parent, Random &random,
+                                   const Module *donor) {
   const oracle::Case start = withoutStatements(parent);
   const std::string startText = oracle::formatCase(start);
   for (unsigned attempt = 0; attempt < kAttempts && !start.calls.empty(); ++attempt) {
     oracle::Case edited = start;
-    if (!applyEdits(edited, random)) {
-      continue;
-    }
+    applyEdits(edited, donor, random);
     // Reading it back checks the calls against their functions, and drops what edits left behind.
     Result<oracle::Case> mutant = oracle::parseCase(oracle::formatCase(edited));
     if (!mutant) {

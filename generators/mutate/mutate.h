@@ -13,6 +13,8 @@ inline constexpr oracle::ReferenceLimits kMutantLimits{.steps = 100'000};
 
 /// A valid case that differs from `parent` by a few small edits. It keeps only the calls that are
 /// still defined, and states no outcome. Nothing if no edit that was tried left a call.
-std::optional<oracle::Case> mutate(const oracle::Case &parent, Random &random);
+/// With a `donor`, some edits graft its expressions on.
+std::optional<oracle::Case> mutate(const oracle::Case &parent, Random &random,
+                                   const Module *donor = nullptr);
 
 } // namespace lockstep::generators

@@ -101,12 +101,14 @@ public:
       : subject_{.module = std::move(module), .calls = std::move(calls)},
         groupStart_(subject_.calls.size()) {}
 
-  Result<Case> read(std::span<const Directive> directives) && {
+  Result<Case> read(std::span<const Directive> directives, Calls calls) && {
     for (const Directive &directive : directives) {
       LOCKSTEP_TRY(apply(directive));
     }
     if (subject_.calls.empty()) {
-      LOCKSTEP_TRY(callMain());
+      if (const Result<void> called = callMain(); !called && calls == Calls::Required) {
+        return std::unexpected(called.error());
+      }
     }
     return std::move(subject_);
   }
@@ -235,15 +237,15 @@ std::string formatCase(const Case &subject) {
   return formatRunLines(subject) + "\n" + toString(subject.module);
 }
 
-Result<Case> parseCase(std::string_view text) {
+Result<Case> parseCase(std::string_view text, Calls calls) {
   const std::vector<Directive> directives = LOCKSTEP_TRY(readDirectives(text, ';'));
-  return CaseReader(LOCKSTEP_TRY(parseModule(text))).read(directives);
+  return CaseReader(LOCKSTEP_TRY(parseModule(text))).read(directives, calls);
 }
 
 Result<Case> attachRunLines(Module module, std::string_view text, char commentMark,
-                            std::vector<Call> ownCalls) {
+                            std::vector<Call> ownCalls, Calls calls) {
   return CaseReader(std::move(module), std::move(ownCalls))
-      .read(LOCKSTEP_TRY(readDirectives(text, commentMark)));
+      .read(LOCKSTEP_TRY(readDirectives(text, commentMark)), calls);
 }
 
 std::string formatCall(const Module &module, const Call &call) {

@@ -20,13 +20,16 @@ std::string formatRunLines(const Case &subject);
 /// A whole `.lir` file: header, run lines with what they state, and module.
 std::string formatCase(const Case &subject);
 
-Result<Case> parseCase(std::string_view text);
+/// Whether a file with no run line and no `@main()` is an error.
+enum class Calls : uint8_t { Required, Optional };
+
+Result<Case> parseCase(std::string_view text, Calls calls = Calls::Required);
 
 /// Gives a module the calls and header that the comments of `text` state, or else a call of
 /// `@main()`. For formats other than `.lir`, whose comments start with `commentMark`. Calls that
 /// the format itself makes come first.
 Result<Case> attachRunLines(Module module, std::string_view text, char commentMark = ';',
-                            std::vector<Call> ownCalls = {});
+                            std::vector<Call> ownCalls = {}, Calls calls = Calls::Required);
 
 /// `@gcd(12, -18)`.
 std::string formatCall(const Module &module, const Call &call);

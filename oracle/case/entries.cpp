@@ -151,6 +151,8 @@ std::vector<bool> visibleFunctions(const Case &subject) {
   return visible;
 }
 
+} // namespace
+
 Global addressTableFor(const Case &subject) {
   const Module &module = subject.module;
   Global table{.name = freshName(module, fmt::format("{}addresses", kHarnessPrefix)),
@@ -170,8 +172,6 @@ Global addressTableFor(const Case &subject) {
   }
   return table;
 }
-
-} // namespace
 
 Harness addEntries(const Case &subject) {
   Harness harness{subject.module, std::vector<FunctionId>(subject.module.functionCount())};

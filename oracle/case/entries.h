@@ -30,6 +30,9 @@ struct Harness {
 
 Harness addEntries(const Case &subject);
 
+/// The harness's table alone.
+Global addressTableFor(const Case &subject);
+
 /// What `in` holds for one call.
 struct Input {
   Bytes bytes;

@@ -1,7 +1,6 @@
 #include "oracle/formats/load_case.h"
 
 #include "backend/ir/try.h"
-#include "oracle/case/case_file.h"
 #include "oracle/formats/llvm_import.h"
 #include "oracle/host/host.h"
 
@@ -52,9 +51,9 @@ Result<void> checkIsCaseFile(const fs::path &path, std::span<const FrontEnd> fro
 }
 
 Result<Case> parseContents(const fs::path &extension, llvm::StringRef contents,
-                           std::span<const FrontEnd> frontEnds) {
+                           std::span<const FrontEnd> frontEnds, Calls calls) {
   if (extension == ".bc") {
-    return attachRunLines(LOCKSTEP_TRY(importLlvm(contents)), "");
+    return attachRunLines(LOCKSTEP_TRY(importLlvm(contents)), "", ';', {}, calls);
   }
   if (llvm::hasUTF16ByteOrderMark({contents.data(), contents.size()})) {
     return fail("is UTF-16 text: save it as UTF-8");
@@ -64,10 +63,10 @@ Result<Case> parseContents(const fs::path &extension, llvm::StringRef contents,
   }
   contents.consume_front("\xEF\xBB\xBF");
   if (extension == ".ll") {
-    return attachRunLines(LOCKSTEP_TRY(importLlvm(contents)), contents);
+    return attachRunLines(LOCKSTEP_TRY(importLlvm(contents)), contents, ';', {}, calls);
   }
   const auto frontEnd = std::ranges::find(frontEnds, extension.native(), &FrontEnd::extension);
-  return frontEnd == frontEnds.end() ? parseCase(contents) : frontEnd->parse(contents);
+  return frontEnd == frontEnds.end() ? parseCase(contents, calls) : frontEnd->parse(contents);
 }
 
 } // namespace
@@ -78,13 +77,14 @@ bool hasCaseExtension(const fs::path &path, std::span<const FrontEnd> frontEnds)
          std::ranges::count(frontEnds, extension.native(), &FrontEnd::extension) != 0;
 }
 
-Result<Case> loadCase(const fs::path &path, std::span<const FrontEnd> frontEnds) {
+Result<Case> loadCase(const fs::path &path, std::span<const FrontEnd> frontEnds, Calls calls) {
   LOCKSTEP_TRY(checkIsCaseFile(path, frontEnds));
   const auto buffer = llvm::MemoryBuffer::getFile(path.string());
   if (!buffer) {
     return fail("cannot be read: " + buffer.getError().message());
   }
-  Case subject = LOCKSTEP_TRY(parseContents(extensionOf(path), (*buffer)->getBuffer(), frontEnds));
+  Case subject =
+      LOCKSTEP_TRY(parseContents(extensionOf(path), (*buffer)->getBuffer(), frontEnds, calls));
   LOCKSTEP_TRY(checkDeclarations(subject.module));
   return subject;
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "oracle/case/case.h"
+#include "oracle/case/case_file.h"
 
 #include <lockstep/result.h>
 
@@ -24,6 +24,7 @@ bool hasCaseExtension(const std::filesystem::path &path, std::span<const FrontEn
 
 /// Reads a `.lir`, `.ll` or `.bc` file, or one of a front end, into a valid case that declares only
 /// host functions. The error does not name the file.
-Result<Case> loadCase(const std::filesystem::path &path, std::span<const FrontEnd> frontEnds = {});
+Result<Case> loadCase(const std::filesystem::path &path, std::span<const FrontEnd> frontEnds = {},
+                      Calls calls = Calls::Required);
 
 } // namespace lockstep::oracle

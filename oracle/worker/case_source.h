@@ -19,6 +19,8 @@ struct SourcedCase {
   Answers answers;
   /// Anything that the source wants carried out of the worker, into `CheckedCase::note`.
   std::string note;
+  /// The generator, or whatever else made it. Empty for a file.
+  std::string maker;
 };
 
 /// Cases numbered from 0. They are made inside workers, so only their numbers travel.
@@ -35,7 +37,8 @@ public:
   virtual std::optional<uint64_t> size() const = 0;
   /// For messages: a path, or what makes the case again.
   virtual std::string nameOf(uint64_t position) const = 0;
-  /// A pure function of its arguments. `steering` is a generator profile, as text.
+  /// A pure function of its arguments. `steering` is the campaign's present advice, such as a
+  /// generator profile.
   virtual Result<SourcedCase> make(uint64_t position, std::string_view steering) const = 0;
 };
 
@@ -52,6 +55,10 @@ struct CheckedCase {
   std::string text;
   std::string note;
   Census census;
+  /// Whether it passed, and showed a feature that no case had before.
+  bool isNovel = false;
+  /// Such a case as `.lir` with its features, if the setup asks for it.
+  std::string corpusEntry;
 };
 
 } // namespace lockstep::oracle

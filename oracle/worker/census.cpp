@@ -49,7 +49,7 @@ Type widestTypeOf(const ir::Body &body, Value instruction) {
 } // namespace
 
 Census takeCensus(const Case &subject) {
-  Census census{.generator = subject.origin ? subject.origin->generator : ""};
+  Census census;
   std::array<std::bitset<kTypeGroups.size()>, ir::kOpTable.size()> seen;
   for (const FunctionId function : ir::functionsOf(subject.module)) {
     if (!subject.module.isDefined(function)) {

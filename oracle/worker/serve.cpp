@@ -3,6 +3,8 @@
 #include "backend/ir/body.h"
 #include "backend/ir/try.h"
 #include "oracle/case/case_file.h"
+#include "oracle/coverage/corpus_entry.h"
+#include "oracle/coverage/features.h"
 #include "oracle/engine/assembly.h"
 #include "oracle/worker/messages.h"
 
@@ -68,6 +70,18 @@ private:
     return engine.get();
   }
 
+  Result<Engine *> watchedEngineFor(const std::string &spec) {
+    Engine *engine = LOCKSTEP_TRY(engineFor(spec));
+    if (setup_.seen == nullptr) {
+      return engine;
+    }
+    std::unique_ptr<Engine> &watched = watched_[spec];
+    if (!watched) {
+      watched = watchFeatures(*engine, features_);
+    }
+    return watched.get();
+  }
+
   /// `numbers` are what the logbook calls the engines.
   Verdict checkWith(const Case &subject, const Answers &answers, std::span<Engine *const> engines,
                     std::span<const uint32_t> numbers, const CompileRequest &request) {
@@ -95,7 +109,7 @@ private:
     for (auto number = static_cast<uint32_t>(begin); number < end; ++number) {
       if (std::ranges::find(skipped, number) == skipped.end()) {
         numbers.push_back(number);
-        engines.push_back(LOCKSTEP_TRY(engineFor(setup_.specAt(number))));
+        engines.push_back(LOCKSTEP_TRY(watchedEngineFor(setup_.specAt(number))));
       }
     }
     Verdict verdict = checkWith(subject, answers, engines, numbers, {});
@@ -109,9 +123,10 @@ private:
 
   Result<CheckedCase> checkCase(uint64_t position, const CheckRequest &request) {
     logbook_.publish({.activity = Activity::Preparing});
-    auto [subject, answers, note] = LOCKSTEP_TRY(setup_.source->make(position, request.steering));
-    CheckedCase checked{
-        .position = position, .note = std::move(note), .census = takeCensus(subject)};
+    auto [subject, answers, note, maker] = LOCKSTEP_TRY(setup_.source->make(position, request.steering));
+    CheckedCase checked{.position = position, .note = std::move(note), .census = takeCensus(subject)};
+    checked.census.generator = std::move(maker);
+    features_.clear();
     if (subject.calls.empty()) {
       checked.discarded = true;
       return checked;
@@ -129,6 +144,11 @@ private:
     }
     if (!request.skipped.empty() || enginesDisagree(verdict) || !verdict.reference.empty()) {
       checked.text = formatCase(subject);
+    } else if (setup_.seen != nullptr && setup_.seen->add(features_)) {
+      checked.isNovel = true;
+      if (setup_.makesCorpusEntries) {
+        checked.corpusEntry = formatCorpusEntry(std::move(subject), features_);
+      }
     }
     return checked;
   }
@@ -201,6 +221,9 @@ private:
   const WorkerSetup &setup_;
   Logbook &logbook_;
   std::map<std::string, std::unique_ptr<Engine>> engines_;
+  std::map<std::string, std::unique_ptr<Engine>> watched_;
+  /// Of the case in hand.
+  std::vector<Feature> features_;
 };
 
 } // namespace

@@ -13,6 +13,8 @@
 
 namespace lockstep::oracle {
 
+class SeenFeatures;
+
 struct WorkerLimits {
   /// Sanitized code is that much slower, and holds on to freed memory.
   static constexpr unsigned kSlack = __has_feature(address_sanitizer) ? 4 : 1;
@@ -43,6 +45,9 @@ struct WorkerSetup {
   Checker checker = check;
   /// Code that an engine shares with this one is not held against it.
   std::optional<std::string> base;
+  /// With none, no features are gathered.
+  SeenFeatures *seen = nullptr;
+  bool makesCorpusEntries = false;
 
   /// Engines and pairs are numbered together, as in a verdict.
   const std::string &specAt(size_t index) const {

@@ -1,0 +1,85 @@
+#include "fuzz/guided/guided_source.h"
+
+#include "generators/front_ends.h"
+#include "generators/mutate/inputs.h"
+#include "generators/mutate/mutate.h"
+#include "oracle/formats/load_case.h"
+#include "oracle/worker/wire.h"
+
+#include <numeric>
+
+template <> struct lockstep::oracle::wire::Fields<lockstep::fuzz::Plan> {
+  static auto of(auto &plan) { return std::tie(plan.profile, plan.weights, plan.parents); }
+};
+
+namespace lockstep::fuzz {
+
+using generators::Generator;
+using generators::Random;
+
+std::string encodePlan(const Plan &plan) { return oracle::wire::encode(plan); }
+
+std::vector<uint32_t> usualWeights(std::span<const Generator *const> choices) {
+  std::vector<uint32_t> weights;
+  for (const Generator *choice : choices) {
+    weights.push_back(choice->weight);
+  }
+  weights.push_back((std::reduce(weights.begin(), weights.end()) + 1) / 2);
+  return weights;
+}
+
+/// A file that cannot be read has been reported when the corpus was run.
+std::optional<oracle::Case> GuidedSource::loadParent(const Plan &plan, Random &random) const {
+  const bool isOwn = corpus_.empty() || (!plan.parents.empty() && random.oneIn(2));
+  const std::filesystem::path path =
+      isOwn ? std::filesystem::path(random.pick(plan.parents)) : random.pick(corpus_);
+  Result<oracle::Case> parent =
+      oracle::loadCase(path, generators::kFrontEnds, oracle::Calls::Optional);
+  return parent ? std::optional(std::move(*parent)) : std::nullopt;
+}
+
+std::optional<oracle::SourcedCase> GuidedSource::makeMutant(const Plan &plan,
+                                                            Random &random) const {
+  std::optional<oracle::Case> parent = loadParent(plan, random);
+  const std::optional<oracle::Case> donor = loadParent(plan, random);
+  if (!parent || !donor) {
+    return std::nullopt;
+  }
+  if (parent->calls.empty()) {
+    generators::addInputs(*parent, random);
+  }
+  std::optional<oracle::Case> mutant = generators::mutate(*parent, random, &donor->module);
+  if (!mutant) {
+    return std::nullopt;
+  }
+  generators::addInputs(*mutant, random);
+  oracle::Answers answers = oracle::answerDefinedCalls(*mutant, generators::kMutantLimits);
+  return oracle::SourcedCase{.subject = std::move(*mutant),
+                             .answers = std::move(answers),
+                             .maker = std::string(kMutation)};
+}
+
+Result<oracle::SourcedCase> GuidedSource::make(uint64_t position, std::string_view steering) const {
+  const Plan plan = steering.empty() ? Plan() : oracle::wire::Reader(steering).next<Plan>();
+  const std::span<const Generator *const> usual = generated_->choices();
+  const std::vector<uint32_t> weights = plan.weights.empty() ? usualWeights(usual) : plan.weights;
+
+  // The seed's successor keeps this stream apart from those of the generators.
+  Random random(seed_ + 1, ~shard_.indexAt(position));
+  const bool hasParents = !corpus_.empty() || !plan.parents.empty();
+  if (hasParents && random.below(std::reduce(weights.begin(), weights.end())) < weights.back()) {
+    if (std::optional<oracle::SourcedCase> mutant = makeMutant(plan, random)) {
+      return std::move(*mutant);
+    }
+  }
+  std::vector<Generator> weighted(usual.size());
+  std::vector<const Generator *> choices;
+  for (size_t index = 0; index < usual.size(); ++index) {
+    weighted[index] = *usual[index];
+    weighted[index].weight = weights[index];
+    choices.push_back(&weighted[index]);
+  }
+  return generated_->makeFrom(choices, position, plan.profile);
+}
+
+} // namespace lockstep::fuzz
