@@ -36,10 +36,13 @@ std::string formatToFit(oracle::Case subject, size_t maxSize) {
   return {};
 }
 
-std::string generateToFit(uint64_t seed, size_t maxSize) {
+std::string generateToFit(uint64_t seed, size_t maxSize, llvm::StringRef names) {
   std::vector<const generators::Generator *> choices;
   for (const generators::Generator &generator : generators::allGenerators()) {
-    choices.push_back(&generator);
+    if (names.empty() ||
+        llvm::is_contained(llvm::split(names, ' '), llvm::StringRef(generator.name))) {
+      choices.push_back(&generator);
+    }
   }
   std::string text;
   for (uint64_t index = 0; index < kTriesToFit && text.empty(); ++index) {
@@ -51,13 +54,14 @@ std::string generateToFit(uint64_t seed, size_t maxSize) {
 
 } // namespace
 
-std::string mutateInput(std::string_view input, uint64_t seed, size_t maxSize) {
+std::string mutateInput(std::string_view input, uint64_t seed, size_t maxSize,
+                        std::string_view generators) {
   generators::Random random(seed);
   std::optional<oracle::Case> subject = readCase(input);
   subject = subject && !random.oneIn(kFreshCaseOdds) ? generators::mutate(*subject, random)
                                                      : std::nullopt;
   std::string text = subject ? formatToFit(std::move(*subject), maxSize) : "";
-  return text.empty() ? generateToFit(seed, maxSize) : text;
+  return text.empty() ? generateToFit(seed, maxSize, generators) : text;
 }
 
 std::string crossInputs(std::string_view input, std::string_view donor, uint64_t seed,

@@ -16,7 +16,9 @@
 namespace lockstep::fuzz {
 
 /// A mutant of a case, or a generated one now and then and for any other input. Empty if none fits.
-std::string mutateInput(std::string_view input, uint64_t seed, size_t maxSize);
+/// `generators` are names, apart by spaces; none means all.
+std::string mutateInput(std::string_view input, uint64_t seed, size_t maxSize,
+                        std::string_view generators = {});
 
 /// A mutant of one case with parts of another. Empty unless both are cases and it fits.
 std::string crossInputs(std::string_view input, std::string_view donor, uint64_t seed,

@@ -3,6 +3,12 @@
 
 #include <cstdlib>
 
+// The build makes several targets of this file, each with its own engines and generators.
+#ifndef ENGINES
+#define ENGINES "native native:O0 llvm:O0 llvm:O2"
+#define GENERATORS ""
+#endif
+
 using namespace lockstep::fuzz;
 
 namespace {
@@ -10,9 +16,8 @@ namespace {
 const Comparison &comparison() {
   const char *specs = std::getenv("LOCKSTEP_ENGINES");
   // Never destroyed, as LLVM's own globals may go first.
-  static const auto *const made =
-      new auto(Comparison::create(lockstep::oracle::EngineRegistry::builtIn(),
-                                  specs != nullptr ? specs : "native native:O0 llvm:O0 llvm:O2"));
+  static const auto *const made = new auto(Comparison::create(
+      lockstep::oracle::EngineRegistry::builtIn(), specs != nullptr ? specs : ENGINES));
   if (!*made) {
     std::cerr << "LOCKSTEP_ENGINES: " << made->error().message << "\n";
     std::exit(2);
@@ -30,7 +35,13 @@ extern "C" int LLVMFuzzerInitialize(int *argc, char ***argv) {
 
 extern "C" size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t maxSize,
                                           unsigned seed) {
-  return copyTo(data, mutateInput(textOf(data, size), seed, maxSize));
+  return copyTo(data, mutateInput(textOf(data, size), seed, maxSize, GENERATORS));
+}
+
+extern "C" size_t LLVMFuzzerCustomCrossOver(const uint8_t *data, size_t size, const uint8_t *donor,
+                                            size_t donorSize, uint8_t *out, size_t maxSize,
+                                            unsigned seed) {
+  return copyTo(out, crossInputs(textOf(data, size), textOf(donor, donorSize), seed, maxSize));
 }
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
