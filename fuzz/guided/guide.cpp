@@ -81,7 +81,8 @@ Result<void> Guide::learn(const oracle::CheckedCase &checked,
   const bool foundBug = std::ranges::any_of(attributions, [](const Attribution &each) {
     return each.status == Attribution::Status::New && !each.isRepeat;
   });
-  credit(checked.census.generator, seconds, foundBug ? kYieldOfBug : static_cast<double>(checked.isNovel));
+  credit(checked.census.generator, seconds,
+         foundBug ? kYieldOfBug : static_cast<double>(checked.isNovel));
 
   // A file stays where its owner keeps it.
   if (checked.corpusEntry.empty() || checked.census.generator.empty()) {

@@ -110,6 +110,13 @@ uint32_t findLine(const llvm::AsmParserContext &places, const llvm::Value &value
   return range ? range->Start.Line + 1 : 0;
 }
 
+Result<Module> importValid(llvm::Module &source, const LineFinder &lineOf) {
+  Module module = LOCKSTEP_TRY(ModuleImporter(source, lineOf).run());
+  LOCKSTEP_TRY(checkDeclarations(module));
+  LOCKSTEP_TRY(verify(module));
+  return module;
+}
+
 Result<Module> readAndImport(llvm::StringRef contents, bool isBitcode, Source &source) {
   LOCKSTEP_TRY(isBitcode ? readBitcode(contents, source) : readText(contents, source));
   const LineFinder lineOf = [&](const llvm::Value &value) {
@@ -117,10 +124,7 @@ Result<Module> readAndImport(llvm::StringRef contents, bool isBitcode, Source &s
   };
   LOCKSTEP_TRY(checkTarget(*source.module));
   LOCKSTEP_TRY(checkValid(*source.module, lineOf));
-  Module module = LOCKSTEP_TRY(ModuleImporter(*source.module, lineOf).run());
-  LOCKSTEP_TRY(checkDeclarations(module));
-  LOCKSTEP_TRY(verify(module));
-  return module;
+  return importValid(*source.module, lineOf);
 }
 
 /// LLVM's bitcode reader trusts its input, and may crash on a damaged file.
@@ -132,6 +136,10 @@ bool survives(const std::function<void()> &work) {
 }
 
 } // namespace
+
+Result<Module> importLlvm(llvm::Module &module) {
+  return importValid(module, [](const llvm::Value &) { return 0U; });
+}
 
 Result<Module> importLlvm(std::string_view contents) {
   const llvm::StringRef bytes = contents;

@@ -2,6 +2,7 @@
 
 #include "oracle/atomics/race_check.h"
 #include "oracle/case/layout.h"
+#include "oracle/engine/interpreted_artifact.h"
 #include "oracle/judge/compare.h"
 
 #include <fmt/format.h>
@@ -70,6 +71,10 @@ private:
     if (next == end) {
       return true;
     }
+    if (auto *interpreted = dynamic_cast<InterpretedArtifact *>(&artifact)) {
+      interpretCalls(*interpreted, next, end);
+      return true;
+    }
     announce_(Phase::Running, next);
     const auto calls = std::span(subject_.calls).subspan(next, end - next);
     auto ran = artifact.run(calls, [&](size_t /*call*/, const Outcome &outcome) {
@@ -83,6 +88,26 @@ private:
       record(ran.error(), next < end ? std::optional(next) : std::nullopt);
     }
     return ran.has_value();
+  }
+
+  void interpretCalls(InterpretedArtifact &artifact, uint32_t next, uint32_t end) {
+    using enum InterpretedArtifact::Ruling::Kind;
+    for (; next < end; ++next) {
+      const Call &call = subject_.calls[next];
+      if (failed_[call.function.index]) {
+        continue;
+      }
+      announce_(Phase::Running, next);
+      auto [kind, difference] = artifact.judge(call, answers_.expectations[next]);
+      if (kind == Open) {
+        verdict_.unsupported = "some optimised calls rest on unspecified bits";
+      } else if (kind == Wrong) {
+        failed_[call.function.index] = true;
+        verdict_.disagreements.push_back({FindingKind::WrongCode, engine_.info().spec, next,
+                                          std::move(difference.expected), std::move(difference.got),
+                                          "The optimiser made this:\n\n" + artifact.text()});
+      }
+    }
   }
 
   void runRace(Artifact &artifact, const RaceAnswer &race) {

@@ -2,7 +2,9 @@
 
 #include "backend/ir/try.h"
 #include "oracle/engine/in_process.h"
+#include "oracle/engine/interpreted_artifact.h"
 #include "oracle/engine/step_counter.h"
+#include "oracle/formats/llvm_import.h"
 #include "oracle/host/host.h"
 #include "oracle/llvm/code_generator.h"
 #include "oracle/llvm/fatal_error.h"
@@ -137,7 +139,9 @@ EngineInfo describe(const EngineSpec &spec, const LlvmOptions &options) {
           .family = "llvm",
           .version = LLVM_VERSION_STRING,
           .machine = machine,
-          .codeGenerator = fmt::format("codegen ({})", nameOf(options.selector)),
+          .codeGenerator = options.interprets
+                               ? "the passes that cannot be left out"
+                               : fmt::format("codegen ({})", nameOf(options.selector)),
           .variants = llvmVariants(spec, options)};
 }
 
@@ -157,18 +161,14 @@ public:
   std::expected<std::unique_ptr<LoadedCode>, Failure> load(const Module &module,
                                                            const SymbolResolver &resolve,
                                                            const CompileRequest &request) override {
-    auto compilation = std::make_unique<Compilation>();
     std::string_view object;
-    if (const auto fatal =
-            catchFatalError([&] { object = build(module, request, *compilation); })) {
-      // Both were left half-way through a change, and cannot even be destroyed.
-      llvm::BuryPointer(std::move(compilation));
-      llvm::BuryPointer(std::exchange(generator_, std::make_unique<LlvmCodeGenerator>(options_)));
-      return std::unexpected(failureOf(*fatal));
-    }
-    if (compilation->failure) {
-      return std::unexpected(*compilation->failure);
-    }
+    const auto compilation = LOCKSTEP_TRY(attempt([&](Compilation &work) {
+      build(module, request, work);
+      if (!work.failure) {
+        object = generator_->compile(work.module);
+        work.endStage("codegen");
+      }
+    }));
     Result<LinkedObject> linked = linker_.link(
         object, [&](std::string_view name) { return findSymbol(module, resolve, name); });
     if (!linked) {
@@ -178,13 +178,43 @@ public:
     return std::make_unique<LlvmCode>(*std::move(linked), *compilation);
   }
 
+  /// What the code generator would be given.
+  std::expected<Module, Failure> optimized(const Module &module, const CompileRequest &request) {
+    const auto compilation =
+        LOCKSTEP_TRY(attempt([&](Compilation &work) { build(module, request, work); }));
+    Result<Module> imported = importLlvm(compilation->module);
+    if (!imported) {
+      // Without its place, so that like refusals are counted together.
+      const llvm::StringRef message = imported.error().message;
+      const llvm::StringRef cause =
+          message.starts_with("in @") ? message.split(": ").second : message;
+      return std::unexpected(Failure{Failure::Kind::Unsupported,
+                                     "cannot import the optimiser's output: " + cause.str()});
+    }
+    return *std::move(imported);
+  }
+
   std::vector<ReproFile> reproduce(const ReproRequest &request) const override {
     return reproduceWithLlvm(request, options_, {.release = LLVM_VERSION_MAJOR});
   }
 
 private:
-  std::string_view build(const Module &source, const CompileRequest &request,
-                         Compilation &compilation) {
+  std::expected<std::unique_ptr<Compilation>, Failure>
+  attempt(llvm::function_ref<void(Compilation &)> work) {
+    auto compilation = std::make_unique<Compilation>();
+    if (const auto fatal = catchFatalError([&] { work(*compilation); })) {
+      // Both were left half-way through a change, and cannot even be destroyed.
+      llvm::BuryPointer(std::move(compilation));
+      llvm::BuryPointer(std::exchange(generator_, std::make_unique<LlvmCodeGenerator>(options_)));
+      return std::unexpected(failureOf(*fatal));
+    }
+    if (compilation->failure) {
+      return std::unexpected(*compilation->failure);
+    }
+    return compilation;
+  }
+
+  void build(const Module &source, const CompileRequest &request, Compilation &compilation) {
     StepCounter steps(request);
     const bool folds = options_.folder != LlvmFolder::None && steps.take(stepOf(options_.folder));
     const std::optional<Module> renamed = renameReserved(source);
@@ -199,13 +229,7 @@ private:
     // The default folder only computes constants, and is spared the cost.
     if (options_.verifies && (!pipeline_.empty() || options_.folder == LlvmFolder::Simplify)) {
       compilation.verify();
-      if (compilation.failure) {
-        return {};
-      }
     }
-    const std::string_view object = generator_->compile(compilation.module);
-    compilation.endStage("codegen");
-    return object;
   }
 
   EngineInfo info_;
@@ -215,12 +239,36 @@ private:
   std::unique_ptr<LlvmCodeGenerator> generator_;
 };
 
+/// The builder and the optimiser, without the code generator.
+class LlvmOptimizer final : public Engine {
+public:
+  explicit LlvmOptimizer(std::unique_ptr<LlvmEngine> engine) : engine_(std::move(engine)) {}
+
+  const EngineInfo &info() const override { return engine_->info(); }
+
+  std::expected<std::unique_ptr<Artifact>, Failure>
+  compile(const Case &subject, const CompileRequest &request) override {
+    return InterpretedArtifact::create(
+        subject, [&](const Module &module) { return engine_->optimized(module, request); });
+  }
+
+  std::vector<ReproFile> reproduce(const ReproRequest &request) const override {
+    return engine_->reproduce(request);
+  }
+
+private:
+  std::unique_ptr<LlvmEngine> engine_;
+};
+
 Result<std::unique_ptr<Engine>> createEngine(const EngineSpec &spec) {
   const LlvmOptions asked = LOCKSTEP_TRY(parseLlvmOptions(spec.options));
   const LlvmOptions options = LOCKSTEP_TRY(resolveCpu(asked));
   LlvmLinker linker = LOCKSTEP_TRY(LlvmLinker::create());
   auto engine = std::make_unique<LlvmEngine>(spec, options, std::move(linker));
   LOCKSTEP_TRY(engine->checkPasses());
+  if (options.interprets) {
+    return std::make_unique<LlvmOptimizer>(std::move(engine));
+  }
   return engine;
 }
 

@@ -63,7 +63,8 @@ struct Choices {
 };
 
 Result<void> readOption(const Option &option, Choices &choices) {
-  const bool isSwitch = isLevel(option.key) || option.key == "noopt" || option.key == "nocheck";
+  const bool isSwitch = isLevel(option.key) || option.key == "noopt" || option.key == "nocheck" ||
+                        option.key == "interpret";
   if (isSwitch && !option.value.empty()) {
     return fail(fmt::format("option '{}' takes no value", option.key));
   }
@@ -73,6 +74,8 @@ Result<void> readOption(const Option &option, Choices &choices) {
     choices.noOptimizer = true;
   } else if (option.key == "nocheck") {
     choices.options.verifies = false;
+  } else if (option.key == "interpret") {
+    choices.options.interprets = true;
   } else if (option.key == "passes") {
     choices.passes = LOCKSTEP_TRY(valueOf(option));
   } else if (option.key == "isel") {
@@ -204,7 +207,7 @@ std::vector<std::string> llvmVariants(const EngineSpec &spec, const LlvmOptions 
 
   std::string kept;
   for (const auto &[key, value] : spec.options) {
-    if (!isLevel(key) && key != "noopt" && key != "passes" && key != "isel") {
+    if (!isLevel(key) && key != "noopt" && key != "passes" && key != "isel" && key != "interpret") {
       kept += fmt::format(",{}{}{}", key, value.empty() ? "" : "=", value);
     }
   }
@@ -212,7 +215,7 @@ std::vector<std::string> llvmVariants(const EngineSpec &spec, const LlvmOptions 
   for (const Variant &variant : kVariants) {
     const std::string passes = variant.optimizes ? defaultPasses(variant.level) : "";
     if (variant.level != options.level || passes != options.passes ||
-        variant.selector != options.selector) {
+        variant.selector != options.selector || options.interprets) {
       specs.push_back(fmt::format("{}:{}{}", spec.name, variant.text, kept));
     }
   }

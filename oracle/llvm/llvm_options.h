@@ -16,7 +16,7 @@ namespace lockstep::oracle {
 inline constexpr std::string_view kLlvmTriple = "x86_64-unknown-linux-gnu";
 inline constexpr std::string_view kLlvmOptionsHelp =
     "O0..O3, noopt, passes=NAME or passes=[PIPELINE], isel=dag|fast|global, cpu=, attr=, "
-    "folder=none|constant|simplify, nocheck";
+    "folder=none|constant|simplify, nocheck, interpret";
 
 enum class LlvmSelector : uint8_t { Dag, Fast, Global };
 enum class LlvmFolder : uint8_t { None, Constant, Simplify };
@@ -29,6 +29,8 @@ struct LlvmOptions {
   LlvmFolder folder = LlvmFolder::Constant;
   /// Whether what the optimiser makes is verified, as it is by `opt`.
   bool verifies = true;
+  /// Whether the reference runs what the optimiser makes, in place of the code generator.
+  bool interprets = false;
   std::string triple{kLlvmTriple};
   std::string cpu = "x86-64";
   /// Each with its sign, as in "+avx2".

@@ -66,13 +66,17 @@ constexpr std::string_view kClosing =
 limited "$work/repro" >"$work/output"
 status=$?
 {compareOutput}case $status in
-  0) finish 0 "the result is right" ;;
+  0) finish {rightResult} ;;
   1) finish {wrongResult} "the result is wrong" ;;
   137) finish {runHang} "the program did not finish" ;;
   126 | 127) finish 125 "the program did not start" ;;
   *) finish {runCrash} "the program ended with status $status" ;;
 esac
 )";
+
+constexpr std::string_view kRightResult = R"(0 "the result is right")";
+constexpr std::string_view kHiddenResult =
+    R"(125 "machine code may hide poison: see the optimiser's output in report.md")";
 
 /// Running threads would show the failure only by luck, so the script stops at their code.
 constexpr std::string_view kClosingForThreads = R"(cat -- "$work/repro.s"
@@ -126,7 +130,9 @@ private:
       return std::string(kClosingForThreads);
     }
     using enum Failure::Kind;
+    const bool mayHide = options_.interprets && !request_.failure;
     return fmt::format(kClosing, fmt::arg("compareOutput", comparesOutput ? kCompareOutput : ""),
+                       fmt::arg("rightResult", mayHide ? kHiddenResult : kRightResult),
                        fmt::arg("wrongResult", statusFor(std::nullopt)),
                        fmt::arg("runHang", statusFor(RunHang)),
                        fmt::arg("runCrash", statusFor(RunCrash)));

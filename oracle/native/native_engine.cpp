@@ -1,8 +1,11 @@
 #include "oracle/native/native_engine.h"
 
 #include "backend/builder/replay.h"
+#include "backend/ir/body.h"
 #include "backend/ir/try.h"
+#include "backend/opt/passes.h"
 #include "oracle/engine/in_process.h"
+#include "oracle/engine/interpreted_artifact.h"
 #include "oracle/engine/step_counter.h"
 
 #include <lockstep/compile.h>
@@ -17,7 +20,8 @@
 namespace lockstep::oracle {
 namespace {
 
-constexpr std::string_view kOptions = "O0, O2, cpu=x86-64|x86-64-v2|x86-64-v3|host, nocheck";
+constexpr std::string_view kOptions =
+    "O0, O2, cpu=x86-64|x86-64-v2|x86-64-v3|host, nocheck, interpret";
 
 /// Indexed by `Cpu`.
 constexpr std::array<std::string_view, 4> kCpuNames{"x86-64", "x86-64-v2", "x86-64-v3", "host"};
@@ -37,6 +41,7 @@ struct NativeOptions {
   bool optimize = true;
   Cpu cpu = Cpu::Baseline;
   bool check = true;
+  bool interprets = false;
 
   bool operator==(const NativeOptions &) const = default;
 };
@@ -65,6 +70,8 @@ Result<NativeOptions> parseOptions(const EngineSpec &spec) {
       options.optimize = key == "O2";
     } else if (key == "nocheck" && value.empty()) {
       options.check = false;
+    } else if (key == "interpret" && value.empty()) {
+      options.interprets = true;
     } else {
       return fail(fmt::format("native has no option '{}{}{}'; its options are {}", key,
                               value.empty() ? "" : "=", value, kOptions));
@@ -113,38 +120,80 @@ private:
   std::chrono::nanoseconds buildTime_;
 };
 
+EngineInfo describe(const EngineSpec &spec, const NativeOptions &options) {
+  return {.spec = spec.text,
+          .family = "native",
+          .version = "Lockstep " LOCKSTEP_VERSION,
+          .machine = std::string(nameOf(options.cpu)),
+          .codeGenerator = options.interprets ? "builder" : "codegen",
+          .variants = variantsOf(options)};
+}
+
+/// The module is valid and the backend takes all of the IR, so a refusal is a bug.
+template <typename T> std::expected<T, Failure> orCrash(Result<T> result) {
+  if (!result) {
+    return std::unexpected(
+        Failure{Failure::Kind::CompilerCrash, std::move(result.error().message)});
+  }
+  return *std::move(result);
+}
+
+Result<Module> replayThroughBuilder(const Module &module, const NativeOptions &options,
+                                    StepCounter &steps) {
+  return builder::replay(module, options.optimize ? BuilderOptions{.gate = steps.gate()}
+                                                  : BuilderOptions::verbatim());
+}
+
+/// The builder and the passes, without the code generator.
+class NativeOptimizer final : public Engine {
+public:
+  NativeOptimizer(const EngineSpec &spec, const NativeOptions &options)
+      : options_(options), info_(describe(spec, options)) {}
+
+  const EngineInfo &info() const override { return info_; }
+
+  std::expected<std::unique_ptr<Artifact>, Failure>
+  compile(const Case &subject, const CompileRequest &request) override {
+    return InterpretedArtifact::create(
+        subject, [&](const Module &module) { return orCrash(optimize(module, request)); });
+  }
+
+private:
+  Result<Module> optimize(const Module &module, const CompileRequest &request) const {
+    StepCounter steps(request);
+    Module built = LOCKSTEP_TRY(replayThroughBuilder(module, options_, steps));
+    LOCKSTEP_TRY(verify(built));
+    for (const FunctionId function : ir::functionsOf(built)) {
+      if (options_.optimize && built.isDefined(function)) {
+        LOCKSTEP_TRY(opt::optimize(built, function, steps.gate(), true));
+      }
+    }
+    return built;
+  }
+
+  NativeOptions options_;
+  EngineInfo info_;
+};
+
 class NativeEngine final : public InProcessEngine {
 public:
   NativeEngine(const EngineSpec &spec, const NativeOptions &options)
-      : options_(options), info_{.spec = spec.text,
-                                 .family = "native",
-                                 .version = "Lockstep " LOCKSTEP_VERSION,
-                                 .machine = std::string(nameOf(options.cpu)),
-                                 .codeGenerator = "codegen",
-                                 .variants = variantsOf(options)} {}
+      : options_(options), info_(describe(spec, options)) {}
 
   const EngineInfo &info() const override { return info_; }
 
   std::expected<std::unique_ptr<LoadedCode>, Failure> load(const Module &module,
                                                            const SymbolResolver &resolve,
                                                            const CompileRequest &request) override {
-    Result<std::unique_ptr<LoadedCode>> code = build(module, resolve, request);
-    if (!code) {
-      // The module is valid and the backend takes all of the IR, so a refusal is a bug.
-      return std::unexpected(
-          Failure{Failure::Kind::CompilerCrash, std::move(code.error().message)});
-    }
-    return *std::move(code);
+    return orCrash(build(module, resolve, request));
   }
 
 private:
   Result<std::unique_ptr<LoadedCode>> build(const Module &module, const SymbolResolver &resolve,
                                             const CompileRequest &request) const {
     StepCounter steps(request);
-    const BuilderOptions builderOptions =
-        options_.optimize ? BuilderOptions{.gate = steps.gate()} : BuilderOptions::verbatim();
     const auto start = std::chrono::steady_clock::now();
-    Module built = LOCKSTEP_TRY(builder::replay(module, builderOptions));
+    Module built = LOCKSTEP_TRY(replayThroughBuilder(module, options_, steps));
     const std::chrono::nanoseconds buildTime = std::chrono::steady_clock::now() - start;
     const CompileOptions compileOptions{.optimize = options_.optimize,
                                         .cpu = options_.cpu,
@@ -167,7 +216,11 @@ EngineKind nativeEngineKind() {
           .summary = "Lockstep's own builder and x86-64 backend",
           .options = std::string(kOptions),
           .create = [](const EngineSpec &spec) -> Result<std::unique_ptr<Engine>> {
-            return std::make_unique<NativeEngine>(spec, LOCKSTEP_TRY(parseOptions(spec)));
+            const NativeOptions options = LOCKSTEP_TRY(parseOptions(spec));
+            if (options.interprets) {
+              return std::make_unique<NativeOptimizer>(spec, options);
+            }
+            return std::make_unique<NativeEngine>(spec, options);
           }};
 }
 

@@ -56,7 +56,8 @@ LOCKSTEP_WIRE_FIELDS(EngineVerdict, unsupported, fellBack, disagreements, cpuSec
                      compared, differed);
 LOCKSTEP_WIRE_FIELDS(Verdict, engines, reference);
 LOCKSTEP_WIRE_FIELDS(Census, generator, uses);
-LOCKSTEP_WIRE_FIELDS(CheckedCase, position, error, discarded, instructions, verdict, text, note, census, isNovel, corpusEntry);
+LOCKSTEP_WIRE_FIELDS(CheckedCase, position, error, discarded, instructions, verdict, text, note,
+                     census, isNovel, corpusEntry);
 LOCKSTEP_WIRE_FIELDS(Probe, status, disagreement, reason, steps, cpuSeconds, fellBack);
 LOCKSTEP_WIRE_FIELDS(CheckRequest, first, count, steering, skipped);
 LOCKSTEP_WIRE_FIELDS(ProbeRequest, text, engine, options);

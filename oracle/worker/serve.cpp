@@ -123,8 +123,10 @@ private:
 
   Result<CheckedCase> checkCase(uint64_t position, const CheckRequest &request) {
     logbook_.publish({.activity = Activity::Preparing});
-    auto [subject, answers, note, maker] = LOCKSTEP_TRY(setup_.source->make(position, request.steering));
-    CheckedCase checked{.position = position, .note = std::move(note), .census = takeCensus(subject)};
+    auto [subject, answers, note, maker] =
+        LOCKSTEP_TRY(setup_.source->make(position, request.steering));
+    CheckedCase checked{
+        .position = position, .note = std::move(note), .census = takeCensus(subject)};
     checked.census.generator = std::move(maker);
     features_.clear();
     if (subject.calls.empty()) {
