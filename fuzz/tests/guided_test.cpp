@@ -1,6 +1,9 @@
+#include "fuzz/guided/guide.h"
 #include "fuzz/guided/inputs.h"
 #include "fuzz/tests/support/program_test_base.h"
 #include "generators/random.h"
+#include "oracle/coverage/corpus_entry.h"
+#include "oracle/tests/support/cases.h"
 #include "oracle/tests/support/faulty_engines.h"
 
 #include <gmock/gmock.h>
@@ -50,6 +53,101 @@ TEST(Guided, DamagedTextIsRefusedOrReadBackExactly) {
     damaged[random.below(damaged.size())] = letter;
     ASSERT_EQ(checkParsing(damaged), std::nullopt) << damaged;
   }
+}
+
+TEST(Guided, CrossoverGraftsTheDonorsExpression) {
+  const std::string donor = R"(; run: @g(1)
+    define i32 @g(i32 %x) {
+    entry:
+      %swapped = bswap i32 %x
+      %r = mul i32 %swapped, 1234567
+      ret i32 %r
+    })";
+  const Comparison comparison = comparisonOf("native");
+  int grafted = 0;
+  for (uint64_t seed = 0; seed < 40; ++seed) {
+    const std::string child = crossInputs(caseWith("sub"), donor, seed, 8000);
+    ASSERT_EQ(comparison.judge(child).status, Status::Agreed) << child;
+    grafted += child.contains("bswap") && child.contains("1234567") ? 1 : 0;
+  }
+  EXPECT_GE(grafted, 3);
+  EXPECT_EQ(crossInputs(caseWith("sub"), "no case", 1, 8000), "");
+}
+
+std::vector<oracle::Feature> featuresOf(const std::string &spec, std::string_view op) {
+  std::vector<oracle::Feature> features;
+  const auto engine = oracle::faultyRegistry().create(spec).value();
+  const oracle::Case subject = oracle::caseOf(caseWith(op));
+  EXPECT_TRUE(oracle::watchFeatures(*engine, features)->compile(subject, {}));
+  return features;
+}
+
+TEST(Guided, OnlyOtherMachineCodeIsNew) {
+  oracle::SeenFeatures seen = oracle::SeenFeatures::create().value();
+  for (const std::string spec : {"native", "llvm:O2"}) {
+    EXPECT_TRUE(seen.add(featuresOf(spec, "sub")));
+    EXPECT_FALSE(seen.add(featuresOf(spec, "sub")));
+    EXPECT_TRUE(seen.add(featuresOf(spec, "ashr")));
+  }
+}
+
+TEST(Guided, AMinimisedCorpusKeepsEveryFeatureAndUsersOwnCases) {
+  const auto entry = [](std::vector<oracle::Feature> features) {
+    return oracle::formatCorpusEntry(oracle::caseOf(caseWith("sub")), std::move(features));
+  };
+  const std::vector<std::string> texts{entry({1, 2, 3}), entry({1, 2}),       entry({3}),
+                                       caseWith("mul"),  entry({1, 2, 3, 4}), entry({3})};
+  EXPECT_THAT(oracle::minimiseCorpus(texts), testing::ElementsAre(1, 2, 3, 4));
+  EXPECT_EQ(comparisonOf("native").judge(texts[0]).status, Status::Agreed);
+}
+
+TEST(Guided, AGeneratorThatYieldsGetsMoreTimeAndNoneStarves) {
+  const std::array choices{generators::findGenerator("overflow"),
+                           generators::findGenerator("float")};
+  const oracle::ScratchFolder folder;
+  const auto out = OutFolder::open(folder.path()).value();
+  const auto guide = Guide::create(choices, std::nullopt).value();
+  const std::vector<uint32_t> before = guide->plan("").weights;
+  for (int round = 0; round < 100; ++round) {
+    for (const generators::Generator *choice : choices) {
+      const oracle::CheckedCase checked{.verdict = {.engines = {{.cpuSeconds = 0.5}}},
+                                        .census = {.generator = std::string(choice->name)},
+                                        .isNovel = choice == choices[1]};
+      ASSERT_TRUE(guide->learn(checked, {}, *out));
+    }
+  }
+  const std::vector<uint32_t> after = guide->plan("").weights;
+  EXPECT_EQ(after[0], before[0] / 2);
+  EXPECT_GT(after[1], before[1] * 3 / 2);
+}
+
+using Corpus = ProgramTest;
+
+TEST_F(Corpus, ACompilersOwnTestsBecomeSeeds) {
+  folder.write("tests/shift.ll", R"(; RUN: opt < %s -passes=instcombine -S | FileCheck %s
+    define i32 @shift(ptr %p, i32 %x) {
+    ; CHECK-LABEL: @shift(
+      %v = load i32, ptr %p
+      %s = lshr i32 %v, 3
+      %r = add i32 %s, %x
+      ret i32 %r
+    })");
+  const Arguments arguments{"fuzz", "-g", "abi", "--corpus", "tests", "--seed", "1", "--json"};
+  const auto run = [&](const std::string &engine, const std::string &programs) {
+    Arguments all = arguments;
+    all.insert(all.end(), {"-e", engine, "--programs", programs});
+    return lockstep(all);
+  };
+  const Ended clean = run("native", "30");
+  EXPECT_EQ(clean.status, 0) << clean.err;
+  EXPECT_EQ(clean.number("programs"), 31);
+  EXPECT_EQ(clean.number("discarded"), 0);
+
+  const Ended faulty = run("faulty:xor-const", "600");
+  ASSERT_EQ(faulty.status, 1) << faulty.err;
+  EXPECT_EQ(filesUnder("tests").size(), 1U);
+  const auto isMutants = [](const auto &file) { return file.second.contains("made by mutation"); };
+  EXPECT_TRUE(std::ranges::any_of(filesUnder("lockstep-out/findings"), isMutants));
 }
 
 } // namespace

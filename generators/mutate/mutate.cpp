@@ -15,6 +15,8 @@ constexpr unsigned kGraftOdds = 3;
 oracle::Case withoutStatements(oracle::Case subject) {
   subject.origin.reset();
   subject.claims.clear();
+  // An edited signature may be one that compilers are free to pass differently.
+  subject.callees.clear();
   for (oracle::Call &call : subject.calls) {
     call.stated.reset();
   }
