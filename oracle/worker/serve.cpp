@@ -6,6 +6,7 @@
 #include "oracle/coverage/corpus_entry.h"
 #include "oracle/coverage/features.h"
 #include "oracle/engine/assembly.h"
+#include "oracle/engine/in_process.h"
 #include "oracle/worker/messages.h"
 
 #include <llvm/Support/Program.h>
@@ -72,7 +73,7 @@ private:
 
   Result<Engine *> watchedEngineFor(const std::string &spec) {
     Engine *engine = LOCKSTEP_TRY(engineFor(spec));
-    if (setup_.seen == nullptr) {
+    if (setup_.seen == nullptr || dynamic_cast<InProcessEngine *>(engine) == nullptr) {
       return engine;
     }
     std::unique_ptr<Engine> &watched = watched_[spec];
