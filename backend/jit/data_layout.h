@@ -13,6 +13,8 @@ namespace lockstep::jit {
 struct Section {
   size_t offset = 0;
   size_t size = 0;
+
+  bool operator==(const Section &) const = default;
 };
 
 /// The globals lie below the code, so their distance from it is known before any is generated. A

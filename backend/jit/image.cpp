@@ -7,38 +7,44 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <utility>
 
 namespace lockstep {
+namespace {
 
-using jit::Access;
+/// Leaves alone each page of zeros, which the system then need not provide until it is used.
+void copyOverZeros(std::span<const uint8_t> bytes, uint8_t *to) {
+  static constexpr std::array<uint8_t, jit::kPageSize> kZeros{};
+  for (size_t offset = 0; offset < bytes.size(); offset += kZeros.size()) {
+    const size_t size = std::min(kZeros.size(), bytes.size() - offset);
+    if (std::memcmp(&bytes[offset], kZeros.data(), size) != 0) {
+      std::memcpy(to + offset, &bytes[offset], size);
+    }
+  }
+}
+
+} // namespace
 
 Result<std::unique_ptr<Code::Image>> Code::Image::load(const Module &module, const Parts &parts) {
   const jit::DataLayout &layout = parts.layout;
-  const size_t codeSize = ir::alignUp(std::max<size_t>(parts.code.size(), 1), jit::kPageSize);
-  const bool hasData = layout.codeOffset != 0;
-  auto image = std::make_unique<Image>(LOCKSTEP_TRY(jit::Mapping::create(
-      layout.codeOffset + codeSize, hasData ? Access::None : Access::ReadWrite)));
-  const jit::Mapping &memory = image->memory_;
-  if (hasData) {
-    LOCKSTEP_TRY(image->loadGlobals(module, parts));
-    LOCKSTEP_TRY(memory.protect(layout.codeOffset, codeSize, Access::ReadWrite));
-  }
-  std::ranges::copy(parts.code, memory.data() + layout.codeOffset);
-  LOCKSTEP_TRY(memory.protect(layout.codeOffset, codeSize, Access::ReadExecute));
+  const jit::Section code{layout.codeOffset,
+                          ir::alignUp(std::max<size_t>(parts.code.size(), 1), jit::kPageSize)};
+  auto image = std::make_unique<Image>(
+      LOCKSTEP_TRY(jit::ModuleMemory::create({layout.variables, layout.constants, code})));
+  LOCKSTEP_TRY(image->loadGlobals(module, parts));
+  std::ranges::copy(parts.code, image->memory_->data() + code.offset);
+  LOCKSTEP_TRY(image->memory_->seal());
   image->listSymbols(module, parts);
   return image;
 }
 
 Result<void> Code::Image::loadGlobals(const Module &module, const Parts &parts) {
-  for (const jit::Section &section : {parts.layout.variables, parts.layout.constants}) {
-    LOCKSTEP_TRY(memory_.protect(section.offset, section.size, Access::ReadWrite));
-  }
   for (const GlobalId id : ir::globalsOf(module)) {
     const Global &global = module.global(id);
     uint8_t *bytes = addressOf(id, parts);
-    std::ranges::copy(global.bytes, bytes);
+    copyOverZeros(global.bytes, bytes);
     for (const auto &[position, target] : global.relocations) {
       const uint8_t *base = target.global ? addressOf(target.global, parts)
                                           : addressOf(target.function, module, parts);
@@ -50,7 +56,7 @@ Result<void> Code::Image::loadGlobals(const Module &module, const Parts &parts) 
       std::memcpy(bytes + position, &pointer, sizeof pointer);
     }
   }
-  return memory_.protect(parts.layout.constants.offset, parts.layout.constants.size, Access::Read);
+  return {};
 }
 
 void Code::Image::listSymbols(const Module &module, const Parts &parts) {
@@ -68,7 +74,7 @@ void Code::Image::listSymbols(const Module &module, const Parts &parts) {
 }
 
 uint8_t *Code::Image::addressOf(GlobalId global, const Parts &parts) const {
-  return memory_.data() + parts.layout.codeOffset + parts.layout.globalOffsets[global.index];
+  return memory_->data() + parts.layout.codeOffset + parts.layout.globalOffsets[global.index];
 }
 
 uint8_t *Code::Image::addressOf(FunctionId function, const Module &module,
@@ -76,7 +82,7 @@ uint8_t *Code::Image::addressOf(FunctionId function, const Module &module,
   if (!module.isDefined(function)) {
     return static_cast<uint8_t *>(parts.hostFunctions[function.index]);
   }
-  return memory_.data() + parts.layout.codeOffset + parts.functions[function.index].offset;
+  return memory_->data() + parts.layout.codeOffset + parts.functions[function.index].offset;
 }
 
 const Code::Image::Symbol *Code::Image::find(std::string_view name) const {

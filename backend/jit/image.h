@@ -1,7 +1,7 @@
 #pragma once
 
 #include "backend/jit/data_layout.h"
-#include "backend/jit/mapping.h"
+#include "backend/jit/module_memory.h"
 #include "backend/x64/encode/code_buffer.h"
 
 #include <lockstep/compile.h>
@@ -35,7 +35,7 @@ public:
 
   static Result<std::unique_ptr<Image>> load(const Module &module, const Parts &parts);
 
-  explicit Image(jit::Mapping memory) : memory_(std::move(memory)) {}
+  explicit Image(jit::ModuleMemory::Pointer memory) : memory_(std::move(memory)) {}
 
   const Symbol *find(std::string_view name) const;
 
@@ -47,7 +47,7 @@ private:
   uint8_t *addressOf(GlobalId global, const Parts &parts) const;
   uint8_t *addressOf(FunctionId function, const Module &module, const Parts &parts) const;
 
-  jit::Mapping memory_;
+  jit::ModuleMemory::Pointer memory_;
   /// By name.
   std::vector<Symbol> symbols_;
 };

@@ -1,7 +1,5 @@
 #include "backend/jit/mapping.h"
 
-#include "backend/jit/spare_pages.h"
-
 #include <fmt/format.h>
 #include <sys/mman.h>
 
@@ -32,28 +30,20 @@ std::unexpected<Error> systemFailure(const char *action) {
 } // namespace
 
 Result<Mapping> Mapping::create(size_t size, Access access) {
-  const bool recyclable = access == Access::ReadWrite;
-  if (uint8_t *spare = recyclable ? takeSparePages(size) : nullptr) {
-    return Mapping({spare, size}, recyclable);
-  }
   // Pages that are about to be written are cheaper to get now than by a fault each. As they are
   // then reserved anyway, the other flag only keeps the kernel from joining them to the heap's
   // mappings, and parting them again, at each change of access.
-  const int flags = MAP_PRIVATE | MAP_ANONYMOUS | (recyclable ? MAP_POPULATE | MAP_NORESERVE : 0);
+  const int flags = MAP_PRIVATE | MAP_ANONYMOUS |
+                    (access == Access::ReadWrite ? MAP_POPULATE | MAP_NORESERVE : 0);
   void *pages = mmap(nullptr, size, protectionFor(access), flags, -1, 0);
   if (pages == MAP_FAILED) {
     return systemFailure("map");
   }
-  return Mapping({static_cast<uint8_t *>(pages), size}, recyclable);
+  return Mapping({static_cast<uint8_t *>(pages), size});
 }
 
 Mapping::~Mapping() {
-  if (pages_.empty()) {
-    return;
-  }
-  if (recyclable_) {
-    releasePages(pages_);
-  } else {
+  if (!pages_.empty()) {
     munmap(pages_.data(), pages_.size());
   }
 }

@@ -21,8 +21,7 @@ public:
   static Result<Mapping> create(size_t size, Access access);
 
   Mapping(const Mapping &) = delete;
-  Mapping(Mapping &&other) noexcept
-      : pages_(std::exchange(other.pages_, {})), recyclable_(other.recyclable_) {}
+  Mapping(Mapping &&other) noexcept : pages_(std::exchange(other.pages_, {})) {}
   Mapping &operator=(const Mapping &) = delete;
   Mapping &operator=(Mapping &&) = delete;
   ~Mapping();
@@ -32,11 +31,9 @@ public:
   Result<void> protect(size_t offset, size_t size, Access access) const;
 
 private:
-  Mapping(std::span<uint8_t> pages, bool recyclable) : pages_(pages), recyclable_(recyclable) {}
+  explicit Mapping(std::span<uint8_t> pages) : pages_(pages) {}
 
   std::span<uint8_t> pages_;
-  /// One that starts untouchable is not: wiping it would fill its guard pages.
-  bool recyclable_;
 };
 
 } // namespace lockstep::jit
