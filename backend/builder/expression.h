@@ -2,7 +2,6 @@
 
 #include "backend/ir/typing.h"
 
-#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <span>
@@ -17,7 +16,10 @@ struct Expression {
   Expression() = default;
   Expression(Op op, std::span<const Value> inputs, const Details &details)
       : op(op), count(static_cast<uint8_t>(inputs.size())), details(details) {
-    std::ranges::copy(inputs, operands.begin());
+    // With a fixed bound, this is three moves and not a call.
+    for (size_t index = 0; index < kMaxOperands; ++index) {
+      operands[index] = index < inputs.size() ? inputs[index] : Value{};
+    }
   }
 
   std::span<const Value> inputs() const { return {operands.data(), count}; }
@@ -25,6 +27,8 @@ struct Expression {
 
   Op op{};
   uint8_t count = 0;
+  /// A rule made it, in place of another.
+  bool isRewritten = false;
   std::array<Value, kMaxOperands> operands;
   Details details;
 };

@@ -4,6 +4,7 @@
 #include "backend/ir/cfg.h"
 #include "backend/ir/try.h"
 
+#include <algorithm>
 #include <span>
 #include <vector>
 
@@ -17,7 +18,7 @@ public:
   Replayer(const ir::Body &source, Builder &builder)
       : source_(source), builder_(builder), values_(source.valueCount()),
         blocks_(source.blockCount()) {
-    operands_.reserve(kUsualOperands);
+    phis_.reserve(source.layout().size() - 1);
   }
 
   Result<void> run() {
@@ -56,25 +57,25 @@ private:
   }
 
   void replayInstruction(Value value) {
-    const std::span<const Block> targets = translate(source_.targets(value));
-    operands_.clear();
-    for (const Value operand : source_.operands(value)) {
-      operands_.push_back(translate(operand));
-    }
-    values_[value.index] = builder_.emit(source_.op(value), operands_, source_.details(value),
+    const std::span<const Block> targets = translate(source_.targets(value), targets_);
+    const std::span<const Value> operands = translate(source_.operands(value), operands_);
+    values_[value.index] = builder_.emit(source_.op(value), operands, source_.details(value),
                                          source_.type(value), targets);
     if (const Value second = source_.second(value)) {
       values_[second.index] = builder_.results(values_[value.index]).second;
     }
   }
 
-  std::span<const Block> translate(std::span<const Block> targets) {
-    targets_.clear();
-    for (const Block target : targets) {
-      targets_.push_back(blocks_[target.index]);
+  template <typename Item>
+  std::span<const Item> translate(std::span<const Item> items, std::vector<Item> &room) {
+    if (items.size() > room.size()) {
+      room.resize(items.size() + kUsualOperands);
     }
-    return targets_;
+    std::ranges::transform(items, room.begin(), [&](Item item) { return translate(item); });
+    return {room.data(), items.size()};
   }
+
+  Block translate(Block block) const { return blocks_[block.index]; }
 
   Value translate(Value value) {
     Value &translated = values_[value.index];

@@ -1,12 +1,11 @@
 #include "backend/builder/simplifier.h"
 
 #include "backend/builder/fold/fold.h"
-#include "backend/builder/rules/rule.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <span>
+#include <utility>
 
 namespace lockstep::builder {
 namespace {
@@ -14,16 +13,20 @@ namespace {
 /// Rules are meant to make progress. This bounds the work should two ever undo each other.
 constexpr unsigned kMaxRewrites = 16;
 
-Rewrite firstRewrite(const Site &site, std::span<const Rule *const> rules, const StepGate &gate) {
-  for (const Rule *rule : rules) {
-    if (const Rewrite rewrite = rule->apply(site); rewrite && (!gate || gate(rule->name))) {
+} // namespace
+
+Rewrite Simplifier::firstRewrite(const Site &site, Signs signs) const {
+  for (const Rule *rule : rules_[std::to_underlying(site.op)].rules) {
+    if ((rule->needs & signs) == 0) {
+      continue;
+    }
+    const Rewrite rewrite = rule->apply(site);
+    if (rewrite && (!options_.gate || options_.gate(rule->name))) {
       return rewrite;
     }
   }
   return {};
 }
-
-} // namespace
 
 std::optional<ValuePair> Simplifier::fold(const Expression &expression, ir::ResultTypes types) {
   const std::optional<ValuePair> folded = foldConstants(body_, expression, types);
@@ -34,11 +37,11 @@ std::optional<ValuePair> Simplifier::fold(const Expression &expression, ir::Resu
   return folded;
 }
 
-std::optional<ValuePair> Simplifier::simplify(Expression &expression, ir::ResultTypes types) {
+std::optional<ValuePair> Simplifier::rewrite(Expression &expression, ir::ResultTypes types,
+                                             Signs signs) {
   const auto isConstant = [&](Value operand) { return body_.isConstant(operand); };
   for (unsigned round = 0; round < kMaxRewrites; ++round) {
-    const auto constants = std::ranges::count_if(expression.inputs(), isConstant);
-    if (options_.foldConstants && constants == expression.count) {
+    if (options_.foldConstants && std::ranges::all_of(expression.inputs(), isConstant)) {
       if (const std::optional<ValuePair> folded = fold(expression, types)) {
         return folded;
       }
@@ -46,9 +49,7 @@ std::optional<ValuePair> Simplifier::simplify(Expression &expression, ir::Result
     if (!options_.applyRules) {
       break;
     }
-    const Site site(body_, expression, types.first);
-    const Rewrite rewrite =
-        firstRewrite(site, rulesFor(expression.op, constants != 0), options_.gate);
+    const Rewrite rewrite = firstRewrite(Site(body_, expression, types.first), signs);
     if (!rewrite) {
       break;
     }
@@ -57,6 +58,8 @@ std::optional<ValuePair> Simplifier::simplify(Expression &expression, ir::Result
       return body_.op(value) == Op::FunctionAddress ? std::nullopt : std::optional(rewrite.values);
     }
     expression = rewrite.expression;
+    expression.isRewritten = true;
+    signs = signsOf(expression);
   }
   return std::nullopt;
 }

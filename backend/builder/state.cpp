@@ -45,8 +45,13 @@ void Builder::State::refuse(std::string_view complaint) {
                        : std::string(complaint)};
 }
 
+void Builder::State::refuseLate(Op op) {
+  refuse(fmt::format("{} comes after the end of its block", ir::nameOf(op)));
+}
+
 void Builder::State::moveTo(Block block) {
   current_ = block;
+  terminator_ = body_->terminator(block);
   justEnded_ = false;
 }
 
@@ -56,13 +61,14 @@ bool Builder::State::checkPlace(Op op) {
     return require(current_ != body_->entry(), "the entry block cannot have a phi");
   }
   const bool ends = ir::info(op).has(ir::kTerminator);
-  if (ends ? static_cast<bool>(body_->terminator(current_)) : justEnded_ && op != Op::Slot) {
-    refuse(fmt::format("{} comes after the end of its block", ir::nameOf(op)));
+  if (ends ? static_cast<bool>(terminator_) : justEnded_ && op != Op::Slot) {
+    refuseLate(op);
   }
   return require(!ir::info(op).has(ir::kLowered), "that op exists only inside the backend");
 }
 
-Value Builder::State::emit(const ir::Draft &draft) {
+// Every instruction takes this path, which is too short to pay for calls.
+[[gnu::flatten]] Value Builder::State::emit(const ir::Draft &draft) {
   if (error_ || !checkPlace(draft.op)) {
     return {};
   }
@@ -105,13 +111,17 @@ Value Builder::State::reuseOrCreate(const ir::Draft &draft, ir::ResultTypes type
 
 Value Builder::State::create(const ir::Draft &draft, ir::ResultTypes types) {
   const Value value = body_->create(draft.op, types, draft.operands, draft.details, draft.targets);
-  const Block block = draft.op == Op::Slot ? body_->entry() : current_;
-  Value position = body_->terminator(block);
-  if (draft.op == Op::Phi && body_->last(block) && body_->op(body_->last(block)) != Op::Phi) {
-    position = body_->firstNonPhi(block);
+  if (draft.op == Op::Slot) {
+    body_->insert(body_->entry(), body_->terminator(body_->entry()), value);
+    return value;
   }
-  body_->insert(block, position, value);
-  justEnded_ = justEnded_ || ir::info(draft.op).has(ir::kTerminator);
+  const bool goesBack =
+      draft.op == Op::Phi && body_->last(current_) && body_->op(body_->last(current_)) != Op::Phi;
+  body_->insert(current_, goesBack ? body_->firstNonPhi(current_) : terminator_, value);
+  if (ir::info(draft.op).has(ir::kTerminator)) {
+    terminator_ = value;
+    justEnded_ = true;
+  }
   return value;
 }
 

@@ -32,7 +32,7 @@ public:
     }
     return !error_;
   }
-  void refuse(std::string_view complaint);
+  [[gnu::cold, gnu::noinline]] void refuse(std::string_view complaint);
   bool exists(Value value) const { return value.index < body_->valueCount(); }
   bool exists(Block block) const { return block.index < body_->blockCount(); }
 
@@ -42,6 +42,7 @@ public:
   Result<void> finish();
 
 private:
+  [[gnu::cold, gnu::noinline]] void refuseLate(Op op);
   bool checkPlace(Op op);
   ValuePair compute(const ir::Draft &draft, ir::ResultTypes types);
   Value reuseOrCreate(const ir::Draft &draft, ir::ResultTypes types);
@@ -57,6 +58,8 @@ private:
   builder::Variables variables_;
   ir::ComputationTable computed_;
   Block current_;
+  /// Of the current block, if it has one.
+  Value terminator_;
   /// The current block got its terminator, and the caller has not asked to go back before it.
   bool justEnded_ = false;
   bool finished_ = false;

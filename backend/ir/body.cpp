@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <array>
 #include <cassert>
-#include <functional>
 #include <utility>
 
 namespace lockstep::ir {
@@ -18,21 +17,25 @@ constexpr size_t kFirstBlocks = 16;
 /// Growing copies into fresh pages, whereas room that is never touched costs next to nothing.
 constexpr size_t kValueGrowth = 4;
 
+template <typename T>
+[[gnu::noinline]] void growAndAppend(std::vector<T> &pool, std::span<const T> items) {
+  std::vector<T> larger;
+  larger.reserve((pool.size() + items.size()) * 2);
+  larger.assign(pool.begin(), pool.end());
+  larger.insert(larger.end(), items.begin(), items.end());
+  pool = std::move(larger);
+}
+
 /// Adds `items`, which may lie in `pool` itself, and returns where they start.
 template <typename T> uint32_t appendTo(std::vector<T> &pool, std::span<const T> items) {
   const auto start = static_cast<uint32_t>(pool.size());
-  const std::less<const T *> before;
-  const bool inPool =
-      !before(items.data(), pool.data()) && before(items.data(), pool.data() + start);
-  if (!inPool) {
-    for (const T item : items) {
-      pool.push_back(item);
-    }
+  if (items.size() > pool.capacity() - start) {
+    growAndAppend(pool, items);
     return start;
   }
-  const auto offset = static_cast<size_t>(items.data() - pool.data());
-  pool.resize(start + items.size());
-  std::copy_n(pool.data() + offset, items.size(), pool.data() + start);
+  for (const T item : items) {
+    pool.push_back(item);
+  }
   return start;
 }
 
@@ -65,7 +68,7 @@ Value Body::incoming(Value phi, Block from) const {
 
 Value Body::addNode(Op op, Type type, const Details &details) {
   const Value value{valueCount()};
-  if (values_.size() == values_.capacity()) {
+  if (values_.size() == values_.capacity()) [[unlikely]] {
     values_.reserve(std::max(kFirstValues, values_.size() * kValueGrowth));
     places_.reserve(values_.capacity());
     operands_.reserve(values_.capacity() * 2);
@@ -111,6 +114,9 @@ Value Body::constant(Type type, std::span<const Bits> lanes) {
 }
 
 Value Body::constant(Type type, Bits everyLane) {
+  if (!type.isVector()) {
+    return constant(type, {&everyLane, 1});
+  }
   std::array<Bits, kMaxLanes> lanes;
   std::fill_n(lanes.begin(), type.lanes(), everyLane);
   return constant(type, std::span(lanes).first(type.lanes()));
@@ -118,8 +124,11 @@ Value Body::constant(Type type, Bits everyLane) {
 
 Value Body::create(Op op, ResultTypes types, std::span<const Value> operands,
                    const Details &details, std::span<const Block> targets) {
+  // Making room may move the operands, so they go first.
+  const uint32_t firstOperand = appendTo(operands_, operands);
   const Value value = addNode(op, types.first, details);
-  setOperands(value, operands);
+  values_.back().firstOperand = firstOperand;
+  values_.back().operandCount = static_cast<uint32_t>(operands.size());
   if (!targets.empty()) {
     setTargets(value, targets);
   }
@@ -181,9 +190,8 @@ void Body::redirectIncoming(Block block, Block from, Block to) {
 
 void Body::replaceUses(std::span<const Value> replacements) {
   std::vector<Value> shortened(replacements.begin(), replacements.end());
-  const auto isReplaced = [&](Value value) {
-    return value.index < shortened.size() && shortened[value.index] &&
-           shortened[value.index] != value;
+  const auto isReplaced = [table = std::span(shortened)](Value value) {
+    return value.index < table.size() && table[value.index] && table[value.index] != value;
   };
   const auto resolve = [&](Value value) {
     Value end = value;
@@ -195,11 +203,14 @@ void Body::replaceUses(std::span<const Value> replacements) {
     }
     return end;
   };
-  for (const Node &node : values_) {
-    if (node.op == Op::Second) {
+  // The whole pool, which is quicker than asking whose operands are still in use.
+  for (Value &operand : operands_) {
+    if (!isReplaced(operand)) {
       continue;
     }
-    for (Value &operand : std::span(operands_).subspan(node.firstOperand, node.operandCount)) {
+    const Value flag = second(operand);
+    const bool linksSecond = flag && operands(flag).data() == &operand;
+    if (!linksSecond) {
       operand = resolve(operand);
     }
   }
@@ -258,8 +269,9 @@ Value Body::firstNonPhi(Block block) const {
 }
 
 std::span<const Block> Body::successors(Block block) const {
-  const Value value = terminator(block);
-  return value ? targets(value) : std::span<const Block>{};
+  // Of the instructions that have targets, only a phi is no terminator.
+  const Value value = last(block);
+  return value && op(value) != Op::Phi ? targets(value) : std::span<const Block>{};
 }
 
 void Body::insert(Block block, Value position, Value value) {

@@ -2,29 +2,22 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 namespace lockstep::ir {
 namespace {
 
-struct Edge {
-  Block from;
-  Block to;
-};
-
-/// Each one once, however often its terminator names the target.
-std::vector<Edge> edgesOf(const Body &body) {
-  std::vector<Edge> edges;
-  edges.reserve(body.layout().size() * 2);
-  std::vector<Block> lastSource(body.blockCount());
+/// Each one once, however often its terminator names the target. `lastSource` goes by block.
+template <typename Visit>
+void forEachEdge(const Body &body, std::vector<uint32_t> &lastSource, Visit visit) {
+  lastSource.assign(body.blockCount(), Block::kNone);
   for (const Block block : body.layout()) {
     for (const Block successor : body.successors(block)) {
-      if (lastSource[successor.index] != block) {
-        lastSource[successor.index] = block;
-        edges.emplace_back(block, successor);
+      if (std::exchange(lastSource[successor.index], block.index) != block.index) {
+        visit(block, successor);
       }
     }
   }
-  return edges;
 }
 
 void dropIncomingFromUnreachable(Body &body, const Cfg &cfg, Value phi) {
@@ -70,15 +63,13 @@ Cfg::Cfg(const Body &body) {
 void Cfg::findPredecessors(const Body &body) {
   // Counted two places along, so that filling shifts each start to its own place.
   firstPredecessor_.assign(body.blockCount() + 2, 0);
-  const std::vector<Edge> edges = edgesOf(body);
-  for (const Edge edge : edges) {
-    ++firstPredecessor_[edge.to.index + 2];
-  }
+  // The ranks are not known yet, and lend their room.
+  forEachEdge(body, rank_, [&](Block, Block to) { ++firstPredecessor_[to.index + 2]; });
   std::partial_sum(firstPredecessor_.begin(), firstPredecessor_.end(), firstPredecessor_.begin());
-  predecessors_.resize(edges.size());
-  for (const Edge edge : edges) {
-    predecessors_[firstPredecessor_[edge.to.index + 1]++] = edge.from;
-  }
+  predecessors_.resize(firstPredecessor_.back());
+  forEachEdge(body, rank_, [&](Block from, Block to) {
+    predecessors_[firstPredecessor_[to.index + 1]++] = from;
+  });
 }
 
 void Cfg::findOrder(const Body &body) {

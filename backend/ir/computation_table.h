@@ -26,19 +26,25 @@ public:
       newest = std::max(newest, operand.index);
     }
     if (newest >= users_.size()) {
-      users_.resize(body_.valueCount() + kGrowthStep);
+      grow();
     }
-    const auto matches = [&](Value earlier) { return computesSame(body_, earlier, draft, result); };
     for (Value &user : users_[newest]) {
-      if (!user || matches(user)) {
+      if (!user || computesSame(body_, user, draft, result)) {
         return user;
       }
     }
-    return overflow_.entry(hashOf(draft, result), matches);
+    return overflowEntry(draft, result);
   }
 
 private:
-  static constexpr size_t kGrowthStep = 128;
+  static constexpr size_t kGrowthStep = 56;
+
+  [[gnu::noinline]] void grow() { users_.resize(body_.valueCount() + kGrowthStep); }
+  [[gnu::noinline]] Value &overflowEntry(const Draft &draft, Type result) {
+    return overflow_.entry(hashOf(draft, result), [&](Value earlier) {
+      return computesSame(body_, earlier, draft, result);
+    });
+  }
 
   const Body &body_;
   std::vector<std::array<Value, 4>> users_;

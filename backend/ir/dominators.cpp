@@ -38,7 +38,10 @@ private:
       uint32_t from;
       Block to;
     };
-    std::vector<Edge> stack{{0, body.entry()}};
+    nodes_.reserve(body.layout().size());
+    std::vector<Edge> stack;
+    stack.reserve(body.layout().size());
+    stack.push_back({0, body.entry()});
     while (!stack.empty()) {
       const Edge edge = stack.back();
       stack.pop_back();

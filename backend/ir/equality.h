@@ -19,9 +19,8 @@ inline uint64_t hashOf(const Draft &draft, Type result) {
 
 /// Flags count: a value with `nsw` may be poison where the one without is not.
 inline bool computesSame(const Body &body, Value value, const Draft &draft, Type result) {
-  return body.op(value) == draft.op && body.type(value) == result &&
-         body.details(value) == draft.details &&
-         std::ranges::equal(body.operands(value), draft.operands);
+  return body.op(value) == draft.op && std::ranges::equal(body.operands(value), draft.operands) &&
+         body.type(value) == result && body.details(value) == draft.details;
 }
 
 } // namespace lockstep::ir

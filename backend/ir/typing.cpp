@@ -5,8 +5,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <bit>
+#include <limits>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace lockstep::ir {
@@ -21,10 +24,26 @@ bool isIndex(Type type) { return type.isScalar() && type.isInteger() && type.bit
 bool isWord(Type type) { return type == kI64 || type == kPtr; }
 bool isPromoted(Type type) { return isWord(type) || type == kI32 || type == kF64; }
 
-/// A field is set exactly when its op has choices for it.
-template <typename T> bool isAmong(T value, std::span<const T> choices) {
-  return choices.empty() ? value == T{} : std::ranges::find(choices, value) != choices.end();
-}
+/// The values that a field of the details may have. It is set exactly when there are choices.
+template <typename T> class Choices {
+public:
+  Choices() = default;
+  explicit Choices(std::span<const T> choices) : set_(choices.empty() ? bit(T{}) : 0) {
+    for (const T choice : choices) {
+      set_ |= bit(choice);
+    }
+  }
+
+  bool allow(T value) const { return (set_ & bit(value)) != 0; }
+
+private:
+  static uint32_t bit(T value) {
+    const unsigned number = std::to_underlying(value);
+    return number < std::numeric_limits<uint32_t>::digits ? uint32_t{1} << number : 0;
+  }
+
+  uint32_t set_ = 0;
+};
 
 std::span<const Predicate> predicatesFor(Op op) {
   if (op == Op::ICmp) {
@@ -33,20 +52,58 @@ std::span<const Predicate> predicatesFor(Op op) {
   return op == Op::FCmp ? floatPredicates() : std::span<const Predicate>{};
 }
 
+/// All that an op asks of an instruction apart from types, gathered once.
+struct Form {
+  std::optional<unsigned> operandCount;
+  Choices<Predicate> predicates;
+  Choices<RmwOp> rmwOps;
+  Choices<Ordering> orderings;
+  Choices<Ordering> failureOrderings;
+  bool statesType = false;
+  bool takesAlignment = false;
+  bool takesImmediate = false;
+  /// Whether it may do without any details.
+  bool mayBeBare = false;
+};
+
+Form makeForm(const OpInfo &row) {
+  const Op op = row.op;
+  const Shape shape = row.shape;
+  const bool bare = predicatesFor(op).empty() && orderingsFor(op).empty() && !takesAlignment(shape);
+  return {operandCount(shape),
+          Choices(predicatesFor(op)),
+          Choices(shape == Shape::AtomicRmw ? rmwOps() : std::span<const RmwOp>{}),
+          Choices(orderingsFor(op)),
+          Choices(shape == Shape::CmpXchg ? failureOrderings() : std::span<const Ordering>{}),
+          statesType(shape),
+          takesAlignment(shape),
+          takesImmediate(shape),
+          bare};
+}
+
+const Form &formOf(Op op) {
+  static const auto forms = [] {
+    std::array<Form, kOpTable.size()> table;
+    std::ranges::transform(kOpTable, table.begin(), makeForm);
+    return table;
+  }();
+  return forms[std::to_underlying(op)];
+}
+
 class TypeChecker {
 public:
   TypeChecker(const Module &module, FunctionId function, const Draft &draft)
       : module_(module), function_(function), body_(module.body(function)), draft_(draft),
-        shape_(shapeOf(draft.op)) {}
+        shape_(shapeOf(draft.op)), form_(formOf(draft.op)) {}
 
-  Typed check() const {
+  [[gnu::noinline]] Typed check() const {
     LOCKSTEP_TRY(checkOperandsExist());
     LOCKSTEP_TRY(checkTargets());
     // Most instructions are arithmetic without details, for which there is nothing to look at.
-    if (shape_ > Shape::Overflow || draft_.details != Details{}) {
+    if (!form_.mayBeBare || draft_.details != Details{}) {
       LOCKSTEP_TRY(checkDetails());
     }
-    if (statesType(shape_) && !draft_.type.isValue()) {
+    if (form_.statesType && !draft_.type.isValue()) {
       return refuse(fmt::format("cannot yield {}", toString(draft_.type)));
     }
     return checkShape();
@@ -64,7 +121,7 @@ private:
   bool sameFloats() const { return type(0).isFloat() && allOfType(type(0), 1); }
   Type mask() const { return type(0).withElement(kI1); }
 
-  std::unexpected<Error> refuse(std::string_view complaint) const {
+  [[gnu::cold]] std::unexpected<Error> refuse(std::string_view complaint) const {
     return fail(fmt::format("{} {}", nameOf(draft_.op), complaint));
   }
 
@@ -86,7 +143,7 @@ private:
   }
 
   Result<void> checkOperandsExist() const {
-    const std::optional<unsigned> wanted = operandCount(shape_);
+    const std::optional<unsigned> wanted = form_.operandCount;
     if (wanted && *wanted != count()) {
       return refuse(fmt::format("takes {} operands, but got {}", *wanted, count()));
     }
@@ -136,19 +193,19 @@ private:
     if (strayFlags != 0) {
       return refuse(fmt::format("cannot be {}", nameOfFlag(std::bit_floor(strayFlags))));
     }
-    if (!isAmong(details.predicate, predicatesFor(draft_.op))) {
+    if (!form_.predicates.allow(details.predicate)) {
       return refuse("lacks its predicate, or has one of the wrong kind");
     }
-    if (!isAmong(details.rmw, shape_ == Shape::AtomicRmw ? rmwOps() : std::span<const RmwOp>{})) {
+    if (!form_.rmwOps.allow(details.rmw)) {
       return refuse("lacks its operation, or cannot have one");
     }
     LOCKSTEP_TRY(checkOrderings());
     const bool aligned =
         std::has_single_bit(details.alignment) && details.alignment <= kMaxAlignment;
-    if (takesAlignment(shape_) ? !aligned : details.alignment != 0) {
+    if (form_.takesAlignment ? !aligned : details.alignment != 0) {
       return refuse(fmt::format("cannot have the alignment {}", details.alignment));
     }
-    const bool stray = (details.immediate != 0 && !takesImmediate(shape_)) ||
+    const bool stray = (details.immediate != 0 && !form_.takesImmediate) ||
                        (details.tail != TailKind::None && shape_ != Shape::Call) ||
                        (!details.memoryType.isVoid() && shape_ != Shape::StoreTrunc);
     if (stray) {
@@ -159,11 +216,8 @@ private:
 
   Result<void> checkOrderings() const {
     const Details &details = draft_.details;
-    const std::span<const Ordering> allowed = orderingsFor(draft_.op);
-    if (shape_ == Shape::CmpXchgPair || isAmong(details.ordering, allowed)) {
-      const auto onFailure =
-          shape_ == Shape::CmpXchg ? failureOrderings() : std::span<const Ordering>{};
-      if (shape_ == Shape::CmpXchgPair || isAmong(details.failureOrdering, onFailure)) {
+    if (shape_ == Shape::CmpXchgPair || form_.orderings.allow(details.ordering)) {
+      if (shape_ == Shape::CmpXchgPair || form_.failureOrderings.allow(details.failureOrdering)) {
         return {};
       }
       return refuse("needs monotonic, acquire or seq_cst as its ordering on failure");
@@ -463,7 +517,20 @@ private:
   const Body &body_;
   const Draft &draft_;
   Shape shape_;
+  const Form &form_;
 };
+
+/// Half of all instructions are such arithmetic, which passes every check.
+bool isPlainArithmetic(const Body &body, const Draft &draft) {
+  const OpInfo &row = info(draft.op);
+  if (row.shape != Shape::IntBinary || draft.operands.size() != 2 || !draft.targets.empty() ||
+      std::max(draft.operands[0], draft.operands[1]).index >= body.valueCount()) {
+    return false;
+  }
+  const Type type = body.type(draft.operands[0]);
+  const Details allowed{.flags = static_cast<Flags>(draft.details.flags & row.allowedFlags)};
+  return type.isInteger() && type == body.type(draft.operands[1]) && draft.details == allowed;
+}
 
 } // namespace
 
@@ -473,6 +540,9 @@ Draft draftOf(const Body &body, Value instruction) {
 }
 
 Result<ResultTypes> checkTypes(const Module &module, FunctionId function, const Draft &draft) {
+  if (const Body &body = module.body(function); isPlainArithmetic(body, draft)) {
+    return ResultTypes{body.type(draft.operands[0])};
+  }
   return TypeChecker(module, function, draft).check();
 }
 

@@ -126,6 +126,9 @@ bool dividesByConstant(const ir::Body &body, Value value) {
 } // namespace
 
 void divideByConstants(Unit &unit) {
+  if (!unit.mayHave({Op::UDiv, Op::SDiv, Op::URem, Op::SRem})) {
+    return;
+  }
   ir::Body &body = unit.body;
   ir::Replacements replacements(body);
   for (const Block block : body.layout()) {

@@ -30,10 +30,32 @@ bool isCheap(const ir::Body &body, Value value) {
 
 class IfConverter {
 public:
-  explicit IfConverter(Unit &unit) : unit_(unit), body_(unit.body), cfg_(unit.cfg()) {}
+  explicit IfConverter(Unit &unit)
+      : unit_(unit), body_(unit.body), cfg_(unit.cfg()), replacements_(body_) {}
+
+  /// The graph goes stale on the way, but each block that is left keeps as many predecessors.
+  void run() {
+    bool changed = false;
+    for (const Block block : cfg_.reversePostOrder()) {
+      while (body_.first(block) && convert(block)) {
+        changed = true;
+      }
+    }
+    if (changed) {
+      replacements_.apply();
+      unit_.removeEmptiedBlocks();
+    }
+  }
+
+private:
+  /// Where one side of the branch arrives, and from which block.
+  struct Side {
+    Block source;
+    Block join;
+  };
 
   bool convert(Block head) {
-    const Value branch = body_.terminator(head);
+    const Value branch = body_.last(head);
     if (body_.op(branch) != Op::CondBr) {
       return false;
     }
@@ -52,18 +74,10 @@ public:
       const Value select = body_.create(Op::Select, {body_.type(phi)}, operands);
       body_.insertBefore(branch, select);
       body_.setOperand(phi, 0, select);
-      body_.setOperand(phi, 1, select);
     }
-    unit_.jumpStraightTo(branch, body_.targets(branch)[0]);
+    unit_.absorb(head, yes.join, replacements_);
     return true;
   }
-
-private:
-  /// Where one side of the branch arrives, and from which block.
-  struct Side {
-    Block source;
-    Block join;
-  };
 
   Side sideOf(Block head, Block target) const {
     if (cfg_.predecessors(target).size() == 1) {
@@ -88,9 +102,13 @@ private:
     return true;
   }
 
+  /// Leaves the arm empty.
   void hoist(Block arm, Value branch) {
-    while (arm != body_.blockOf(branch) && body_.first(arm) != body_.last(arm)) {
-      const Value value = body_.first(arm);
+    if (arm == body_.blockOf(branch)) {
+      return;
+    }
+    body_.remove(body_.last(arm));
+    for (const Value value : body_.instructions(arm)) {
       body_.remove(value);
       body_.insertBefore(branch, value);
     }
@@ -99,23 +117,14 @@ private:
   Unit &unit_;
   ir::Body &body_;
   const ir::Cfg &cfg_;
+  ir::Replacements replacements_;
 };
 
 } // namespace
 
 void convertIfs(Unit &unit) {
-  if (!unit.hasBranches()) {
-    return;
-  }
-  IfConverter converter(unit);
-  bool changed = false;
-  for (const Block block : unit.reversePostOrder()) {
-    changed = converter.convert(block) || changed;
-  }
-  if (changed) {
-    unit.forgetEdges();
-    unit.removeUnreachableBlocks();
-    unit.mergeStraightBlocks();
+  if (unit.hasBranches()) {
+    IfConverter(unit).run();
   }
 }
 

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <limits>
 #include <vector>
 
 // A load takes the value that was last stored to, or loaded from, the same place as the same type.
@@ -12,6 +13,8 @@
 // all: a call may write anywhere, and an atomic may show another thread's writes.
 namespace lockstep::opt {
 namespace {
+
+constexpr uint32_t kNothing = std::numeric_limits<uint32_t>::max();
 
 /// The few most recent accesses. More would only hold values in registers for longer.
 class KnownMemory {
@@ -37,6 +40,7 @@ public:
   }
 
   void forgetAll() { count_ = 0; }
+  bool empty() const { return count_ == 0; }
 
 private:
   struct Entry {
@@ -51,11 +55,14 @@ private:
 void forwardWithin(ir::Body &body, Block block, KnownMemory &memory,
                    ir::Replacements &replacements) {
   for (const Value value : body.instructions(block)) {
-    replacements.update(value);
     const ir::OpInfo &op = ir::info(body.op(value));
+    if (op.op == Op::PtrAdd) {
+      replacements.update(value);
+    }
     if (!op.has(ir::kReads | ir::kEffect)) {
       continue;
     }
+    replacements.update(value);
     const std::optional<Location> location = plainAccess(body, value);
     if (!location) {
       if (body.hasEffect(value)) {
@@ -75,32 +82,32 @@ void forwardWithin(ir::Body &body, Block block, KnownMemory &memory,
 } // namespace
 
 void forwardLoads(Unit &unit) {
-  struct Visit {
-    Block block;
-    KnownMemory memory;
-  };
+  if (!unit.mayHave({Op::Load})) {
+    return;
+  }
   ir::Body &body = unit.body;
   ir::Replacements replacements(body);
   const auto inherits = [&](Block block) {
     return block != body.entry() && unit.cfg().predecessors(block).size() == 1;
   };
-  std::vector<bool> seen(body.blockCount());
-  std::vector<Visit> pending;
-  for (const Block root : unit.reversePostOrder()) {
-    if (!inherits(root)) {
-      pending.push_back({root, {}});
+  // By block: the place in `passedOn` of what it inherits. Most blocks inherit nothing.
+  std::vector<uint32_t> inheritance(unit.hasBranches() ? body.blockCount() : 0, kNothing);
+  std::vector<KnownMemory> passedOn;
+  KnownMemory memory;
+  for (const Block block : unit.reversePostOrder()) {
+    if (block == body.entry() || inheritance[block.index] == kNothing) {
+      memory.forgetAll();
+    } else {
+      memory = passedOn[inheritance[block.index]];
     }
-    while (!pending.empty()) {
-      Visit visit = pending.back();
-      pending.pop_back();
-      forwardWithin(body, visit.block, visit.memory, replacements);
-      for (const Block successor : body.successors(visit.block)) {
-        if (inherits(successor) && !seen[successor.index]) {
-          seen[successor.index] = true;
-          pending.push_back({successor, visit.memory});
-        }
-      }
+    forwardWithin(body, block, memory, replacements);
+    if (memory.empty() || std::ranges::none_of(body.successors(block), inherits)) {
+      continue;
     }
+    for (const Block successor : body.successors(block)) {
+      inheritance[successor.index] = inherits(successor) ? passedOn.size() : kNothing;
+    }
+    passedOn.push_back(memory);
   }
   unit.mayHaveDeadCode = unit.mayHaveDeadCode || !replacements.empty();
   replacements.apply();

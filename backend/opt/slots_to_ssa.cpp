@@ -105,11 +105,8 @@ private:
 } // namespace
 
 void promoteSlots(Unit &unit) {
-  for (const Value value : unit.body.instructions(unit.body.entry())) {
-    if (unit.body.op(value) == Op::Slot) {
-      SlotPromoter(unit).run();
-      return;
-    }
+  if (unit.mayHave({Op::Slot})) {
+    SlotPromoter(unit).run();
   }
 }
 

@@ -2,8 +2,18 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
+#include <vector>
 
 namespace lockstep::opt {
+
+bool Unit::mayHave(std::initializer_list<Op> ops) {
+  const uint32_t count = body.valueCount();
+  for (uint32_t index = std::exchange(surveyed_, count); index < count; ++index) {
+    seenOps_[std::to_underlying(body.op(Value{index}))] = true;
+  }
+  return std::ranges::any_of(ops, [&](Op op) { return seenOps_[std::to_underlying(op)]; });
+}
 
 bool Unit::hasCycles() {
   return hasBranches() && std::ranges::any_of(reversePostOrder(), [&](Block block) {
@@ -36,6 +46,16 @@ void Unit::removeUnreachableBlocks() {
   }
 }
 
+void Unit::removeEmptiedBlocks() {
+  forgetEdges();
+  if (mayHave({Op::BlockAddress})) {
+    return removeUnreachableBlocks();
+  }
+  std::vector<Block> kept(body.layout().begin(), body.layout().end());
+  std::erase_if(kept, [&](Block block) { return !body.first(block); });
+  body.setLayout(std::move(kept));
+}
+
 void Unit::absorb(Block block, Block next, ir::Replacements &replacements) {
   body.remove(body.terminator(block));
   for (const Value value : body.instructions(next)) {
@@ -66,8 +86,7 @@ void Unit::mergeStraightBlocks() {
   }
   if (merged) {
     replacements.apply();
-    forgetEdges();
-    removeUnreachableBlocks();
+    removeEmptiedBlocks();
   }
 }
 

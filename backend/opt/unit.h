@@ -8,6 +8,8 @@
 
 #include <lockstep/builder.h>
 
+#include <array>
+#include <initializer_list>
 #include <optional>
 
 namespace lockstep::opt {
@@ -16,7 +18,10 @@ namespace lockstep::opt {
 class Unit {
 public:
   Unit(Module &module, FunctionId function, const StepGate &gate)
-      : module(module), body(module.body(function)), gate(gate) {}
+      : module(module), function(function), body(module.body(function)), gate(gate) {}
+
+  /// False only if no value has one of the ops, which lets most passes return at once.
+  bool mayHave(std::initializer_list<Op> ops);
 
   bool hasBranches() const { return body.layout().size() > 1; }
   /// Whether any cycle exists, which is cheaper to know than the loops.
@@ -32,20 +37,26 @@ public:
   /// A pass calls this once it has changed any edge.
   void forgetEdges();
   void removeUnreachableBlocks();
+  /// Drops the blocks that a pass has emptied, and to which nothing leads any more.
+  void removeEmptiedBlocks();
+  /// Moves `next` to the end of `block`, whose terminator is the only way to it.
+  void absorb(Block block, Block next, ir::Replacements &replacements);
   /// Joins each block to its only predecessor, where that goes nowhere else.
   void mergeStraightBlocks();
   /// Replaces a terminator by a branch to one of its targets.
   void jumpStraightTo(Value terminator, Block target);
 
   Module &module;
+  FunctionId function;
   ir::Body &body;
   const StepGate &gate;
   /// False while no instruction can have lost its last use, so a second clean-up is free.
   bool mayHaveDeadCode = true;
 
 private:
-  void absorb(Block block, Block next, ir::Replacements &replacements);
-
+  /// By op, over the values up to `surveyed_`. An op that a value is given later is not seen.
+  std::array<bool, ir::kOpTable.size()> seenOps_{};
+  uint32_t surveyed_ = 0;
   std::optional<ir::Cfg> cfg_;
   std::optional<ir::Dominators> dominators_;
   std::optional<ir::Loops> loops_;

@@ -1,6 +1,5 @@
 #include "backend/builder/simplifier.h"
 #include "backend/ir/computation_table.h"
-#include "backend/ir/equality.h"
 #include "backend/ir/replacements.h"
 #include "backend/opt/passes.h"
 #include "backend/opt/unit.h"
@@ -40,14 +39,15 @@ private:
 
   void visitComputation(Value value) {
     replacements_.update(value);
-    const ir::ResultTypes types = body_.resultTypes(value);
+    const Value second = body_.second(value);
+    const ir::ResultTypes types{body_.type(value), second ? body_.type(second) : kVoid};
     builder::Expression expression(body_.op(value), body_.operands(value), body_.details(value));
     if (const std::optional<ValuePair> known = simplifier_.simplify(expression, types)) {
       replace(value, *known);
       return;
     }
     const ir::Draft draft = expression.draft(types.first);
-    if (!ir::computesSame(body_, value, draft, types.first)) {
+    if (expression.isRewritten) {
       body_.setOp(value, expression.op);
       body_.setDetails(value, expression.details);
       body_.setOperands(value, expression.inputs());

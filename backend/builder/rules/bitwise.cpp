@@ -53,12 +53,12 @@ Rewrite reverseTwice(const Site &at) { return at.x.is(at.op) ? at.x[0] : Rewrite
 std::vector<Rule> bitwiseRules() {
   using enum Op;
   return {
-      {"ones-change-nothing", {And, UMin}, onesChangeNothing, Needs::ConstantOperand},
-      {"ones-absorb", {Or, UMax, UAddSat}, onesAbsorb, Needs::ConstantOperand},
-      {"with-own-complement", {And, Or, Xor}, withOwnComplement},
-      {"absorption", {And, Or}, absorption},
-      {"xor-twice", {Xor}, xorTwice},
-      {"mask-of-clear-bits", {And}, maskOfClearBits, Needs::ConstantOperand},
+      {"ones-change-nothing", {And, UMin}, onesChangeNothing, kConstantOperand},
+      {"ones-absorb", {Or, UMax, UAddSat}, onesAbsorb, kConstantOperand},
+      {"with-own-complement", {And, Or, Xor}, withOwnComplement, operandIs(Xor)},
+      {"absorption", {And, Or}, absorption, operandIs(And) | operandIs(Or)},
+      {"xor-twice", {Xor}, xorTwice, kNested},
+      {"mask-of-clear-bits", {And}, maskOfClearBits, kConstantOperand},
       {"reverse-twice", {BSwap, BitReverse}, reverseTwice},
   };
 }

@@ -38,10 +38,10 @@ Rewrite bitcastToSame(const Site &at) { return at.x.type() == at.type ? at.x : R
 std::vector<Rule> castRules() {
   using enum Op;
   return {
-      {"join-casts", {Trunc, ZExt, SExt, FPExt, Bitcast}, joinCasts},
-      {"sext-of-zext", {SExt}, sextOfZext},
-      {"trunc-of-extension", {Trunc}, truncOfExtension},
-      {"zext-of-trunc", {ZExt}, zextOfTrunc},
+      {"join-casts", {Trunc, ZExt, SExt, FPExt, Bitcast}, joinCasts, kNested},
+      {"sext-of-zext", {SExt}, sextOfZext, operandIs(ZExt)},
+      {"trunc-of-extension", {Trunc}, truncOfExtension, operandIs(ZExt) | operandIs(SExt)},
+      {"zext-of-trunc", {ZExt}, zextOfTrunc, operandIs(Trunc)},
       {"bitcast-to-same", {Bitcast}, bitcastToSame},
   };
 }

@@ -98,13 +98,16 @@ Rewrite constantPredicate(const Site &at) {
 std::vector<Rule> compareRules() {
   using enum Op;
   return {
-      {"compare-self", {ICmp}, compareSelf},
-      {"compare-with-limit", {ICmp}, compareWithLimit},
-      {"compare-boolean", {ICmp}, compareBoolean},
-      {"difference-is-zero", {ICmp}, differenceIsZero},
-      {"compare-extended-constant", {ICmp}, compareExtendedConstant},
-      {"compare-extended-pair", {ICmp}, compareExtendedPair},
-      {"invert-compare", {Xor}, invertCompare},
+      {"compare-self", {ICmp}, compareSelf, kEqualOperands},
+      {"compare-with-limit", {ICmp}, compareWithLimit, kConstantOperand},
+      {"compare-boolean", {ICmp}, compareBoolean, kConstantOperand},
+      {"difference-is-zero", {ICmp}, differenceIsZero, operandIs(Sub) | operandIs(Xor)},
+      {"compare-extended-constant",
+       {ICmp},
+       compareExtendedConstant,
+       operandIs(ZExt) | operandIs(SExt)},
+      {"compare-extended-pair", {ICmp}, compareExtendedPair, operandIs(ZExt) | operandIs(SExt)},
+      {"invert-compare", {Xor}, invertCompare, operandIs(ICmp) | operandIs(FCmp)},
       {"constant-predicate", {FCmp}, constantPredicate},
   };
 }

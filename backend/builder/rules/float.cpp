@@ -64,10 +64,10 @@ Rewrite roundWhatIsWhole(const Site &at) {
 std::vector<Rule> floatRules() {
   using enum Op;
   return {
-      {"float-zero-changes-nothing", {FAdd, FSub}, floatZeroChangesNothing},
-      {"float-one-changes-nothing", {FMul, FDiv}, floatOneChangesNothing},
-      {"float-reciprocal", {FDiv}, floatReciprocal},
-      {"float-add-negation", {FAdd, FSub}, floatAddNegation},
+      {"float-zero-changes-nothing", {FAdd, FSub}, floatZeroChangesNothing, kConstantOperand},
+      {"float-one-changes-nothing", {FMul, FDiv}, floatOneChangesNothing, kConstantOperand},
+      {"float-reciprocal", {FDiv}, floatReciprocal, kConstantOperand},
+      {"float-add-negation", {FAdd, FSub}, floatAddNegation, operandIs(FNeg)},
       {"float-negate-twice", {FNeg}, floatNegateTwice},
       {"float-abs-ignores-sign", {FAbs}, floatAbsIgnoresSign},
       {"round-what-is-whole", roundingOps(), roundWhatIsWhole},

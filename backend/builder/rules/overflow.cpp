@@ -38,11 +38,15 @@ std::vector<Rule> overflowRules() {
   return {
       {"checked-add-zero",
        {SAddOverflow, UAddOverflow, SSubOverflow, USubOverflow},
-       checkedAddZero},
-      {"checked-subtract-self", {SSubOverflow, USubOverflow}, checkedSubtractSelf},
-      {"checked-multiply-zero", {SMulOverflow, UMulOverflow}, checkedMultiplyZero},
-      {"checked-multiply-one", {SMulOverflow, UMulOverflow}, checkedMultiplyOne},
-      {"checked-multiply-minus-one", {SMulOverflow}, checkedMultiplyMinusOne},
+       checkedAddZero,
+       kConstantOperand},
+      {"checked-subtract-self", {SSubOverflow, USubOverflow}, checkedSubtractSelf, kEqualOperands},
+      {"checked-multiply-zero",
+       {SMulOverflow, UMulOverflow},
+       checkedMultiplyZero,
+       kConstantOperand},
+      {"checked-multiply-one", {SMulOverflow, UMulOverflow}, checkedMultiplyOne, kConstantOperand},
+      {"checked-multiply-minus-one", {SMulOverflow}, checkedMultiplyMinusOne, kConstantOperand},
   };
 }
 

@@ -27,7 +27,7 @@ std::vector<Rule> pointerRules() {
   using enum Op;
   return {
       {"offset-of-nothing", {PtrAdd}, offsetOfNothing},
-      {"join-offsets", {PtrAdd}, joinOffsets, Needs::ConstantOperand},
+      {"join-offsets", {PtrAdd}, joinOffsets, kNested},
   };
 }
 

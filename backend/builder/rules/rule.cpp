@@ -19,26 +19,22 @@ std::span<const Rule> allRules() {
   return rules;
 }
 
-std::span<const Rule *const> rulesFor(Op op, bool hasConstantOperand) {
-  struct Lists {
-    std::vector<const Rule *> all;
-    std::vector<const Rule *> withoutConstant;
-  };
+std::span<const RulesOfOp> rulesByOp() {
   static const auto byOp = [] {
-    std::array<Lists, ir::kOpTable.size()> table;
+    std::array<RulesOfOp, ir::kOpTable.size()> table;
     for (const Rule &rule : allRules()) {
-      for (const Op each : rule.ops) {
-        Lists &lists = table[std::to_underlying(each)];
-        lists.all.push_back(&rule);
-        if (rule.needs == Needs::Nothing) {
-          lists.withoutConstant.push_back(&rule);
-        }
+      for (const Op op : rule.ops) {
+        table[std::to_underlying(op)].rules.push_back(&rule);
+        table[std::to_underlying(op)].needs |= rule.needs;
       }
     }
     return table;
   }();
-  const Lists &lists = byOp[std::to_underlying(op)];
-  return hasConstantOperand ? lists.all : lists.withoutConstant;
+  return byOp;
+}
+
+bool Term::isUniform() const {
+  return std::ranges::all_of(lanes(), [&](Bits lane) { return lane == lanes().front(); });
 }
 
 } // namespace lockstep::builder

@@ -12,6 +12,7 @@
 #include <optional>
 #include <span>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 // A rule turns one instruction into a value that exists, or into one other instruction. So it never
@@ -38,11 +39,10 @@ public:
 
   /// Of a constant that is the same in every lane.
   std::optional<Bits> number() const {
-    if (!is(Op::Constant) ||
-        !std::ranges::all_of(lanes(), [&](Bits lane) { return lane == lanes().front(); })) {
+    if (!is(Op::Constant) || (type().isVector() && !isUniform())) {
       return std::nullopt;
     }
-    return lanes().front();
+    return body_->bits(value_);
   }
   bool isZero() const { return number() == 0; }
   bool isOne() const { return number() == 1; }
@@ -55,6 +55,8 @@ public:
   }
 
 private:
+  bool isUniform() const;
+
   const ir::Body *body_;
   Value value_;
 };
@@ -98,19 +100,37 @@ struct Rewrite {
   Expression expression;
 };
 
-/// What a site must have for a rule to be worth trying.
-enum class Needs : uint8_t { Nothing, ConstantOperand };
+/// What can be seen of a site at a glance: the ops of its operands, and whether two are equal. Ops
+/// share bits, so a sign may be shown by mistake, but is never missed.
+using Signs = uint64_t;
+inline constexpr unsigned kSignsForOps = 61;
+inline constexpr Signs kAlways = Signs{1} << kSignsForOps;
+/// The first two operands are one value.
+inline constexpr Signs kEqualOperands = kAlways << 1U;
+/// The first operand has the op of the site itself.
+inline constexpr Signs kNested = kAlways << 2U;
+
+constexpr Signs operandIs(Op op) { return Signs{1} << (std::to_underlying(op) % kSignsForOps); }
+inline constexpr Signs kConstantOperand = operandIs(Op::Constant);
 
 struct Rule {
   std::string_view name;
   std::vector<Op> ops;
   Rewrite (*apply)(const Site &site);
-  Needs needs = Needs::Nothing;
+  /// It is tried only on a site that shows one of these.
+  Signs needs = kAlways;
+};
+
+struct RulesOfOp {
+  std::vector<const Rule *> rules;
+  /// What any of them needs.
+  Signs needs = 0;
 };
 
 /// In the order in which they are tried.
 std::span<const Rule> allRules();
-std::span<const Rule *const> rulesFor(Op op, bool hasConstantOperand);
+/// Indexed by op.
+std::span<const RulesOfOp> rulesByOp();
 
 // One list for each topic.
 std::vector<Rule> operandOrderRules();

@@ -73,10 +73,10 @@ Rewrite freezeOnce(const Site &at) {
 std::vector<Rule> selectRules() {
   using enum Op;
   return {
-      {"select-known", {Select}, selectKnown},
+      {"select-known", {Select}, selectKnown, kConstantOperand},
       {"select-same", {Select}, selectSame},
-      {"select-inverted", {Select}, selectInverted},
-      {"select-extends", {Select}, selectExtends},
+      {"select-inverted", {Select}, selectInverted, operandIs(Xor)},
+      {"select-extends", {Select}, selectExtends, kConstantOperand},
       {"select-extreme", {Select}, selectExtreme},
       {"copy-is-its-operand", {Copy}, copyIsItsOperand},
       {"freeze-once", {Freeze}, freezeOnce},

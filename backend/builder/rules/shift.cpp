@@ -61,10 +61,10 @@ std::vector<Rule> shiftRules() {
   using enum Op;
   return {
       {"shift-of-zero", {Shl, LShr, AShr}, shiftOfZero},
-      {"join-shifts", {Shl, LShr, AShr}, joinShifts},
-      {"shift-back-masks", {Shl, LShr}, shiftBackMasks},
+      {"join-shifts", {Shl, LShr, AShr}, joinShifts, kNested},
+      {"shift-back-masks", {Shl, LShr}, shiftBackMasks, operandIs(Shl) | operandIs(LShr)},
       {"funnel-by-nothing", {FShl, FShr}, funnelByNothing},
-      {"shifts-make-funnel", {Or}, shiftsMakeFunnel},
+      {"shifts-make-funnel", {Or}, shiftsMakeFunnel, operandIs(Shl)},
   };
 }
 

@@ -139,16 +139,16 @@ bool isAlwaysSelected(const ir::Body &body, Value instruction) {
 
 bool isAllSelected(const ir::Body &body, const Legality &target) {
   // One look at each value usually saves a look at each use.
+  const ir::IdRange<Value> values{body.valueCount()};
   bool allTypesLegal = true;
-  for (const Value value : ir::IdRange<Value>{body.valueCount()}) {
-    allTypesLegal = allTypesLegal && isLegal(body.type(value));
+  for (const Value value : values) {
+    const Type type = body.type(value);
+    allTypesLegal = allTypesLegal && (type == kI64 || isLegal(type));
   }
-  for (const Block block : body.layout()) {
-    for (const Value instruction : body.instructions(block)) {
-      if (!(allTypesLegal && isAlwaysSelected(body, instruction)) &&
-          !isSelected(body, instruction, target)) {
-        return false;
-      }
+  for (const Value value : values) {
+    if (body.blockOf(value) && !(allTypesLegal && isAlwaysSelected(body, value)) &&
+        !isSelected(body, value, target)) {
+      return false;
     }
   }
   return true;
