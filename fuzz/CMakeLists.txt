@@ -8,8 +8,8 @@ target_link_libraries(lockstep_fuzz
 set_source_files_properties(finding/version.cpp
   PROPERTIES COMPILE_DEFINITIONS LOCKSTEP_VERSION="${PROJECT_VERSION}")
 
-# Known findings and litmus tests are compiled in, so that the program needs no checkout. The list of
-# their names is a dependency too, so that removing one is noticed.
+# Known findings, litmus tests and benchmarks are compiled in, so that the program needs no checkout.
+# The list of their names is a dependency too, so that removing one is noticed.
 function(lockstep_embed name function)
   file(GLOB_RECURSE files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/corpus/${name}/*)
   file(CONFIGURE OUTPUT ${name}_files.txt CONTENT "${files}" @ONLY)
@@ -23,6 +23,7 @@ function(lockstep_embed name function)
 endfunction()
 lockstep_embed(known embeddedKnownFiles)
 lockstep_embed(litmus embeddedLitmusFiles)
+lockstep_embed(bench embeddedBenchFiles)
 
 add_executable(lockstep cli/main.cpp)
 target_link_libraries(lockstep PRIVATE lockstep_fuzz)

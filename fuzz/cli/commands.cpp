@@ -10,6 +10,7 @@
   COMMAND(reduceCommand)                                                                           \
   COMMAND(genCommand)                                                                              \
   COMMAND(convertCommand)                                                                          \
+  COMMAND(benchCommand)                                                                            \
   COMMAND(enginesCommand)
 
 namespace lockstep::fuzz {

@@ -10,8 +10,9 @@ struct EmbeddedFile {
   std::string_view contents;
 };
 
-/// The files of `corpus/known/` and `corpus/litmus/`. `embed_files.cmake` writes these functions.
+/// The files of the folder of that name in `corpus/`. `embed_files.cmake` writes these functions.
 std::vector<EmbeddedFile> embeddedKnownFiles();
 std::vector<EmbeddedFile> embeddedLitmusFiles();
+std::vector<EmbeddedFile> embeddedBenchFiles();
 
 } // namespace lockstep::fuzz
