@@ -50,6 +50,9 @@ const Generator *findGenerator(std::string_view name);
 const Generator &pickGenerator(std::span<const Generator *const> choices, uint64_t seed,
                                uint64_t index);
 
+/// False if nearly all its cases need something that the profile avoids.
+bool canStayInside(const Generator &generator, const Profile &profile);
+
 /// A case with only its defined calls, ready to check. With no call left it counts as discarded.
 struct Generated {
   oracle::Case subject;

@@ -4,12 +4,49 @@
 #include "generators/front_ends.h"
 #include "generators/mutate/inputs.h"
 #include "generators/mutate/mutate.h"
+#include "generators/random.h"
 #include "oracle/case/case_file.h"
 #include "oracle/formats/load_case.h"
 
 #include <fmt/format.h>
+#include <llvm/ADT/STLExtras.h>
+
+#include <map>
 
 namespace lockstep::fuzz {
+
+std::vector<const generators::Generator *>
+Audience::fitting(std::span<const generators::Generator *const> choices) const {
+  std::vector<const generators::Generator *> kept;
+  for (const generators::Generator *choice : choices) {
+    if (choice->weight != 0 && !llvm::is_contained(unfit, choice->name)) {
+      kept.push_back(choice);
+    }
+  }
+  return kept.empty() ? std::vector(choices.begin(), choices.end()) : kept;
+}
+
+void GeneratedSource::suit(std::span<const generators::Profile> profiles) {
+  // Sorted, so that the order of the engines does not change the cases.
+  std::map<std::string, generators::Profile> distinct;
+  for (const generators::Profile &profile : profiles) {
+    distinct.emplace(formatProfile(profile), profile);
+  }
+  audiences_.clear();
+  for (const auto &[text, cannot] : distinct) {
+    Audience &audience = audiences_.emplace_back(cannot);
+    for (const generators::Generator *choice : choices_) {
+      if (!cannot.isEmpty() && !canStayInside(*choice, cannot)) {
+        audience.unfit.push_back(choice->name);
+      }
+    }
+  }
+}
+
+const Audience &GeneratedSource::audienceOf(uint64_t index) const {
+  // Drawn, since shards take turns too. The swap keeps it apart from a case's other draws.
+  return audiences_[generators::Random(index, ~seed_).below(audiences_.size())];
+}
 
 std::optional<uint64_t> GeneratedSource::size() const {
   return programs_ ? std::optional(shard_.shareOf(*programs_)) : std::nullopt;
@@ -28,8 +65,11 @@ Result<oracle::SourcedCase>
 GeneratedSource::makeFrom(std::span<const generators::Generator *const> choices, uint64_t position,
                           std::string_view steering) const {
   const uint64_t index = shard_.indexAt(position);
-  const generators::Profile profile = LOCKSTEP_TRY(generators::parseProfile(steering));
-  const generators::Generator &generator = generators::pickGenerator(choices, seed_, index);
+  const Audience &audience = audienceOf(index);
+  generators::Profile profile = LOCKSTEP_TRY(generators::parseProfile(steering));
+  profile.add(audience.cannot);
+  const generators::Generator &generator =
+      generators::pickGenerator(audience.fitting(choices), seed_, index);
   generators::Generated generated = generators::generate(generator, seed_, index, profile);
   return oracle::SourcedCase{.subject = std::move(generated.subject),
                              .answers = std::move(generated.answers),

@@ -6,7 +6,9 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace lockstep::fuzz {
@@ -20,12 +22,27 @@ struct Shard {
   uint64_t shareOf(uint64_t total) const { return total / count + (first < total % count ? 1 : 0); }
 };
 
+/// Engines that can do the same.
+struct Audience {
+  generators::Profile cannot;
+  /// The generators that cannot do without some of that, by name.
+  std::vector<std::string_view> unfit;
+
+  /// Those that fit, or all if none does.
+  std::vector<const generators::Generator *>
+  fitting(std::span<const generators::Generator *const> choices) const;
+};
+
 class GeneratedSource final : public oracle::CaseSource {
 public:
   /// `programs` is for all the shards together.
   GeneratedSource(std::vector<const generators::Generator *> choices, uint64_t seed, Shard shard,
                   std::optional<uint64_t> programs)
       : choices_(std::move(choices)), seed_(seed), shard_(shard), programs_(programs) {}
+
+  /// Takes what each engine cannot do. Each distinct profile gets an equal share of the cases, so
+  /// that an engine that can do little takes nothing away from what the others are tried on.
+  void suit(std::span<const generators::Profile> profiles);
 
   std::optional<uint64_t> size() const override;
   std::string nameOf(uint64_t position) const override;
@@ -37,10 +54,13 @@ public:
   std::span<const generators::Generator *const> choices() const { return choices_; }
 
 private:
+  const Audience &audienceOf(uint64_t index) const;
+
   std::vector<const generators::Generator *> choices_;
   uint64_t seed_;
   Shard shard_;
   std::optional<uint64_t> programs_;
+  std::vector<Audience> audiences_{1};
 };
 
 struct CaseFile {

@@ -1,26 +1,61 @@
+#include "backend/ir/try.h"
+#include "fuzz/abilities/abilities.h"
+#include "fuzz/campaign/engine_set.h"
 #include "fuzz/campaign/exit_status.h"
 #include "fuzz/cli/command.h"
 #include "fuzz/finding/json.h"
+#include "fuzz/finding/quoting.h"
 #include "generators/generator.h"
+#include "oracle/command/llvm_release.h"
 
 #include <fmt/format.h>
+#include <llvm/ADT/StringExtras.h>
 
 #include <iostream>
 
 namespace lockstep::fuzz {
 namespace {
 
-std::string formatListing(std::span<const ListedEngine> engines) {
-  std::string text = "Engines, for -e NAME[:OPTION,...]\n";
-  for (const auto &[kind, info] : engines) {
-    text += fmt::format("  {:<12} {}\n", kind->name, kind->summary);
-    if (info) {
-      text += fmt::format("  {:<12} version: {}\n", "", info->version);
+constexpr Option kProbeOption{"-e,--engine", "ENGINE",
+                              "List only this engine, and probe each op on each type",
+                              Option::Use::Repeated};
+
+constexpr size_t kLineWidth = 100;
+constexpr size_t kIndent = 15;
+
+/// Nothing if there are no items.
+std::string formatField(std::string_view label, std::span<const std::string> items) {
+  std::string text;
+  std::string line = fmt::format("{:{}}{}:", "", kIndent, label);
+  for (const std::string &item : items) {
+    if (&item != &items.front() && line.size() + item.size() + 1 >= kLineWidth) {
+      text += std::exchange(line, std::string(kIndent + label.size() + 1, ' ')) + "\n";
     }
-    if (!kind->options.empty()) {
-      text += fmt::format("  {:<12} options: {}\n", "", kind->options);
-    }
+    line += fmt::format(" {}{}", item, &item == &items.back() ? "" : ",");
   }
+  return items.empty() ? "" : text + line + "\n";
+}
+
+std::string formatField(std::string_view label, const std::string &value) {
+  return value.empty() ? "" : formatField(label, std::span(&value, 1));
+}
+
+std::string formatEngines(std::span<const ListedEngine> engines) {
+  std::string text;
+  for (const ListedEngine &engine : engines) {
+    text += fmt::format("  {:<12} {}\n", engine.name, engine.summary);
+    text += formatField("version", engine.version.value_or(""));
+    text += formatField("not available", engine.problem);
+    text += formatField("options", engine.options);
+    text += formatField("cannot", engine.cannot);
+    text += formatField("fails on", engine.failures);
+  }
+  return printable(text);
+}
+
+std::string formatEverything(std::span<const ListedEngine> engines) {
+  std::string text = "Engines, for -e NAME[:OPTION,...]\n" + formatEngines(engines);
+  text += "`lockstep engines -e ENGINE` also probes each op on each type.\n";
   text += "\nGenerators, for -g NAME\n";
   for (const generators::Generator &generator : generators::allGenerators()) {
     text += fmt::format("  {:<12} {}\n", generator.name, generator.summary);
@@ -28,13 +63,66 @@ std::string formatListing(std::span<const ListedEngine> engines) {
   return text;
 }
 
-Result<int> listEngines(const Invocation &invocation) {
-  std::vector<ListedEngine> engines;
-  for (const oracle::EngineKind &kind : invocation.registry->kinds()) {
-    const auto engine = invocation.registry->create(kind.name);
-    engines.push_back({&kind, engine ? std::optional((*engine)->info()) : std::nullopt});
+/// Fills in what only the engine itself can say.
+Result<void> examine(ListedEngine &listed, const oracle::EngineRegistry &registry,
+                     Thoroughness thoroughness) {
+  listed.version = LOCKSTEP_TRY(registry.create(listed.name))->info().version;
+  const Abilities abilities = LOCKSTEP_TRY(abilitiesOf(registry, listed.name, {}, thoroughness));
+  if (const std::string cannot = formatProfile(abilities.cannot); !cannot.empty()) {
+    for (const llvm::StringRef entry : llvm::split(cannot, ',')) {
+      listed.cannot.push_back(entry.str());
+    }
   }
-  std::cout << (invocation.has(kJsonOption) ? enginesJson(engines) : formatListing(engines));
+  for (const FailedProbe &failure : abilities.failures) {
+    listed.failures.push_back(failure.name);
+  }
+  return {};
+}
+
+std::vector<ListedEngine> allEngines(const oracle::EngineRegistry &registry) {
+  std::vector<ListedEngine> engines;
+  const auto addExamined = [&](ListedEngine listed) {
+    if (const Result<void> examined = examine(listed, registry, Thoroughness::Features);
+        !examined) {
+      listed.problem = examined.error().message;
+    }
+    engines.push_back(std::move(listed));
+  };
+  for (const oracle::EngineKind &kind : registry.kinds()) {
+    if (!kind.matches) {
+      addExamined({kind.name, kind.summary, kind.options});
+      continue;
+    }
+    engines.push_back({kind.name, kind.summary, kind.options});
+    for (const unsigned release : oracle::installedLlvmReleases()) {
+      if (const std::string name = fmt::format("llvm-{}", release); kind.matches(name)) {
+        addExamined({name, "An installed release"});
+      }
+    }
+  }
+  return engines;
+}
+
+Result<std::vector<ListedEngine>> namedEngines(const Invocation &invocation) {
+  std::vector<ListedEngine> engines;
+  for (const std::string &spec : invocation.values(kProbeOption)) {
+    LOCKSTEP_TRY(createEngine(*invocation.registry, spec));
+    ListedEngine &listed = engines.emplace_back(spec);
+    LOCKSTEP_TRY(examine(listed, *invocation.registry, Thoroughness::EveryOp));
+    listed.summary = listed.cannot.empty() ? "Takes the whole IR" : "Takes part of the IR";
+  }
+  return engines;
+}
+
+Result<int> listEngines(const Invocation &invocation) {
+  const bool named = invocation.has(kProbeOption);
+  const std::vector<ListedEngine> engines =
+      named ? LOCKSTEP_TRY(namedEngines(invocation)) : allEngines(*invocation.registry);
+  if (invocation.has(kJsonOption)) {
+    std::cout << enginesJson(engines);
+  } else {
+    std::cout << (named ? formatEngines(engines) : formatEverything(engines));
+  }
   return kExitClean;
 }
 
@@ -42,9 +130,9 @@ Result<int> listEngines(const Invocation &invocation) {
 
 Command enginesCommand() {
   return {"engines",
-          "List the engines with their options, and the generators",
-          "lockstep engines --json",
-          {kJsonOption},
+          "List the engines, what is installed and what each can do, and the generators",
+          "lockstep engines -e gcc:O2",
+          {kProbeOption, kJsonOption},
           listEngines};
 }
 

@@ -1,4 +1,5 @@
 #include "backend/ir/try.h"
+#include "fuzz/abilities/abilities.h"
 #include "fuzz/campaign/campaign.h"
 #include "fuzz/campaign/sources.h"
 #include "fuzz/campaign/summary_text.h"
@@ -8,8 +9,11 @@
 #include "fuzz/guided/guide.h"
 #include "fuzz/guided/guided_source.h"
 
+#include <fmt/format.h>
 #include <llvm/ADT/StringRef.h>
 
+#include <algorithm>
+#include <iterator>
 #include <random>
 
 namespace lockstep::fuzz {
@@ -56,6 +60,25 @@ std::vector<CaseFile> filesToRunFirst(const std::vector<std::filesystem::path> &
   return files;
 }
 
+/// Keeps generation inside what the engines can do, and gives this shard's part of the probes that
+/// went wrong.
+Result<std::vector<CaseFile>> suitEngines(GeneratedSource &generated,
+                                          const oracle::EngineRegistry &registry,
+                                          const CampaignOptions &options, Shard shard) {
+  std::vector<generators::Profile> profiles;
+  std::vector<CaseFile> failures;
+  for (const std::string &spec : options.engines) {
+    const Abilities abilities = LOCKSTEP_TRY(abilitiesOf(registry, spec, options.limits));
+    profiles.push_back(abilities.cannot);
+    for (uint64_t position = 0; position < shard.shareOf(abilities.failures.size()); ++position) {
+      const auto &[name, text] = abilities.failures[shard.indexAt(position)];
+      failures.push_back({fmt::format("the probe '{}'", name), text});
+    }
+  }
+  generated.suit(profiles);
+  return failures;
+}
+
 Result<int> fuzz(const Invocation &invocation) {
   if (invocation.has(kTimeOption) && invocation.has(kProgramsOption)) {
     return fail("--time and --programs exclude each other");
@@ -71,12 +94,15 @@ Result<int> fuzz(const Invocation &invocation) {
   options.everyFunction = false;
 
   const Shard shard = LOCKSTEP_TRY(readShard(invocation));
-  const GeneratedSource generated(LOCKSTEP_TRY(readGenerators(invocation)), *options.seed, shard,
+  GeneratedSource generated(LOCKSTEP_TRY(readGenerators(invocation)), *options.seed, shard,
                                   programs);
   const std::optional<std::string> corpusFolder = invocation.value(kCorpusOption);
   const auto corpus = corpusFolder ? LOCKSTEP_TRY(findCaseFiles(*corpusFolder))
                                    : std::vector<std::filesystem::path>();
-  const FileSource files(filesToRunFirst(corpus, options, shard));
+  std::vector<CaseFile> first = filesToRunFirst(corpus, options, shard);
+  std::ranges::move(LOCKSTEP_TRY(suitEngines(generated, *invocation.registry, options, shard)),
+                    std::back_inserter(first));
+  const FileSource files(std::move(first));
   const GuidedSource guided(generated, corpus, *options.seed, shard);
   std::unique_ptr<Guide> guide;
   if (options.seconds) {

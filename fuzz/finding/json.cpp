@@ -143,10 +143,13 @@ std::string fieldJson(std::string_view name, std::string_view text) { return dum
 std::string enginesJson(std::span<const ListedEngine> engines) {
   Json list = Json::array();
   for (const ListedEngine &engine : engines) {
-    list.push_back({{"name", engine.kind->name},
-                    {"summary", engine.kind->summary},
-                    {"options", engine.kind->options},
-                    {"version", engine.info ? Json(engine.info->version) : Json()}});
+    list.push_back({{"name", engine.name},
+                    {"summary", engine.summary},
+                    {"options", engine.options},
+                    {"version", engine.version ? Json(*engine.version) : Json()},
+                    {"problem", engine.problem.empty() ? Json() : Json(engine.problem)},
+                    {"cannot", engine.cannot},
+                    {"fails_on", engine.failures}});
   }
   return dump({{"engines", list}});
 }

@@ -25,9 +25,16 @@ std::string errorJson(std::string_view message);
 std::string fieldJson(std::string_view name, std::string_view text);
 
 struct ListedEngine {
-  const oracle::EngineKind *kind = nullptr;
-  /// With no options. Nothing for a kind whose name is only a pattern, or whose tool is missing.
-  std::optional<oracle::EngineInfo> info;
+  std::string name;
+  std::string summary;
+  std::string options;
+  /// Nothing for a name that is only a pattern, and for an engine that has a problem.
+  std::optional<std::string> version;
+  /// Why it cannot be used here, such as a missing tool.
+  std::string problem;
+  /// Entries of a profile, and the names of the probes that went wrong.
+  std::vector<std::string> cannot;
+  std::vector<std::string> failures;
 };
 
 std::string enginesJson(std::span<const ListedEngine> engines);

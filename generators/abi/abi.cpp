@@ -27,7 +27,7 @@ std::vector<Type> drawPalette(Random &random, const Dialect &dialect) {
   types.insert(types.end(), floats, kF64);
   types.insert(types.end(), dialect.halves ? floats : 0, kF16);
   types.insert(types.end(), dialect.wideIntegers ? 2 : 0, kI128);
-  if (random.oneIn(3)) {
+  if (random.oneIn(3) && dialect.vectors) {
     const Type element = random.pick({kI8, kI16, kI32, kI64, kF32, kF64});
     types.insert(types.end(), floats + 2, Type::vector(element, kVectorBits / element.bits()));
   }

@@ -167,7 +167,8 @@ void writeFunction(CaseWriter &owner, Subjects subjects, Setting setting) {
 
 Candidate makeIdiomCase(Random &random, const Profile &profile) {
   CaseWriter owner(random, profile);
-  const Subjects subjects{.floats = random.oneIn(4), .vectors = random.oneIn(4)};
+  const Subjects subjects{.floats = random.oneIn(4),
+                          .vectors = random.oneIn(4) && owner.dialect().vectors};
   const Setting setting = drawSetting(random, owner.dialect(), subjects);
   for (unsigned count = 0; count < kFunctions; ++count) {
     writeFunction(owner, subjects, setting);

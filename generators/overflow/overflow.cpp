@@ -95,7 +95,7 @@ void writeFunction(CaseWriter &owner, bool vectors) {
 
 Candidate makeOverflowCase(Random &random, const Profile &profile) {
   CaseWriter owner(random, profile);
-  const bool vectors = random.oneIn(8);
+  const bool vectors = random.oneIn(8) && owner.dialect().vectors;
   for (unsigned count = 0; count < kFunctions; ++count) {
     writeFunction(owner, vectors);
   }

@@ -220,7 +220,7 @@ ProgramPlan drawPlan(CaseWriter &owner, std::span<const StatementKind> kinds) {
           .theme = {.integers = 3,
                     .overflow = random.below(2),
                     .floats = random.oneIn(4) ? 1U : 0U,
-                    .vectors = random.oneIn(8) ? 1U : 0U},
+                    .vectors = random.oneIn(8) && owner.dialect().vectors ? 1U : 0U},
           .memory = owner.addGlobal(kI64, kSharedBytes / kI64.storeSize(), kSharedAlignment)};
 }
 

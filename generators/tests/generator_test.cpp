@@ -183,6 +183,20 @@ TEST(Profiles, KeepGeneratorsAwayFromAnOpAtSomeWidths) {
   EXPECT_GT(spared, 20);
 }
 
+TEST(Profiles, KeepGeneratorsInsideWhatASmallCompilerCanDo) {
+  const Profile profile =
+      *parseProfile("vector,f16,i128,odd-widths,two-results,musttail,atomicrmw,cmpxchg,fshl,ctpop");
+  for (const char *name : {"fold", "idiom", "float", "program", "abi"}) {
+    EXPECT_TRUE(canStayInside(*findGenerator(name), profile)) << name;
+    for (uint64_t index = 0; index < 10; ++index) {
+      const Generated generated = generate(*findGenerator(name), 1, index, profile);
+      EXPECT_EQ(profile.firstAvoidedIn(generated.subject.module), std::nullopt) << name << index;
+      EXPECT_TRUE(generated.anchorsHeld && !generated.subject.calls.empty()) << name << index;
+    }
+  }
+  EXPECT_FALSE(canStayInside(*findGenerator("dense"), *parseProfile("ret")));
+}
+
 TEST(Profiles, SurviveTheirText) {
   const Profile profile{{{Op::UAddOverflow, 65, 128, false}, {Op::Frexp, 64, 64, true}}};
   EXPECT_EQ(formatProfile(profile), "uadd.overflow:65-128,vector.frexp:64-64");

@@ -30,6 +30,15 @@ Dialect drawDialect(Random &random) {
           .typeSeed = random.next()};
 }
 
+Dialect keepInside(Dialect dialect, const Profile &profile) {
+  using enum oracle::Feature;
+  dialect.oddWidths &= !profile.lacks(OddWidths);
+  dialect.wideIntegers &= !profile.lacks(WideIntegers);
+  dialect.halves &= !profile.lacks(F16);
+  dialect.vectors = !profile.lacks(Vectors);
+  return dialect;
+}
+
 /// Takes the poison flags off each instruction that is poison in some anchor, with no poison among
 /// its operands. Returns whether there was any.
 bool dropBrokenFlags(Module &module, std::span<const Subject> subjects) {
@@ -69,7 +78,7 @@ bool dropBrokenFlags(Module &module, std::span<const Subject> subjects) {
 } // namespace
 
 CaseWriter::CaseWriter(Random &random, const Profile &profile)
-    : random_(random), profile_(profile), dialect_(drawDialect(random)) {}
+    : random_(random), profile_(profile), dialect_(keepInside(drawDialect(random), profile)) {}
 
 GlobalId CaseWriter::addGlobal(Type element, uint32_t count, uint16_t alignment) {
   Global global{.name = fmt::format("g{}", module().globalCount()),

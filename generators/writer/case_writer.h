@@ -21,6 +21,8 @@ struct Dialect {
   bool wideIntegers = false;
   bool halves = false;
   bool preemptableSymbols = false;
+  /// Only a profile takes these away.
+  bool vectors = true;
   /// Each function draws its types from this seed, so that their signatures often agree. An engine
   /// compiles an entry wrapper for each signature, which costs half as much as a small function.
   uint64_t typeSeed = 0;

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "generators/conform/sweep.h"
+#include "oracle/case/profile.h"
+
+#include <optional>
+#include <span>
+#include <vector>
+
+// What an engine is asked in order to learn what it can do, and what its refusals mean.
+namespace lockstep::fuzz {
+
+/// A cell of the conformance sweep, with only a few of its defined calls.
+struct Question {
+  generators::Cell cell;
+  /// What it stands for, if not the op on the cell's type.
+  std::optional<oracle::Feature> feature;
+  /// The op with the width by which a profile knows it.
+  oracle::Avoidance use;
+  bool refused = false;
+};
+
+/// What any compiler takes.
+Question plainestQuestion();
+/// These leave out what `cannot` already excludes. Those of one op are neighbours.
+std::vector<Question> featureQuestions(const oracle::Profile &cannot);
+std::vector<Question> opQuestions(const oracle::Profile &cannot);
+
+/// What to keep away from, for every width and not only those that were asked about.
+oracle::Profile profileOfRefusals(std::span<const Question> questions);
+
+} // namespace lockstep::fuzz
