@@ -1,0 +1,53 @@
+#include "backend/ir/try.h"
+#include "fuzz/campaign/exit_status.h"
+#include "fuzz/campaign/summary_text.h"
+#include "fuzz/cli/command.h"
+#include "fuzz/finding/json.h"
+#include "fuzz/finding/quoting.h"
+#include "fuzz/merge/merge.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <iostream>
+
+namespace lockstep::fuzz {
+namespace {
+
+constexpr Option kFoldersOption{"DIR", "", "The folders that shards or other runs wrote",
+                                Option::Use::RepeatedAndRequired};
+constexpr Option kTargetOption{"--out", "DIR", "The folder to add them to", Option::Use::Required};
+
+std::string formatMerged(const Merged &merged) {
+  std::string text =
+      fmt::format("{}\n{}", countOf(merged.runs, "run"), formatSummary(merged.summary));
+  if (merged.corpusOffered != 0) {
+    text += fmt::format("Corpus: kept {} of {}.\n", merged.corpusKept,
+                        countOf(merged.corpusOffered, "case"));
+  }
+  return text;
+}
+
+Result<int> merge(const Invocation &invocation) {
+  const std::vector<std::string> names = invocation.values(kFoldersOption);
+  const std::vector<std::filesystem::path> folders(names.begin(), names.end());
+  const Merged merged = LOCKSTEP_TRY(mergeFolders(folders, *invocation.value(kTargetOption)));
+  for (const std::string &warning : merged.warnings) {
+    std::cerr << "lockstep: warning: " + printable(warning) + "\n";
+  }
+  std::cout << (invocation.has(kJsonOption) ? summaryJson(merged.summary) : formatMerged(merged));
+  const auto isNew = [](const FindingRow &row) { return !row.known && !row.flaky; };
+  return std::ranges::any_of(merged.summary.findings, isNew) ? kExitFinding : kExitClean;
+}
+
+} // namespace
+
+Command mergeCommand() {
+  return {"merge",
+          "Join the folders of shards: findings once, statistics added, corpus minimised",
+          "lockstep merge shard-1 shard-2 --out merged",
+          {kFoldersOption, kTargetOption, kJsonOption},
+          merge};
+}
+
+} // namespace lockstep::fuzz
