@@ -25,6 +25,11 @@ lockstep_embed(known embeddedKnownFiles)
 lockstep_embed(litmus embeddedLitmusFiles)
 lockstep_embed(bench embeddedBenchFiles)
 
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS report/style.css)
+file(READ report/style.css style_sheet)
+configure_file(report/style.cpp.in report_style.cpp @ONLY)
+target_sources(lockstep_fuzz PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/report_style.cpp)
+
 add_executable(lockstep cli/main.cpp)
 target_link_libraries(lockstep PRIVATE lockstep_fuzz)
 

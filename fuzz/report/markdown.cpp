@@ -1,0 +1,146 @@
+#include "fuzz/campaign/summary_text.h"
+#include "fuzz/finding/quoting.h"
+#include "fuzz/report/figures.h"
+#include "fuzz/report/report.h"
+
+#include <fmt/format.h>
+#include <llvm/ADT/StringRef.h>
+
+#include <algorithm>
+#include <span>
+
+namespace lockstep::fuzz {
+namespace {
+
+// With these a summary stays well under the megabyte that GitHub shows.
+constexpr size_t kMostRows = 100;
+constexpr size_t kMostCases = 10;
+constexpr size_t kLongestLine = 300;
+constexpr size_t kLongestBlock = 4000;
+
+std::string clipped(std::string_view text, size_t longest) {
+  return text.size() <= longest ? std::string(text) : fmt::format("{}…", text.substr(0, longest));
+}
+
+std::string code(std::string_view text) {
+  return text.empty() ? "" : inlineCode(clipped(text, kLongestLine));
+}
+
+template <typename T> std::span<const T> firstOf(const std::vector<T> &all) {
+  return std::span(all).first(std::min(all.size(), kMostRows));
+}
+
+std::string andMore(size_t count) {
+  return count <= kMostRows ? "" : fmt::format("\nAnd {} more.\n", count - kMostRows);
+}
+
+std::string overview(const Totals &totals) {
+  const Summary &summary = totals.summary;
+  std::string text = fmt::format("## Lockstep: {}\n", countFindings(summary));
+  if (!totals.runs.empty()) {
+    text += fmt::format("\n{} cases and {} instructions in {}, over {} ({} of CPU).\n",
+                        withCommas(summary.programs), withCommas(summary.instructions),
+                        countOf(totals.runs.size(), "run"), formatSeconds(summary.wallSeconds),
+                        formatSeconds(summary.cpuSeconds));
+  }
+  text += totals.gaps.empty() ? "" : "\n**Incomplete:**\n\n";
+  for (const std::string &gap : firstOf(totals.gaps)) {
+    text += fmt::format("- {}\n", code(gap));
+  }
+  return text + andMore(totals.gaps.size());
+}
+
+std::string caseOf(const FiledFinding &filed) {
+  const oracle::Disagreement &disagreement = filed.finding.disagreement;
+  std::string outcome = filed.call.empty() ? "" : fmt::format("call:     {}\n", filed.call);
+  outcome +=
+      disagreement.expected.empty() ? "" : fmt::format("expected: {}\n", disagreement.expected);
+  outcome += "got:      " + disagreement.got;
+  return fmt::format("\n#### {}\n\n{}\n{}", code(filed.finding.title()),
+                     codeBlock(clipped(outcome, kLongestBlock)),
+                     codeBlock(clipped(filed.caseText, kLongestBlock), "llvm"));
+}
+
+std::string findings(const Stored &stored, const Summary &summary) {
+  if (summary.findings.empty()) {
+    return {};
+  }
+  const std::vector<FindingRow> rows = inOrderOfInterest(summary);
+  std::string table =
+      "\n### Findings\n\n| | Finding | Instructions | Seen | Id |\n|---|---|--:|--:|---|\n";
+  std::string cases;
+  size_t shown = 0;
+  for (const FindingRow &row : firstOf(rows)) {
+    table += fmt::format("| {} | {} | {} | {} | {} |\n", statusOf(row), code(row.title),
+                         row.instructions, withCommas(row.count), code(row.id));
+    if (!row.known && ++shown <= kMostCases) {
+      cases += caseOf(stored.findings.at(row.id));
+    }
+  }
+  return table + andMore(rows.size()) + cases;
+}
+
+std::string engines(const Summary &summary) {
+  if (summary.engines.empty()) {
+    return {};
+  }
+  std::string text =
+      "\n### Engines\n\n| Engine | Ran | Unsupported | Fell back | CPU |\n|---|--:|--:|--:|--:|\n";
+  for (const EngineTally &tally : talliesOf(summary)) {
+    text += fmt::format("| {} | {} | {} | {} | {} |\n", code(tally.spec), withCommas(tally.ran),
+                        withCommas(tally.unsupported), withCommas(tally.fellBack),
+                        formatSeconds(tally.cpuSeconds));
+  }
+  return text;
+}
+
+std::string conformance(const Stored &stored) {
+  if (stored.scorecard.empty()) {
+    return {};
+  }
+  std::string text = "\n### Conformance\n\n| Engine | Pass | Fail | Unsupported | Failing ops "
+                     "|\n|---|--:|--:|--:|---|\n";
+  for (const StoredScores &scores : stored.scorecard) {
+    std::string failing;
+    for (const StoredScores::Row &row : scores.rows) {
+      failing += countCells(row).fail == 0 ? "" : row.op + " ";
+    }
+    const CellCounts counts = countCells(scores);
+    text += fmt::format("| {} | {} | {} | {} | {} |\n", code(scores.engine),
+                        withCommas(counts.pass), withCommas(counts.fail),
+                        withCommas(counts.unsupported), code(llvm::StringRef(failing).rtrim()));
+  }
+  return text;
+}
+
+std::string benchmarks(const Stored &stored) {
+  const std::optional<BenchRun> run = benchOf(stored);
+  if (!run) {
+    return {};
+  }
+  std::string text = fmt::format(
+      "\n### Benchmarks\n\nGeometric means of the ratio to {}; less is better.\n\n| Engine |",
+      code(run->engines.front()));
+  std::string rule = "\n|---|";
+  for (const Cost &cost : kCosts) {
+    text += fmt::format(" {} |", cost.name);
+    rule += "--:|";
+  }
+  text += rule;
+  for (const std::string &engine : run->engines) {
+    text += fmt::format("\n| {} |", code(engine));
+    for (const Cost &cost : kCosts) {
+      text += fmt::format(" {} |", formatRatio(meanRatioOf(*run, engine, cost)));
+    }
+  }
+  return text + "\n";
+}
+
+} // namespace
+
+std::string markdownReport(const Stored &stored, const Totals &totals) {
+  return overview(totals) + findings(stored, totals.summary) + engines(totals.summary) +
+         conformance(stored) + benchmarks(stored);
+}
+
+} // namespace lockstep::fuzz
