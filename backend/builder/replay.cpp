@@ -2,11 +2,11 @@
 
 #include "backend/ir/body.h"
 #include "backend/ir/cfg.h"
+#include "backend/ir/scratch.h"
 #include "backend/ir/try.h"
 
 #include <algorithm>
 #include <span>
-#include <vector>
 
 namespace lockstep::builder {
 namespace {
@@ -67,7 +67,7 @@ private:
   }
 
   template <typename Item>
-  std::span<const Item> translate(std::span<const Item> items, std::vector<Item> &room) {
+  std::span<const Item> translate(std::span<const Item> items, ScratchVector<Item> &room) {
     if (items.size() > room.size()) {
       room.resize(items.size() + kUsualOperands);
     }
@@ -110,16 +110,17 @@ private:
 
   const ir::Body &source_;
   Builder &builder_;
-  std::vector<Value> values_;
-  std::vector<Block> blocks_;
-  std::vector<Value> phis_;
-  std::vector<Value> operands_;
-  std::vector<Block> targets_;
+  ScratchVector<Value> values_;
+  ScratchVector<Block> blocks_;
+  ScratchVector<Value> phis_;
+  ScratchVector<Value> operands_;
+  ScratchVector<Block> targets_;
 };
 
 } // namespace
 
 Result<Module> replay(const Module &source, const BuilderOptions &options) {
+  const ScratchScope scope;
   Module module;
   module.setPinnedRegisters(source.pinnedRegisters());
   for (const SignatureId id : ir::IdRange<SignatureId>{source.signatureCount()}) {
@@ -133,6 +134,7 @@ Result<Module> replay(const Module &source, const BuilderOptions &options) {
   }
   for (const FunctionId id : ir::functionsOf(source)) {
     if (source.isDefined(id)) {
+      const ScratchScope functionScope;
       Builder builder(module, id, options);
       LOCKSTEP_TRY(Replayer(source.body(id), builder).run());
     }

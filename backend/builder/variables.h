@@ -6,6 +6,7 @@
 #include <lockstep/builder.h>
 
 #include <cstdint>
+#include <memory_resource>
 #include <unordered_map>
 #include <vector>
 
@@ -47,7 +48,8 @@ private:
 
   ir::Body &body_;
   std::vector<Type> types_;
-  std::unordered_map<uint64_t, Value> latest_;
+  std::pmr::monotonic_buffer_resource entries_{std::pmr::new_delete_resource()};
+  std::pmr::unordered_map<uint64_t, Value> latest_{&entries_};
   std::vector<OpenPhi> phis_;
 };
 

@@ -19,7 +19,7 @@ public:
   }
 
   BlockOrder order(uint32_t blockCount) {
-    BlockOrder result{{order_.begin(), order_.end()}, std::vector<uint32_t>(blockCount)};
+    BlockOrder result{{order_.begin(), order_.end()}, ScratchVector<uint32_t>(blockCount)};
     for (uint32_t rank = 1; rank < order_.size(); ++rank) {
       Node &node = nodes_[rank];
       Node &header = nodes_[node.header];
@@ -91,8 +91,8 @@ private:
 
   const ir::Cfg &cfg_;
   std::span<const Block> order_;
-  std::vector<Node> nodes_;
-  std::vector<uint32_t> pending_;
+  ScratchVector<Node> nodes_;
+  ScratchVector<uint32_t> pending_;
   bool reducible_ = true;
 };
 

@@ -1,19 +1,19 @@
 #pragma once
 
+#include "backend/ir/scratch.h"
 #include "backend/ir/body.h"
 #include "backend/ir/cfg.h"
 
 #include <cstdint>
-#include <vector>
 
 namespace lockstep::codegen {
 
 struct BlockOrder {
   /// A reverse post-order of the reachable blocks, in which the blocks of a loop stand together
   /// unless the function has a loop with two entries.
-  std::vector<Block> blocks;
+  ScratchVector<Block> blocks;
   /// By block index.
-  std::vector<uint32_t> loopDepth;
+  ScratchVector<uint32_t> loopDepth;
 };
 
 BlockOrder orderBlocks(const ir::Body &body, const ir::Cfg &cfg);

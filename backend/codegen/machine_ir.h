@@ -1,12 +1,12 @@
 #pragma once
 
+#include "backend/ir/scratch.h"
 #include "backend/codegen/target.h"
 
 #include <lockstep/op.h>
 
 #include <cstdint>
 #include <span>
-#include <vector>
 
 // Machine IR is in SSA form, with block parameters for phis. Its blocks stand in an order in which
 // each but the first follows one of its predecessors, and each definition comes before its uses.
@@ -173,13 +173,13 @@ public:
   }
 
   Target target;
-  std::vector<VRegInfo> vregs;
-  std::vector<Instruction> instructions;
-  std::vector<Operand> operands;
-  std::vector<MachineBlock> blocks;
+  ScratchVector<VRegInfo> vregs;
+  ScratchVector<Instruction> instructions;
+  ScratchVector<Operand> operands;
+  ScratchVector<MachineBlock> blocks;
 
-  std::vector<uint8_t> pool;
-  std::vector<TableEntry> tableEntries;
+  ScratchVector<uint8_t> pool;
+  ScratchVector<TableEntry> tableEntries;
   uint32_t slotBytes = 0;
   uint32_t outgoingBytes = 0;
   bool makesCalls = false;
@@ -192,8 +192,8 @@ private:
     bool outOfLine = false;
   };
   struct Edges {
-    std::vector<uint32_t> starts;
-    std::vector<uint32_t> ends;
+    ScratchVector<uint32_t> starts;
+    ScratchVector<uint32_t> ends;
 
     std::span<const uint32_t> of(uint32_t block) const {
       return {ends.data() + starts[block], starts[block + 1] - starts[block]};
@@ -202,7 +202,7 @@ private:
 
   void findEdges();
 
-  std::vector<LabelInfo> labels_;
+  ScratchVector<LabelInfo> labels_;
   Edges successors_;
   Edges predecessors_;
 };

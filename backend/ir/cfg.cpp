@@ -9,7 +9,7 @@ namespace {
 
 /// Each one once, however often its terminator names the target. `lastSource` goes by block.
 template <typename Visit>
-void forEachEdge(const Body &body, std::vector<uint32_t> &lastSource, Visit visit) {
+void forEachEdge(const Body &body, ScratchVector<uint32_t> &lastSource, Visit visit) {
   lastSource.assign(body.blockCount(), Block::kNone);
   for (const Block block : body.layout()) {
     for (const Block successor : body.successors(block)) {
@@ -24,8 +24,8 @@ void dropIncomingFromUnreachable(Body &body, const Cfg &cfg, Value phi) {
   if (std::ranges::all_of(body.targets(phi), [&](Block from) { return cfg.isReachable(from); })) {
     return;
   }
-  std::vector<Value> operands;
-  std::vector<Block> sources;
+  ScratchVector<Value> operands;
+  ScratchVector<Block> sources;
   for (size_t index = 0; index < body.targets(phi).size(); ++index) {
     if (cfg.isReachable(body.targets(phi)[index])) {
       operands.push_back(body.operand(phi, index));
@@ -38,7 +38,7 @@ void dropIncomingFromUnreachable(Body &body, const Cfg &cfg, Value phi) {
 
 /// No jump can go to them, so any address but null will do.
 void replaceAddressesOfUnreachable(Body &body, const Cfg &cfg) {
-  std::vector<Value> replacements;
+  ScratchVector<Value> replacements;
   for (const Value value : IdRange<Value>{body.valueCount()}) {
     if (body.op(value) != Op::BlockAddress) {
       continue;
@@ -82,7 +82,7 @@ void Cfg::findOrder(const Body &body) {
   rank_.assign(body.blockCount(), kUnseen);
   order_.reserve(body.layout().size());
 
-  std::vector<Visit> stack;
+  ScratchVector<Visit> stack;
   stack.reserve(body.layout().size());
   const auto enter = [&](Block block) {
     rank_[block.index] = 0;

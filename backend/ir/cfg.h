@@ -1,10 +1,10 @@
 #pragma once
 
+#include "backend/ir/scratch.h"
 #include "backend/ir/body.h"
 
 #include <cstdint>
 #include <span>
-#include <vector>
 
 namespace lockstep::ir {
 
@@ -31,10 +31,10 @@ private:
   void findPredecessors(const Body &body);
   void findOrder(const Body &body);
 
-  std::vector<uint32_t> firstPredecessor_;
-  std::vector<Block> predecessors_;
-  std::vector<Block> order_;
-  std::vector<uint32_t> rank_;
+  ScratchVector<uint32_t> firstPredecessor_;
+  ScratchVector<Block> predecessors_;
+  ScratchVector<Block> order_;
+  ScratchVector<uint32_t> rank_;
   uint32_t reachableCount_ = 0;
 };
 

@@ -14,7 +14,7 @@ public:
     findSemidominators(cfg);
   }
 
-  void writeImmediateDominators(std::vector<Block> &parents) {
+  void writeImmediateDominators(ScratchVector<Block> &parents) {
     for (uint32_t index = 1; index < nodes_.size(); ++index) {
       Node &node = nodes_[index];
       while (node.dominator > node.semi) {
@@ -39,7 +39,7 @@ private:
       Block to;
     };
     nodes_.reserve(body.layout().size());
-    std::vector<Edge> stack;
+    ScratchVector<Edge> stack;
     stack.reserve(body.layout().size());
     stack.push_back({0, body.entry()});
     while (!stack.empty()) {
@@ -87,9 +87,9 @@ private:
     return nodes_[start].lowestSemi;
   }
 
-  std::vector<uint32_t> number_;
-  std::vector<Node> nodes_;
-  std::vector<uint32_t> path_;
+  ScratchVector<uint32_t> number_;
+  ScratchVector<Node> nodes_;
+  ScratchVector<uint32_t> path_;
 };
 
 } // namespace

@@ -1,9 +1,9 @@
 #pragma once
 
+#include "backend/ir/scratch.h"
 #include "backend/ir/cfg.h"
 
 #include <cstdint>
-#include <vector>
 
 namespace lockstep::ir {
 
@@ -23,10 +23,10 @@ public:
 private:
   void numberSubtrees(const Cfg &cfg);
 
-  std::vector<Block> parent_;
+  ScratchVector<Block> parent_;
   /// Each subtree is a run of pre-order numbers.
-  std::vector<uint32_t> start_;
-  std::vector<uint32_t> size_;
+  ScratchVector<uint32_t> start_;
+  ScratchVector<uint32_t> size_;
 };
 
 } // namespace lockstep::ir

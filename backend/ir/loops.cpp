@@ -5,7 +5,7 @@ namespace lockstep::ir {
 Loops::Loops(const Body &body, const Cfg &cfg, const Dominators &dominators)
     : blocks_(body.blockCount()) {
   const std::span<const Block> order = cfg.reversePostOrder();
-  std::vector<Block> latches;
+  ScratchVector<Block> latches;
   // Backwards, so that inner loops are found first.
   for (size_t position = order.size(); position-- > 0;) {
     const Block header = order[position];
@@ -27,7 +27,7 @@ Loops::Loops(const Body &body, const Cfg &cfg, const Dominators &dominators)
   }
 }
 
-void Loops::collect(Block header, std::vector<Block> &pending, const Cfg &cfg) {
+void Loops::collect(Block header, ScratchVector<Block> &pending, const Cfg &cfg) {
   blocks_[header.index].loop = header;
   while (!pending.empty()) {
     Block block = pending.back();

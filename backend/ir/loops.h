@@ -1,10 +1,10 @@
 #pragma once
 
+#include "backend/ir/scratch.h"
 #include "backend/ir/cfg.h"
 #include "backend/ir/dominators.h"
 
 #include <cstdint>
-#include <vector>
 
 namespace lockstep::ir {
 
@@ -28,9 +28,9 @@ private:
     uint32_t depth = 0;
   };
 
-  void collect(Block header, std::vector<Block> &pending, const Cfg &cfg);
+  void collect(Block header, ScratchVector<Block> &pending, const Cfg &cfg);
 
-  std::vector<Entry> blocks_;
+  ScratchVector<Entry> blocks_;
 };
 
 } // namespace lockstep::ir

@@ -1,9 +1,9 @@
 #pragma once
 
+#include "backend/ir/scratch.h"
 #include "backend/ir/body.h"
 
 #include <utility>
-#include <vector>
 
 namespace lockstep::ir {
 
@@ -68,7 +68,7 @@ private:
   bool isReplaced(Value value) const { return value.index < by_.size() && by_[value.index]; }
 
   Body &body_;
-  std::vector<Value> by_;
+  ScratchVector<Value> by_;
 };
 
 } // namespace lockstep::ir

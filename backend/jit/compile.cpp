@@ -1,6 +1,7 @@
 #include "backend/codegen/legalize/legalize.h"
 #include "backend/codegen/regalloc/allocation.h"
 #include "backend/ir/body.h"
+#include "backend/ir/scratch.h"
 #include "backend/ir/try.h"
 #include "backend/jit/data_layout.h"
 #include "backend/jit/image.h"
@@ -77,10 +78,8 @@ private:
       LOCKSTEP_TRY(verify(module_));
       stopwatch_.finish(Stage::Verify);
     }
-    for (const FunctionId function : ir::functionsOf(module_)) {
-      if (options_.optimize && module_.isDefined(function)) {
-        LOCKSTEP_TRY(opt::optimize(module_, function, options_.gate, options_.checkBackend));
-      }
+    if (options_.optimize) {
+      LOCKSTEP_TRY(opt::optimize(module_, options_.gate, options_.checkBackend));
     }
     stopwatch_.finish(Stage::Optimize);
 
@@ -105,6 +104,7 @@ private:
   }
 
   Result<x64::Extent> generate(FunctionId function) {
+    const ScratchScope scope;
     codegen::MachineFunction machine =
         LOCKSTEP_TRY(x64::selectInstructions(module_, function, symbols_, cpu_));
     stopwatch_.finish(Stage::Select);
@@ -137,6 +137,7 @@ Result<Code> compile(Module module, const CompileOptions &options) {
   if (cpu != Cpu::Baseline && cpu > x64::hostCpu()) {
     return fail(fmt::format("this machine does not run x86-64-v{}", std::to_underlying(cpu) + 1));
   }
+  const ScratchScope scope;
   return Compilation(module, options, cpu).run();
 }
 

@@ -7,7 +7,6 @@
 #include <algorithm>
 #include <numeric>
 #include <utility>
-#include <vector>
 
 // Sparse conditional constant propagation, after Wegman and Zadeck. It assumes that a value is
 // constant and a block is dead until shown otherwise, so it sees through loops where folding
@@ -200,13 +199,25 @@ private:
 
   Unit &unit_;
   ir::Body &body_;
-  std::vector<Value> known_;
-  std::vector<BlockState> blocks_;
-  std::vector<uint32_t> firstUse_;
-  std::vector<Use> uses_;
-  std::vector<Value> changedValues_;
-  std::vector<Block> newBlocks_;
+  ScratchVector<Value> known_;
+  ScratchVector<BlockState> blocks_;
+  ScratchVector<uint32_t> firstUse_;
+  ScratchVector<Use> uses_;
+  ScratchVector<Value> changedValues_;
+  ScratchVector<Block> newBlocks_;
 };
+
+/// A counter or a total starts as a constant, but is not worth the search: it stays one only in a
+/// loop that does nothing.
+bool mayBeConstant(const ir::Body &body, Value phi) {
+  const auto isConstant = [&](Value operand) { return body.isConstant(operand); };
+  const auto isSum = [&](Value operand) {
+    const Op op = body.op(operand);
+    return op == Op::Add || op == Op::FAdd || op == Op::SAddOverflow;
+  };
+  return std::ranges::any_of(body.operands(phi), isConstant) &&
+         std::ranges::none_of(body.operands(phi), isSum);
+}
 
 /// Constants that the builder has not folded start at a phi, or where a slot was.
 bool mayFindSomething(const ir::Body &body) {
@@ -214,7 +225,7 @@ bool mayFindSomething(const ir::Body &body) {
   for (const Block block : body.layout()) {
     for (const Value value : body.instructions(block)) {
       const std::span<const Value> operands = body.operands(value);
-      const bool found = body.op(value) == Op::Phi ? std::ranges::any_of(operands, isConstant)
+      const bool found = body.op(value) == Op::Phi ? mayBeConstant(body, value)
                                                    : ir::info(body.op(value)).isComputation() &&
                                                          std::ranges::all_of(operands, isConstant);
       if (found) {

@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <ranges>
 #include <utility>
-#include <vector>
 
 namespace lockstep::opt {
 namespace {
@@ -51,9 +50,9 @@ private:
   }
 
   ir::Body &body_;
-  std::vector<Mark> marks_;
-  std::vector<Value> passedOver_;
-  std::vector<Value> revived_;
+  ScratchVector<Mark> marks_;
+  ScratchVector<Value> passedOver_;
+  ScratchVector<Value> revived_;
 };
 
 } // namespace

@@ -89,7 +89,8 @@ private:
     if (count == 0) {
       return x;
     }
-    const Value bias = apply(Op::LShr, apply(Op::AShr, x, type_.bits() - 1), type_.bits() - count);
+    const Value signs = count == 1 ? x : apply(Op::AShr, x, type_.bits() - 1);
+    const Value bias = apply(Op::LShr, signs, type_.bits() - count);
     return apply(Op::AShr, apply(Op::Add, x, bias), count);
   }
 
@@ -123,6 +124,26 @@ bool dividesByConstant(const ir::Body &body, Value value) {
          body.bits(divisor) != 0 && !body.isConstant(body.operand(value, 0));
 }
 
+/// Whether `x % 2^k` is zero does not depend on the sign of `x`, and so needs only a mask.
+void simplifyTestOfRemainder(ir::Body &body, Value comparison) {
+  const Predicate predicate = body.details(comparison).predicate;
+  const Value remainder = body.operand(comparison, 0);
+  const Value other = body.operand(comparison, 1);
+  if (body.op(remainder) != Op::SRem || !dividesByConstant(body, remainder) ||
+      (predicate != Predicate::Eq && predicate != Predicate::Ne) || !body.isConstant(other) ||
+      body.bits(other) != 0) {
+    return;
+  }
+  const Bits divisor = body.bits(body.operand(remainder, 1));
+  if (std::has_single_bit(divisor)) {
+    const Type type = body.type(remainder);
+    const std::array operands{body.operand(remainder, 0), body.constant(type, divisor - 1)};
+    const Value lowBits = body.create(Op::And, {type}, operands);
+    body.insertBefore(comparison, lowBits);
+    body.setOperand(comparison, 0, lowBits);
+  }
+}
+
 } // namespace
 
 void divideByConstants(Unit &unit) {
@@ -135,9 +156,12 @@ void divideByConstants(Unit &unit) {
     for (const Value value : body.instructions(block)) {
       if (dividesByConstant(body, value)) {
         replacements.replace(value, Divider(body, value).expand());
+      } else if (body.op(value) == Op::ICmp) {
+        simplifyTestOfRemainder(body, value);
       }
     }
   }
+  unit.mayHaveDeadCode = unit.mayHaveDeadCode || !replacements.empty();
   replacements.apply();
 }
 

@@ -8,8 +8,10 @@ namespace lockstep::opt {
 namespace {
 
 /// Beyond these, computing both arms costs more than a predicted branch saves.
-constexpr unsigned kMaxInstructionsInArm = 2;
+constexpr unsigned kMaxInstructionsInArm = 3;
 constexpr unsigned kMaxSelects = 2;
+/// Each conversion searches the phis of the join, which would be quadratic for a large one.
+constexpr uint32_t kMaxWaysIntoJoin = 8;
 
 bool fitsRegister(Type type) {
   return type.isScalar() && !type.isFloat() && type.bits() <= kPointerBits;
@@ -31,12 +33,15 @@ bool isCheap(const ir::Body &body, Value value) {
 class IfConverter {
 public:
   explicit IfConverter(Unit &unit)
-      : unit_(unit), body_(unit.body), cfg_(unit.cfg()), replacements_(body_) {}
+      : unit_(unit), body_(unit.body), replacements_(body_), waysIn_(body_.blockCount()) {}
 
-  /// The graph goes stale on the way, but each block that is left keeps as many predecessors.
   void run() {
+    const ir::Cfg &cfg = unit_.cfg();
+    for (const Block block : body_.layout()) {
+      waysIn_[block.index] = static_cast<uint32_t>(cfg.predecessors(block).size());
+    }
     bool changed = false;
-    for (const Block block : cfg_.reversePostOrder()) {
+    for (const Block block : cfg.reversePostOrder()) {
       while (body_.first(block) && convert(block)) {
         changed = true;
       }
@@ -61,26 +66,30 @@ private:
     }
     const Side yes = sideOf(head, body_.targets(branch)[0]);
     const Side no = sideOf(head, body_.targets(branch)[1]);
-    // Two predecessors exactly, so that no other conversion touches this join.
-    if (yes.join != no.join || yes.source == no.source || cfg_.predecessors(yes.join).size() != 2 ||
-        !hasFewPlainPhis(yes.join)) {
+    const Block join = yes.join;
+    if (join != no.join || yes.source == no.source || waysIn_[join.index] > kMaxWaysIntoJoin ||
+        !needsFewSelects(join, yes.source, no.source)) {
       return false;
     }
     hoist(yes.source, branch);
     hoist(no.source, branch);
-    for (Value phi = body_.first(yes.join); body_.op(phi) == Op::Phi; phi = body_.next(phi)) {
-      const std::array operands{body_.operand(branch, 0), body_.incoming(phi, yes.source),
-                                body_.incoming(phi, no.source)};
-      const Value select = body_.create(Op::Select, {body_.type(phi)}, operands);
-      body_.insertBefore(branch, select);
-      body_.setOperand(phi, 0, select);
+    for (Value phi = body_.first(join); body_.op(phi) == Op::Phi; phi = body_.next(phi)) {
+      choose(phi, branch, yes.source, no.source);
     }
-    unit_.absorb(head, yes.join, replacements_);
+    if (--waysIn_[join.index] == 1) {
+      unit_.absorb(head, join, replacements_);
+      return true;
+    }
+    body_.removeIncoming(join, no.source);
+    body_.redirectIncoming(join, yes.source, head);
+    body_.setTarget(branch, 0, join);
+    body_.setTarget(branch, 1, join);
+    unit_.jumpStraightTo(branch, join);
     return true;
   }
 
   Side sideOf(Block head, Block target) const {
-    if (cfg_.predecessors(target).size() == 1) {
+    if (waysIn_[target.index] == 1) {
       Value value = body_.first(target);
       for (unsigned count = 0; count < kMaxInstructionsInArm && isCheap(body_, value); ++count) {
         value = body_.next(value);
@@ -92,10 +101,11 @@ private:
     return {head, target};
   }
 
-  bool hasFewPlainPhis(Block join) const {
+  bool needsFewSelects(Block join, Block yes, Block no) const {
     unsigned count = 0;
     for (Value phi = body_.first(join); body_.op(phi) == Op::Phi; phi = body_.next(phi)) {
-      if (++count > kMaxSelects || !fitsRegister(body_.type(phi))) {
+      if (body_.incoming(phi, yes) != body_.incoming(phi, no) &&
+          (++count > kMaxSelects || !fitsRegister(body_.type(phi)))) {
         return false;
       }
     }
@@ -114,10 +124,27 @@ private:
     }
   }
 
+  /// Makes the phi take the same from both sides.
+  void choose(Value phi, Value branch, Block yes, Block no) {
+    const std::array operands{body_.operand(branch, 0), body_.incoming(phi, yes),
+                              body_.incoming(phi, no)};
+    if (operands[1] == operands[2]) {
+      return;
+    }
+    const Value select = body_.create(Op::Select, {body_.type(phi)}, operands);
+    body_.insertBefore(branch, select);
+    for (size_t index = 0; index < body_.targets(phi).size(); ++index) {
+      if (body_.targets(phi)[index] == yes || body_.targets(phi)[index] == no) {
+        body_.setOperand(phi, index, select);
+      }
+    }
+  }
+
   Unit &unit_;
   ir::Body &body_;
-  const ir::Cfg &cfg_;
   ir::Replacements replacements_;
+  /// By block: how many predecessors it has now, whereas the graph goes stale.
+  ScratchVector<uint32_t> waysIn_;
 };
 
 } // namespace

@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <array>
 #include <limits>
-#include <vector>
 
 // A load takes the value that was last stored to, or loaded from, the same place as the same type.
 // What is known passes from a block to those that only it leads to. Every other effect forgets it
@@ -91,8 +90,8 @@ void forwardLoads(Unit &unit) {
     return block != body.entry() && unit.cfg().predecessors(block).size() == 1;
   };
   // By block: the place in `passedOn` of what it inherits. Most blocks inherit nothing.
-  std::vector<uint32_t> inheritance(unit.hasBranches() ? body.blockCount() : 0, kNothing);
-  std::vector<KnownMemory> passedOn;
+  ScratchVector<uint32_t> inheritance(unit.hasBranches() ? body.blockCount() : 0, kNothing);
+  ScratchVector<KnownMemory> passedOn;
   KnownMemory memory;
   for (const Block block : unit.reversePostOrder()) {
     if (block == body.entry() || inheritance[block.index] == kNothing) {

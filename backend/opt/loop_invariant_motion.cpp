@@ -3,7 +3,6 @@
 #include "backend/opt/unit.h"
 
 #include <algorithm>
-#include <vector>
 
 // Moves what is the same in every iteration to the block that dominates the loop. It then runs even
 // if the loop does not, so it must be unable to trap.
@@ -34,7 +33,7 @@ public:
 private:
   struct Writes {
     bool anywhere = false;
-    std::vector<Location> stores;
+    ScratchVector<Location> stores;
   };
 
   bool isMovable(Value value) const {
@@ -128,7 +127,7 @@ private:
   ir::Body &body_;
   const ir::Loops &loops_;
   /// By loop header; filled when the first load asks.
-  std::vector<Writes> writes_;
+  ScratchVector<Writes> writes_;
 };
 
 } // namespace

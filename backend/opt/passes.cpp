@@ -1,23 +1,27 @@
 #include "backend/opt/passes.h"
 
+#include "backend/ir/try.h"
 #include "backend/ir/verifier.h"
 #include "backend/opt/unit.h"
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
+#include <utility>
 
 namespace lockstep::opt {
 
 std::span<const Pass> passes() {
   static constexpr auto kPasses = std::to_array<Pass>({
+      {"inlining", inlineCalls},
       {"dead-code", removeDeadCode},
       {"slots-to-ssa", promoteSlots},
       {"constant-propagation", propagateConstants},
       {"cfg-clean-up", cleanUpCfg},
       {"load-forwarding", forwardLoads},
-      {"if-conversion", convertIfs},
       {"divide-by-constant", divideByConstants},
+      {"if-conversion", convertIfs},
       {"value-numbering", numberValues},
       {"loop-invariant-motion", hoistLoopInvariants},
       {"dead-code", removeDeadCode},
@@ -26,6 +30,7 @@ std::span<const Pass> passes() {
 }
 
 Result<void> optimize(Module &module, FunctionId function, const StepGate &gate, bool verifyEach) {
+  const ScratchScope scope;
   Unit unit(module, function, gate);
   // Every pass may take it that all blocks are reachable, whichever others are switched off.
   unit.removeUnreachableBlocks();
@@ -41,6 +46,22 @@ Result<void> optimize(Module &module, FunctionId function, const StepGate &gate,
         !valid) {
       return fail(fmt::format("after {}: {}", pass.name, valid.error().message));
     }
+  }
+  return {};
+}
+
+Result<void> optimize(Module &module, const StepGate &gate, bool verifyEach) {
+  // The smallest first, as it may be inlined into the others.
+  ScratchVector<std::pair<uint32_t, FunctionId>> bySize;
+  bySize.reserve(module.functionCount());
+  for (const FunctionId function : ir::functionsOf(module)) {
+    if (module.isDefined(function)) {
+      bySize.emplace_back(module.body(function).instructionCount(), function);
+    }
+  }
+  std::ranges::sort(bySize);
+  for (const auto &[size, function] : bySize) {
+    LOCKSTEP_TRY(optimize(module, function, gate, verifyEach));
   }
   return {};
 }

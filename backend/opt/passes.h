@@ -23,8 +23,11 @@ std::span<const Pass> passes();
 /// Runs every pass that the gate allows on one function. With `verifyEach`, a pass that breaks the
 /// function is named in the error.
 Result<void> optimize(Module &module, FunctionId function, const StepGate &gate, bool verifyEach);
+/// The same for every function.
+Result<void> optimize(Module &module, const StepGate &gate, bool verifyEach);
 
 // One file each.
+void inlineCalls(Unit &unit);
 void removeDeadCode(Unit &unit);
 void promoteSlots(Unit &unit);
 void propagateConstants(Unit &unit);

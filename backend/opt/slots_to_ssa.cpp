@@ -3,7 +3,6 @@
 #include "backend/opt/passes.h"
 #include "backend/opt/unit.h"
 
-#include <vector>
 
 // A slot that is only ever loaded and stored as one type becomes a variable.
 namespace lockstep::opt {
@@ -97,7 +96,7 @@ private:
   Unit &unit_;
   ir::Body &body_;
   /// Indexed by value.
-  std::vector<Slot> slots_;
+  ScratchVector<Slot> slots_;
   builder::Variables variables_;
   ir::Replacements replacements_;
 };

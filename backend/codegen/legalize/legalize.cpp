@@ -18,7 +18,7 @@ bool isLaidOutForwards(const ir::Body &body) {
   if (body.layout().size() == 1) {
     return true;
   }
-  std::vector<bool> entered(body.blockCount());
+  ScratchVector<bool> entered(body.blockCount());
   entered[body.entry().index] = true;
   for (const Block block : body.layout()) {
     if (!entered[block.index]) {
@@ -73,7 +73,7 @@ private:
 
   /// The old leaves are retired first, as a new one may have the same index and type.
   void replaceArguments() {
-    std::vector<Value> retired;
+    ScratchVector<Value> retired;
     for (const Value value : ir::IdRange<Value>{body_.valueCount()}) {
       if (body_.op(value) == Op::Argument) {
         body_.setOp(value, Op::Poison);
@@ -178,15 +178,16 @@ private:
   Rewriter out_;
   ir::Body &body_;
   bool signatureChanges_;
-  std::vector<Value> replacements_;
+  ScratchVector<Value> replacements_;
   /// For each original block, the one that now holds its terminator.
-  std::vector<Block> lastBlocks_;
-  std::vector<Value> phis_;
-  std::vector<Value> pending_;
-  std::vector<Value> operands_;
+  ScratchVector<Block> lastBlocks_;
+  ScratchVector<Value> phis_;
+  ScratchVector<Value> pending_;
+  ScratchVector<Value> operands_;
 };
 
 void legalizeFunction(Context &context, FunctionId function) {
+  const ScratchScope scope;
   Module &module = context.module();
   const SignatureId signature = module.function(function).signature;
   const bool hasLegalSignature = isLegal(module.signature(signature));

@@ -129,7 +129,7 @@ bool isAlwaysSelected(const ir::Body &body, Value instruction) {
   case Op::IntToPtr:
     return operandType(0) == kI64;
   case Op::PtrAdd:
-    return operandType(1) == kI64;
+    return isMachineInteger(operandType(1));
   default:
     return false;
   }

@@ -1,11 +1,11 @@
 #pragma once
 
+#include "backend/ir/scratch.h"
 #include "backend/codegen/machine_ir.h"
 
 #include <lockstep/result.h>
 
 #include <cstdint>
-#include <vector>
 
 namespace lockstep::codegen {
 
@@ -35,9 +35,9 @@ struct Edit {
 
 struct Allocation {
   /// In the order in which they run.
-  std::vector<Edit> edits;
+  ScratchVector<Edit> edits;
   /// By virtual register, for those whose spill slot is used.
-  std::vector<uint32_t> slotOffsets;
+  ScratchVector<uint32_t> slotOffsets;
   uint32_t spillBytes = 0;
   RegisterSet usedRegisters = 0;
 };

@@ -63,9 +63,9 @@ private:
 
   const MachineFunction &function_;
   const Loops &loops_;
-  std::vector<uint32_t> blockAt_;
-  std::vector<VReg> visitor_;
-  std::vector<Fact> facts_;
+  ScratchVector<uint32_t> blockAt_;
+  ScratchVector<VReg> visitor_;
+  ScratchVector<Fact> facts_;
   int64_t credit_ = kFirstCredit;
 };
 

@@ -1,12 +1,12 @@
 #pragma once
 
+#include "backend/ir/scratch.h"
 #include "backend/codegen/machine_ir.h"
 #include "backend/codegen/regalloc/loops.h"
 
 #include <cstdint>
 #include <limits>
 #include <span>
-#include <vector>
 
 namespace lockstep::codegen {
 
@@ -48,11 +48,11 @@ private:
   void findUses(const MachineFunction &function);
   void findLiveIns(const MachineFunction &function, const Loops &loops);
 
-  std::vector<Lifetime> lifetimes_;
-  std::vector<uint32_t> firstUse_;
-  std::vector<uint32_t> uses_;
-  std::vector<uint32_t> firstLiveIn_;
-  std::vector<VReg> liveIn_;
+  ScratchVector<Lifetime> lifetimes_;
+  ScratchVector<uint32_t> firstUse_;
+  ScratchVector<uint32_t> uses_;
+  ScratchVector<uint32_t> firstLiveIn_;
+  ScratchVector<VReg> liveIn_;
 };
 
 } // namespace lockstep::codegen

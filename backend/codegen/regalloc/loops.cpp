@@ -10,7 +10,7 @@ Loops::Loops(const MachineFunction &function) {
     return;
   }
   around_.resize(function.blockCount());
-  std::vector<const Loop *> open;
+  ScratchVector<const Loop *> open;
   auto next = loops_.begin();
   for (uint32_t block = 0; block < function.blockCount(); ++block) {
     while (!open.empty() && open.back()->lastBlock < block) {
@@ -27,7 +27,7 @@ Loops::Loops(const MachineFunction &function) {
 }
 
 void Loops::findRuns(const MachineFunction &function) {
-  std::vector<Loop> outermost;
+  ScratchVector<Loop> outermost;
   for (uint32_t header = function.blockCount(); header-- > 1;) {
     Loop loop{.header = header, .lastBlock = function.predecessors(header).back()};
     if (loop.lastBlock < header) {

@@ -1,10 +1,10 @@
 #pragma once
 
+#include "backend/ir/scratch.h"
 #include "backend/codegen/machine_ir.h"
 
 #include <cstdint>
 #include <span>
-#include <vector>
 
 namespace lockstep::codegen {
 
@@ -38,8 +38,8 @@ public:
 private:
   void findRuns(const MachineFunction &function);
 
-  std::vector<Loop> loops_;
-  std::vector<const Loop *> around_;
+  ScratchVector<Loop> loops_;
+  ScratchVector<const Loop *> around_;
 };
 
 } // namespace lockstep::codegen

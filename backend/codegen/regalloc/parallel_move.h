@@ -1,12 +1,12 @@
 #pragma once
 
+#include "backend/ir/scratch.h"
 #include "backend/codegen/machine_ir.h"
 #include "backend/codegen/regalloc/allocation.h"
 
 #include <array>
 #include <cstdint>
 #include <span>
-#include <vector>
 
 namespace lockstep::codegen {
 
@@ -44,10 +44,10 @@ private:
 
   const MachineFunction &function_;
   Parking parking_;
-  std::vector<Move> pending_;
-  std::vector<Move> ordered_;
+  ScratchVector<Move> pending_;
+  ScratchVector<Move> ordered_;
   /// By location, and all clear between calls.
-  std::vector<Traffic> traffic_;
+  ScratchVector<Traffic> traffic_;
 };
 
 } // namespace lockstep::codegen

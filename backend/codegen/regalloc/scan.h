@@ -1,5 +1,6 @@
 #pragma once
 
+#include "backend/ir/scratch.h"
 #include "backend/codegen/machine_ir.h"
 #include "backend/codegen/regalloc/allocation.h"
 #include "backend/codegen/regalloc/liveness.h"
@@ -10,7 +11,6 @@
 #include <cstdint>
 #include <span>
 #include <utility>
-#include <vector>
 
 namespace lockstep::codegen {
 
@@ -138,7 +138,7 @@ private:
 
   // scan_spills.cpp
   bool isStoredAtDefinition(VReg value);
-  std::vector<Edit> editsInOrder() const;
+  ScratchVector<Edit> editsInOrder() const;
   void placeStores(Allocation &allocation);
   void assignSlots(Allocation &allocation);
 
@@ -147,12 +147,12 @@ private:
   Loops loops_;
   Liveness liveness_;
   ParallelMove moves_;
-  std::vector<ValueState> values_;
-  std::vector<RegisterFile> entries_;
-  std::vector<RegisterFile> exits_;
+  ScratchVector<ValueState> values_;
+  ScratchVector<RegisterFile> entries_;
+  ScratchVector<RegisterFile> exits_;
   /// The positions of the calls outside cold blocks, and then `kNever`.
-  std::vector<uint32_t> calls_;
-  std::vector<PendingEdit> edits_;
+  ScratchVector<uint32_t> calls_;
+  ScratchVector<PendingEdit> edits_;
   RegisterSet usedRegisters_ = 0;
 
   RegisterFile registers_;

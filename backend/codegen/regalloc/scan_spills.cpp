@@ -19,13 +19,13 @@ struct SlotRequest {
 };
 
 /// Slots of one size are shared by values whose lifetimes do not meet.
-void packSlots(std::vector<SlotRequest> &requests, Allocation &allocation) {
+void packSlots(ScratchVector<SlotRequest> &requests, Allocation &allocation) {
   // The widest come first, which aligns every slot to its size.
   std::ranges::sort(requests, {}, [](const SlotRequest &request) {
     return std::tuple(-request.size, request.start, request.value);
   });
   using EndAndOffset = std::pair<uint32_t, uint32_t>;
-  std::priority_queue<EndAndOffset, std::vector<EndAndOffset>, std::greater<>> slots;
+  std::priority_queue<EndAndOffset, ScratchVector<EndAndOffset>, std::greater<>> slots;
   uint8_t size = 0;
   for (const SlotRequest &request : requests) {
     if (std::exchange(size, request.size) != request.size) {
@@ -52,17 +52,17 @@ bool Scan::isStoredAtDefinition(VReg value) {
 }
 
 /// By position and then by phase, and otherwise as they were made: a counting sort.
-std::vector<Edit> Scan::editsInOrder() const {
+ScratchVector<Edit> Scan::editsInOrder() const {
   constexpr size_t kPhases = std::to_underlying(Phase::LeavingBlock) + 1;
   const auto rank = [](const PendingEdit &pending) {
     return pending.edit.position * kPhases + std::to_underlying(pending.phase);
   };
-  std::vector<Edit> ordered(edits_.size());
+  ScratchVector<Edit> ordered(edits_.size());
   if (std::ranges::is_sorted(edits_, {}, rank)) {
     std::ranges::transform(edits_, ordered.begin(), &PendingEdit::edit);
     return ordered;
   }
-  std::vector<uint32_t> starts((function_.instructions.size() + 1) * kPhases + 1);
+  ScratchVector<uint32_t> starts((function_.instructions.size() + 1) * kPhases + 1);
   for (const PendingEdit &pending : edits_) {
     ++starts[rank(pending) + 1];
   }
@@ -96,7 +96,7 @@ void Scan::placeStores(Allocation &allocation) {
 }
 
 void Scan::assignSlots(Allocation &allocation) {
-  std::vector<SlotRequest> requests;
+  ScratchVector<SlotRequest> requests;
   for (VReg value{0}; value.index < values_.size(); ++value.index) {
     const VRegInfo &info = function_.info(value);
     if (!state(value).needsSlot || info.home != Home::Slot) {

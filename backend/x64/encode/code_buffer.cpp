@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <optional>
 
 namespace lockstep::x64 {
 namespace {
@@ -24,7 +25,7 @@ Result<Extent> CodeBuffer::encode(const codegen::MachineFunction &function,
   const size_t start = ir::alignUp(size_, kVectorSize);
   const size_t instructions =
       function.instructions.size() + (function.blocks.size() - 1) * Encoder::kLongestCopiedBlock;
-  const size_t bound = start + function.pool.size() + kLongestPrologue +
+  const size_t bound = start + function.pool.size() + kLongestPrologue * (Encoder::kMostFramelessBlocks + 1) +
                        instructions * kLongestSequence + allocation.edits.size() * kLongestMove;
   if (bound > kMaxReach) {
     return fail("the module's code is too large");
@@ -32,10 +33,17 @@ Result<Extent> CodeBuffer::encode(const codegen::MachineFunction &function,
   reserve(bound);
   std::fill(&bytes_[size_], &bytes_[start], kBreakpoint);
   try {
-    const Extent extent =
-        Encoder(function, allocation, {bytes_.get(), bound}, start, references_).run();
-    size_ = extent.offset + extent.size;
-    return extent;
+    const size_t references = references_.size();
+    const auto attempt = [&](Encoder::ShortJumps jumps) {
+      references_.resize(references);
+      return Encoder(function, allocation, {bytes_.get(), bound}, start, references_).run(jumps);
+    };
+    std::optional<Extent> extent = attempt(Encoder::ShortJumps::Guessed);
+    if (!extent) {
+      extent = attempt(Encoder::ShortJumps::None);
+    }
+    size_ = extent->offset + extent->size;
+    return *extent;
   } catch (const Xbyak::Error &error) {
     return fail(fmt::format("cannot encode an instruction: {}", error.what()));
   }

@@ -11,7 +11,9 @@ namespace {
 
 using namespace codegen;
 
-constexpr size_t kLoopAlignment = 16;
+constexpr uint32_t kLoopAlignment = 16;
+/// In bytes. An instruction takes about four.
+constexpr uint32_t kGenerousLength = 6;
 
 // The encodings of jumps; a conditional one adds its condition to the last byte.
 constexpr uint8_t kShortJump = 0xeb;
@@ -26,38 +28,48 @@ Encoder::Encoder(const MachineFunction &function, const Allocation &allocation,
                  std::span<uint8_t> buffer, size_t start,
                  std::vector<CodeBuffer::Reference> &references)
     : CodeGenerator(buffer.size(), buffer.data()), function_(function), allocation_(allocation),
-      references_(references), poolOffset_(start), blocks_(function.blockCount()) {
+      references_(references), poolOffset_(start), blocks_(function.blockCount() + 1) {
   setSize(start);
 }
 
-Extent Encoder::run() {
+std::optional<Extent> Encoder::run(ShortJumps shortJumps) {
   db(function_.pool.data(), function_.pool.size());
   nop(ir::alignUp(getSize(), kVectorSize) - getSize());
   const auto start = static_cast<uint32_t>(getSize());
+  findEdits();
   layOutFrame();
+  postponeFrame();
   threadJumps();
-  encodePrologue();
+  const ScratchVector<uint32_t> order = orderBlocks();
+  if (shortJumps == ShortJumps::Guessed) {
+    guessOffsets(order);
+  }
+  jumps_.reserve(order.size());
+  for (size_t index = 0; index < order.size(); ++index) {
+    followingBlock_ = index + 1 < order.size() ? order[index + 1] : kNowhere;
+    encodeBlock(order[index]);
+  }
+  if (!patchJumps()) {
+    return std::nullopt;
+  }
+  return Extent{start, static_cast<uint32_t>(getSize()) - start};
+}
 
-  uint32_t previous = 0;
-  for (const bool outOfLine : {false, true}) {
-    for (uint32_t block = 1; block < function_.blockCount(); ++block) {
-      if (function_.blocks[block].outOfLine == outOfLine && blocks_[block].destination == block) {
-        followingBlock_ = block;
-        encodeBlock(std::exchange(previous, block));
-      }
+void Encoder::findEdits() {
+  const std::span<const Edit> edits = allocation_.edits;
+  uint32_t edit = 0;
+  for (uint32_t block = 0; block < function_.blockCount(); ++block) {
+    while (edit < edits.size() && edits[edit].position <= function_.blocks[block].last) {
+      ++edit;
     }
+    blocks_[block + 1].firstEdit = edit;
   }
-  followingBlock_ = kNowhere;
-  encodeBlock(previous);
+}
 
-  for (const Jump &jump : jumps_) {
-    patchDistance(jump.end - sizeof(uint32_t), jump.end, blocks_[jump.block].offset);
-  }
-  for (const TableEntry &entry : function_.tableEntries) {
-    patchDistance(poolOffset_ + entry.position, poolOffset_ + entry.anchor,
-                  blocks_[blocks_[function_.blockOf(entry.label)].destination].offset);
-  }
-  return {start, static_cast<uint32_t>(getSize()) - start};
+/// In instructions and moves.
+uint32_t Encoder::lengthOf(uint32_t block) const {
+  return function_.blocks[block].last - function_.blocks[block].first +
+         blocks_[block + 1].firstEdit - blocks_[block].firstEdit;
 }
 
 /// Most edges need no moves, and their blocks vanish here.
@@ -67,7 +79,9 @@ void Encoder::threadJumps() {
     BlockState &state = blocks_[block];
     state.destination = block;
     if (const uint32_t latch = function_.predecessors(block).back(); latch >= block) {
-      state.startsInnermostLoop = latch < std::exchange(nextHeader, block);
+      if (latch < std::exchange(nextHeader, block)) {
+        alignLoop(block);
+      }
     } else if (isEmpty(block)) {
       const uint32_t successor = function_.successors(block).front();
       state.destination = successor > block ? blocks_[successor].destination : successor;
@@ -76,23 +90,94 @@ void Encoder::threadJumps() {
 }
 
 bool Encoder::isEmpty(uint32_t block) const {
-  const uint32_t last = function_.blocks[block].last;
-  return last == function_.blocks[block].first + 1 &&
-         function_.instructions[last].opcode == std::to_underlying(Opcode::Jump) &&
-         !std::ranges::binary_search(allocation_.edits, last, {}, &Edit::position);
+  return lengthOf(block) == 1 && terminatorOf(block) == Opcode::Jump &&
+         !blocks_[block].isFrameless && !blocks_[block].setsUpFrame;
+}
+
+/// An innermost loop. If its test is copied to its foot, each round starts after the header.
+void Encoder::alignLoop(uint32_t header) {
+  uint32_t start = header;
+  const uint32_t latch = function_.predecessors(header).back();
+  const bool jumpsBack = blocks_[latch].destination == latch;
+  if (jumpsBack && isShort(header, Opcode::Branch)) {
+    do {
+      ++start;
+    } while (start < latch &&
+             (blocks_[start].destination != start || function_.blocks[start].outOfLine));
+  }
+  blocks_[start].isAligned = true;
+}
+
+ScratchVector<uint32_t> Encoder::orderBlocks() const {
+  ScratchVector<uint32_t> order;
+  order.reserve(function_.blockCount());
+  order.push_back(0);
+  for (const bool outOfLine : {false, true}) {
+    for (uint32_t block = 1; block < function_.blockCount(); ++block) {
+      if (function_.blocks[block].outOfLine == outOfLine && blocks_[block].destination == block) {
+        order.push_back(block);
+      }
+    }
+  }
+  return order;
+}
+
+/// Shortening jumps afterwards would move every address that is relative to an instruction.
+void Encoder::guessOffsets(std::span<const uint32_t> order) {
+  const uint32_t frameBytes = frame_.savedBytes / kQword * 2 + kGenerousLength;
+  uint32_t offset = 0;
+  for (const uint32_t block : order) {
+    BlockState &state = blocks_[block];
+    offset += state.isAligned ? kLoopAlignment : 0;
+    state.guessedStart = offset;
+    uint32_t last = block;
+    if (terminatorOf(block) == Opcode::Jump) {
+      last = blocks_[function_.successors(block).front()].destination;
+      last = isShort(last, Opcode::Return) || (last <= block && isShort(last, Opcode::Branch))
+                 ? last
+                 : block;
+    }
+    offset += (lengthOf(block) + (last != block ? lengthOf(last) : 0)) * kGenerousLength;
+    offset += state.setsUpFrame ? frameBytes : 0;
+    offset += function_.successors(last).empty() ? frameBytes : 0;
+    state.guessedEnd = offset;
+  }
+}
+
+bool Encoder::patchJumps() {
+  for (const Jump &jump : jumps_) {
+    const uint32_t target = blocks_[jump.block].offset;
+    if (!jump.isShort) {
+      patchDistance(jump.end - sizeof(uint32_t), jump.end, target);
+    } else if (target - jump.end < kShortReach) {
+      top_[jump.end - 1] = static_cast<uint8_t>(target - jump.end);
+    } else {
+      return false;
+    }
+  }
+  for (const TableEntry &entry : function_.tableEntries) {
+    patchDistance(poolOffset_ + entry.position, poolOffset_ + entry.anchor,
+                  blocks_[blocks_[function_.blockOf(entry.label)].destination].offset);
+  }
+  return true;
 }
 
 void Encoder::encodeBlock(uint32_t block) {
-  if (blocks_[block].startsInnermostLoop) {
+  block_ = block;
+  BlockState &state = blocks_[block];
+  if (state.isAligned) {
     nop(ir::alignUp(getSize(), kLoopAlignment) - getSize());
   }
-  blocks_[block].offset = static_cast<uint32_t>(getSize());
+  state.offset = static_cast<uint32_t>(getSize());
+  if (state.setsUpFrame) {
+    encodePrologue();
+  }
   encodeContents(block);
 }
 
 void Encoder::encodeContents(uint32_t block) {
   const MachineBlock &range = function_.blocks[block];
-  auto edit = firstEditFrom(range.first);
+  auto edit = allocation_.edits.begin() + blocks_[block].firstEdit;
   for (position_ = range.first + 1; position_ <= range.last; ++position_) {
     for (; edit != allocation_.edits.end() && edit->position == position_; ++edit) {
       encodeMove(edit->move);
@@ -103,20 +188,13 @@ void Encoder::encodeContents(uint32_t block) {
   }
 }
 
-std::vector<Edit>::const_iterator Encoder::firstEditFrom(uint32_t position) const {
-  return std::ranges::lower_bound(allocation_.edits, position, {}, &Edit::position);
-}
-
 /// A short block that returns or branches is copied in place of a jump to it. That moves the test
 /// of a `while` loop to its foot, among other things.
 void Encoder::encodeJump() {
   const uint32_t target = destinationOf(0);
-  const MachineBlock &range = function_.blocks[target];
-  const auto terminator = static_cast<Opcode>(function_.instructions[range.last].opcode);
-  const bool isLoopTest = terminator == Opcode::Branch && blocks_[target].offset != kNowhere;
-  if (target != followingBlock_ && (isLoopTest || terminator == Opcode::Return) &&
-      range.last - range.first + (firstEditFrom(range.last + 1) - firstEditFrom(range.first)) <=
-          kLongestCopiedBlock) {
+  const bool isLoopTest = isShort(target, Opcode::Branch) && blocks_[target].offset != kNowhere;
+  if (blocks_[block_].isFrameless ||
+      (target != followingBlock_ && (isLoopTest || isShort(target, Opcode::Return)))) {
     const uint32_t jump = position_;
     encodeContents(target);
     position_ = jump;
@@ -139,17 +217,26 @@ void Encoder::jumpTo(uint32_t block, std::optional<Condition> condition) {
     return;
   }
   const uint32_t target = blocks_[block].offset;
+  const int shortOpcode = condition ? kShortJumpIf + std::to_underlying(*condition) : kShortJump;
   if (target != kNowhere && getSize() + kShortJumpSize - target <= kShortReach) {
-    db(condition ? kShortJumpIf + std::to_underlying(*condition) : kShortJump);
+    db(shortOpcode);
     db(static_cast<uint8_t>(target - getSize() - 1));
     return;
   }
-  if (condition) {
-    db(kEscape);
+  const uint32_t guess = blocks_[block].guessedStart;
+  const bool seemsNear = target == kNowhere && guess != 0 &&
+                         guess - blocks_[block_].guessedEnd < kShortReach - 2 * kGenerousLength;
+  if (seemsNear) {
+    db(shortOpcode);
+    db(0);
+  } else {
+    if (condition) {
+      db(kEscape);
+    }
+    db(condition ? kNearJumpIf + std::to_underlying(*condition) : kNearJump);
+    dd(0);
   }
-  db(condition ? kNearJumpIf + std::to_underlying(*condition) : kNearJump);
-  dd(0);
-  jumps_.push_back({static_cast<uint32_t>(getSize()), block});
+  jumps_.push_back({static_cast<uint32_t>(getSize()), block, seemsNear});
 }
 
 void Encoder::encodeBranch() {

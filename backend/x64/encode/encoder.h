@@ -1,5 +1,6 @@
 #pragma once
 
+#include "backend/ir/scratch.h"
 #include "backend/codegen/machine_ir.h"
 #include "backend/codegen/regalloc/allocation.h"
 #include "backend/x64/encode/code_buffer.h"
@@ -24,10 +25,16 @@ public:
   Encoder(const codegen::MachineFunction &function, const codegen::Allocation &allocation,
           std::span<uint8_t> buffer, size_t start, std::vector<CodeBuffer::Reference> &references);
 
-  Extent run();
+  /// Which forward jumps take the short form: those whose targets seem near enough, or none.
+  enum class ShortJumps : uint8_t { Guessed, None };
+
+  /// Nothing if a guess was wrong.
+  std::optional<Extent> run(ShortJumps shortJumps);
 
   /// In instructions and moves.
   static constexpr uint32_t kLongestCopiedBlock = 5;
+  /// One more than this may set up the frame, each for itself.
+  static constexpr uint32_t kMostFramelessBlocks = 7;
 
 private:
   /// From the stack pointer up: outgoing arguments, spills, slots, and the saved registers.
@@ -58,12 +65,21 @@ private:
     uint32_t offset = kNowhere;
     /// The block that a jump to it really goes to.
     uint32_t destination = 0;
-    bool startsInnermostLoop = false;
+    /// Its first edit. The last block is followed by an entry that has only this.
+    uint32_t firstEdit = 0;
+    /// Generous guesses at its offset and that of its end, made before anything is encoded.
+    uint32_t guessedStart = 0;
+    uint32_t guessedEnd = 0;
+    bool isAligned = false;
+    /// It runs before the frame is set up, on the way to an early return.
+    bool isFrameless = false;
+    bool setsUpFrame = false;
   };
 
   struct Jump {
     uint32_t end;
     uint32_t block;
+    bool isShort;
   };
 
   using Combiner = void (CodeGenerator::*)(const Xbyak::Operand &, const Xbyak::Operand &);
@@ -73,11 +89,22 @@ private:
   static constexpr uint8_t kNearJump = 0xe9;
 
   // encode_blocks.cpp
+  void findEdits();
+  uint32_t lengthOf(uint32_t block) const;
+  Opcode terminatorOf(uint32_t block) const {
+    return static_cast<Opcode>(function_.instructions[function_.blocks[block].last].opcode);
+  }
+  bool isShort(uint32_t block, Opcode terminator) const {
+    return terminatorOf(block) == terminator && lengthOf(block) <= kLongestCopiedBlock;
+  }
   void threadJumps();
   bool isEmpty(uint32_t block) const;
+  void alignLoop(uint32_t header);
+  ScratchVector<uint32_t> orderBlocks() const;
+  void guessOffsets(std::span<const uint32_t> order);
+  bool patchJumps();
   void encodeBlock(uint32_t block);
   void encodeContents(uint32_t block);
-  std::vector<codegen::Edit>::const_iterator firstEditFrom(uint32_t position) const;
   uint32_t destinationOf(size_t operand) const;
   void jumpTo(uint32_t block, std::optional<Condition> condition = {});
   size_t skipIf(Condition condition);
@@ -88,6 +115,9 @@ private:
 
   // encode_frame.cpp
   void layOutFrame();
+  bool needsFrame(uint32_t block) const;
+  bool needsFrame(codegen::Location location) const;
+  void postponeFrame();
   void encodePrologue();
   void encodeEpilogue();
   void growStack();
@@ -134,9 +164,11 @@ private:
   std::vector<CodeBuffer::Reference> &references_;
   size_t poolOffset_;
   Frame frame_;
-  std::vector<BlockState> blocks_;
-  std::vector<Jump> jumps_;
+  ScratchVector<BlockState> blocks_;
+  ScratchVector<Jump> jumps_;
 
+  /// The block whose turn it is, though it may be ending with a copy of another.
+  uint32_t block_ = 0;
   uint32_t followingBlock_ = 0;
   uint32_t position_ = 0;
   const codegen::Instruction *instruction_ = nullptr;

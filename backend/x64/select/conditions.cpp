@@ -165,11 +165,11 @@ VReg Selector::moveIf(Condition condition, unsigned size, VReg chosen, VReg othe
 }
 
 VReg Selector::selectSelect() {
-  if (body_.type(operand(0)).isVector()) {
-    return blend(reg(operand(0)), reg(operand(1)), reg(operand(2)));
-  }
   if (const VReg extreme = selectFloatMinMax()) {
     return extreme;
+  }
+  if (body_.type(operand(0)).isVector()) {
+    return blend(reg(operand(0)), reg(operand(1)), reg(operand(2)));
   }
   Condition condition = testCondition(operand(0));
   VReg chosen = reg(operand(1));
@@ -186,30 +186,6 @@ VReg Selector::selectSelect() {
                    std::to_underlying(condition));
   }
   return moveIf(condition, wordSizeOf(current_), chosen, otherwise);
-}
-
-/// `minsd` is exactly `a < b ? a : b`, for NaNs and zeros too. No register if this is not that.
-VReg Selector::selectFloatMinMax() {
-  const Value comparison = operand(0);
-  if (body_.op(comparison) != Op::FCmp) {
-    return {};
-  }
-  Predicate predicate = body_.details(comparison).predicate;
-  Value left = body_.operand(comparison, 0);
-  Value right = body_.operand(comparison, 1);
-  if (left != operand(1)) {
-    std::swap(left, right);
-    predicate = ir::swapped(predicate);
-  }
-  if (left != operand(1) || right != operand(2) ||
-      (predicate != Predicate::FOlt && predicate != Predicate::FOgt)) {
-    return {};
-  }
-  const bool isDouble = sizeOf(current_) == kQword;
-  const Opcode minimum = isDouble ? Opcode::Minsd : Opcode::Minss;
-  const Opcode maximum = isDouble ? Opcode::Maxsd : Opcode::Maxss;
-  return compute(predicate == Predicate::FOlt ? minimum : maximum, sizeOf(current_),
-                 {reg(left), reg(right)});
 }
 
 } // namespace lockstep::x64

@@ -2,6 +2,7 @@
 #include "backend/x64/select/selector.h"
 
 #include <array>
+#include <utility>
 
 // Float arithmetic, scalar and packed, and casts.
 namespace lockstep::x64 {
@@ -79,6 +80,29 @@ VReg Selector::selectFloatSign() {
   default:
     return {};
   }
+}
+
+/// `minsd` is exactly `a < b ? a : b`, for NaNs and zeros too. No register if this is not that.
+VReg Selector::selectFloatMinMax() {
+  const Value comparison = operand(0);
+  if (body_.op(comparison) != Op::FCmp) {
+    return {};
+  }
+  Predicate predicate = body_.details(comparison).predicate;
+  Value left = body_.operand(comparison, 0);
+  Value right = body_.operand(comparison, 1);
+  if (left != operand(1)) {
+    std::swap(left, right);
+    predicate = ir::swapped(predicate);
+  }
+  if (left != operand(1) || right != operand(2) ||
+      (predicate != Predicate::FOlt && predicate != Predicate::FOgt)) {
+    return {};
+  }
+  constexpr FloatOpcodes kMinimum{Minss, Minsd, Minps, Minpd};
+  constexpr FloatOpcodes kMaximum{Maxss, Maxsd, Maxps, Maxpd};
+  return compute(pick(predicate == Predicate::FOlt ? kMinimum : kMaximum, body_.type(current_)),
+                 sizeOf(current_), {reg(left), reg(right)});
 }
 
 VReg Selector::selectCast() {

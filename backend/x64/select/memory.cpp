@@ -75,8 +75,8 @@ MachineAddress Selector::withBase(Value pointer, MachineAddress result) {
   return result;
 }
 
-/// Adds `offset * scale` to an address, if that can be done. All of it is 64-bit arithmetic, which
-/// wraps as addresses do.
+/// Adds `offset * scale` to an address, if that can be done. 64-bit arithmetic wraps as addresses do;
+/// narrower arithmetic is absorbed only where it cannot wrap.
 bool Selector::absorbOffset(Value offset, int64_t scale, bool mayIndex, MachineAddress &result) {
   if (const std::optional<int64_t> constant = constantOf(offset)) {
     return addDisplacement(result.memory, *constant, scale);
@@ -84,22 +84,28 @@ bool Selector::absorbOffset(Value offset, int64_t scale, bool mayIndex, MachineA
   if (!mayIndex || !isScale(scale)) {
     return false;
   }
-  if (isOnlyUse(offset, Op::Shl)) {
+  const bool isWide = sizeOf(offset) == kQword;
+  if (isWide && isOnlyUse(offset, Op::Shl)) {
     const int64_t count = constantOf(body_.operand(offset, 1)).value_or(-1);
     if (count >= 0 && count <= kMaxScaleShift && isScale(scale << count)) {
       scale <<= count;
       offset = body_.operand(offset, 0);
     }
   }
-  if (isOnlyUse(offset, Op::Add)) {
+  if (isOnlyUse(offset, Op::Add) && (isWide || body_.details(offset).has(kNsw))) {
     const std::optional<int64_t> constant = constantOf(body_.operand(offset, 1));
     if (constant && addDisplacement(result.memory, *constant, scale)) {
       offset = body_.operand(offset, 0);
     }
   }
   result.memory.scale = static_cast<uint8_t>(scale);
-  result.index = reg(offset);
+  result.index = wideIndex(offset);
   return true;
+}
+
+VReg Selector::wideIndex(Value index) {
+  return sizeOf(index) == kQword ? reg(index)
+                                 : compute(Opcode::SignExtend, sizeOf(index), {reg(index)});
 }
 
 /// The place of a global or a stack slot.
@@ -190,10 +196,14 @@ VReg Selector::selectPtrAdd() {
   const uint32_t scale = body_.immediate(current_);
   MachineAddress sum;
   if (!absorbOffset(operand(1), scale, true, sum)) {
-    const VReg offset =
-        std::in_range<int32_t>(scale)
-            ? compute(Opcode::MultiplyBy, kQword, {reg(operand(1)), scale})
-            : compute(Opcode::Multiply, kQword, {reg(operand(1)), integerConstant(scale)});
+    VReg offset = wideIndex(operand(1));
+    if (std::has_single_bit(scale)) {
+      offset = compute(Opcode::Shl, kQword, {offset, std::countr_zero(scale)});
+    } else if (std::in_range<int32_t>(scale)) {
+      offset = compute(Opcode::MultiplyBy, kQword, {offset, scale});
+    } else {
+      offset = compute(Opcode::Multiply, kQword, {offset, integerConstant(scale)});
+    }
     return compute(Opcode::Sum, kQword, {reg(operand(0)), offset});
   }
   sum = withBase(operand(0), sum);

@@ -94,24 +94,34 @@ void Selector::surveyBlock(Block block, uint32_t &epoch) {
         blocks_[body_.immediate(used)].addressNumber = blockAddresses_++;
       }
     }
-    cold |= terminator == Op::Ret && callsExitHandler(instruction);
-    startsVaList_ |= body_.op(instruction) == Op::VaStart;
-    const uint16_t alignment = body_.details(instruction).alignment;
-    if (body_.op(instruction) == Op::Slot && alignment <= kStackAlignment) {
-      const int32_t offset = reserveFrame(body_.immediate(instruction), alignment);
-      infoOf(instruction).reg = addressConstant(at(Base::Frame, offset).memory);
+    switch (body_.op(instruction)) {
+    case Op::Call:
+      cold |= terminator == Op::Ret && callsExitHandler(instruction);
+      break;
+    case Op::VaStart:
+      startsVaList_ = true;
+      break;
+    case Op::Slot:
+      placeSlot(instruction);
+      break;
+    default:
+      break;
     }
   }
   blocks_[block.index].cold = cold && block != body_.entry();
 }
 
-/// This is all that legalisation leaves of a guard's exit, which is expected not to be taken.
-bool Selector::callsExitHandler(Value instruction) const {
-  if (body_.op(instruction) != Op::Call) {
-    return false;
+void Selector::placeSlot(Value slot) {
+  if (const uint16_t alignment = body_.details(slot).alignment; alignment <= kStackAlignment) {
+    const int32_t offset = reserveFrame(body_.immediate(slot), alignment);
+    infoOf(slot).reg = addressConstant(at(Base::Frame, offset).memory);
   }
+}
+
+/// This is all that legalisation leaves of a guard's exit, which is expected not to be taken.
+bool Selector::callsExitHandler(Value call) const {
   static const Signature handler = ir::exitHandlerSignature();
-  return module_.signature(SignatureId{body_.immediate(instruction)}) == handler;
+  return module_.signature(SignatureId{body_.immediate(call)}) == handler;
 }
 
 void Selector::selectBlock(Block block) {

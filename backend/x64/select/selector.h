@@ -1,5 +1,6 @@
 #pragma once
 
+#include "backend/ir/scratch.h"
 #include "backend/codegen/block_order.h"
 #include "backend/codegen/machine_ir.h"
 #include "backend/ir/body.h"
@@ -15,7 +16,6 @@
 #include <span>
 #include <string>
 #include <utility>
-#include <vector>
 
 namespace lockstep::x64 {
 
@@ -92,7 +92,8 @@ private:
   // selector.cpp: the walk, and emitting.
   void survey();
   void surveyBlock(Block block, uint32_t &epoch);
-  bool callsExitHandler(Value instruction) const;
+  void placeSlot(Value slot);
+  bool callsExitHandler(Value call) const;
   void selectBlock(Block block);
   void select(Value instruction);
   void beginGroup() { groupStart_ = code_.instructions.size(); }
@@ -137,6 +138,7 @@ private:
   MachineAddress address(Value pointer);
   MachineAddress withBase(Value pointer, MachineAddress result);
   bool absorbOffset(Value offset, int64_t scale, bool mayIndex, MachineAddress &result);
+  VReg wideIndex(Value index);
   std::optional<codegen::Memory> fixedMemory(Value pointer);
   VReg load(Type type, const MachineAddress &from);
   void store(Value value, const MachineAddress &to);
@@ -185,11 +187,11 @@ private:
   VReg setIf(Condition condition);
   VReg moveIf(Condition condition, unsigned size, VReg chosen, VReg otherwise);
   VReg selectSelect();
-  VReg selectFloatMinMax();
 
   // floats.cpp
   VReg selectFloat();
   VReg selectFloatSign();
+  VReg selectFloatMinMax();
   VReg selectCast();
   VReg selectBitcast();
 
@@ -259,14 +261,14 @@ private:
   ir::Cfg cfg_;
   codegen::BlockOrder order_;
   codegen::MachineFunction code_;
-  std::vector<ValueInfo> values_;
-  std::vector<BlockInfo> blocks_;
+  ScratchVector<ValueInfo> values_;
+  ScratchVector<BlockInfo> blocks_;
   /// Of the phis that are used: by edge, and then in the order of the phis.
-  std::vector<PhiInput> phiInputs_;
+  ScratchVector<PhiInput> phiInputs_;
   /// The values that were defined, the last in the function first.
-  std::vector<Value> defined_;
+  ScratchVector<Value> defined_;
   /// By parameter number: its register, or for one passed by value the address of the object.
-  std::vector<VReg> parameters_;
+  ScratchVector<VReg> parameters_;
   std::array<CachedConstant, kCachedConstants> vectorConstants_;
   uint32_t blockAddresses_ = 0;
   bool startsVaList_ = false;
@@ -276,10 +278,10 @@ private:
   Block block_;
   Value current_;
   size_t groupStart_ = 0;
-  std::vector<Edge> edges_;
-  std::vector<Block> landings_;
-  std::vector<Case> cases_;
-  std::vector<codegen::Operand> fixedOperands_;
+  ScratchVector<Edge> edges_;
+  ScratchVector<Block> landings_;
+  ScratchVector<Case> cases_;
+  ScratchVector<codegen::Operand> fixedOperands_;
 };
 
 /// Marks a register that stands for an IR value whose definition is yet to be selected.
