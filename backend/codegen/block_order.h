@@ -1,8 +1,8 @@
 #pragma once
 
-#include "backend/ir/scratch.h"
 #include "backend/ir/body.h"
 #include "backend/ir/cfg.h"
+#include "backend/ir/scratch.h"
 
 #include <cstdint>
 

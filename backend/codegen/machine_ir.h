@@ -1,7 +1,7 @@
 #pragma once
 
-#include "backend/ir/scratch.h"
 #include "backend/codegen/target.h"
+#include "backend/ir/scratch.h"
 
 #include <lockstep/op.h>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "backend/ir/scratch.h"
 #include "backend/ir/cfg.h"
+#include "backend/ir/scratch.h"
 
 #include <cstdint>
 

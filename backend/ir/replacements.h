@@ -1,7 +1,7 @@
 #pragma once
 
-#include "backend/ir/scratch.h"
 #include "backend/ir/body.h"
+#include "backend/ir/scratch.h"
 
 #include <utility>
 

@@ -32,7 +32,8 @@ public:
   void run() {
     for (const Block block : body_.layout()) {
       for (const Value value : body_.instructions(block)) {
-        if (const ir::Body *callee = body_.op(value) == Op::Call ? calleeToInline(value) : nullptr) {
+        if (const ir::Body *callee =
+                body_.op(value) == Op::Call ? calleeToInline(value) : nullptr) {
           expand(value, *callee);
         }
       }

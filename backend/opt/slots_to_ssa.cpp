@@ -3,7 +3,6 @@
 #include "backend/opt/passes.h"
 #include "backend/opt/unit.h"
 
-
 // A slot that is only ever loaded and stored as one type becomes a variable.
 namespace lockstep::opt {
 namespace {

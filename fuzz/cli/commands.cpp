@@ -11,6 +11,8 @@
   COMMAND(genCommand)                                                                              \
   COMMAND(convertCommand)                                                                          \
   COMMAND(benchCommand)                                                                            \
+  COMMAND(mergeCommand)                                                                            \
+  COMMAND(reportCommand)                                                                           \
   COMMAND(enginesCommand)
 
 namespace lockstep::fuzz {

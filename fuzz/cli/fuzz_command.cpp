@@ -95,7 +95,7 @@ Result<int> fuzz(const Invocation &invocation) {
 
   const Shard shard = LOCKSTEP_TRY(readShard(invocation));
   GeneratedSource generated(LOCKSTEP_TRY(readGenerators(invocation)), *options.seed, shard,
-                                  programs);
+                            programs);
   const std::optional<std::string> corpusFolder = invocation.value(kCorpusOption);
   const auto corpus = corpusFolder ? LOCKSTEP_TRY(findCaseFiles(*corpusFolder))
                                    : std::vector<std::filesystem::path>();

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "backend/ir/scratch.h"
 #include "backend/codegen/machine_ir.h"
+#include "backend/ir/scratch.h"
 
 #include <lockstep/result.h>
 

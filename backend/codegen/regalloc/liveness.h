@@ -1,8 +1,8 @@
 #pragma once
 
-#include "backend/ir/scratch.h"
 #include "backend/codegen/machine_ir.h"
 #include "backend/codegen/regalloc/loops.h"
+#include "backend/ir/scratch.h"
 
 #include <cstdint>
 #include <limits>

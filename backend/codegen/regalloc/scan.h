@@ -1,11 +1,11 @@
 #pragma once
 
-#include "backend/ir/scratch.h"
 #include "backend/codegen/machine_ir.h"
 #include "backend/codegen/regalloc/allocation.h"
 #include "backend/codegen/regalloc/liveness.h"
 #include "backend/codegen/regalloc/loops.h"
 #include "backend/codegen/regalloc/parallel_move.h"
+#include "backend/ir/scratch.h"
 
 #include <array>
 #include <cstdint>

@@ -25,7 +25,8 @@ Result<Extent> CodeBuffer::encode(const codegen::MachineFunction &function,
   const size_t start = ir::alignUp(size_, kVectorSize);
   const size_t instructions =
       function.instructions.size() + (function.blocks.size() - 1) * Encoder::kLongestCopiedBlock;
-  const size_t bound = start + function.pool.size() + kLongestPrologue * (Encoder::kMostFramelessBlocks + 1) +
+  const size_t bound = start + function.pool.size() +
+                       kLongestPrologue * (Encoder::kMostFramelessBlocks + 1) +
                        instructions * kLongestSequence + allocation.edits.size() * kLongestMove;
   if (bound > kMaxReach) {
     return fail("the module's code is too large");

@@ -55,9 +55,9 @@ bool Encoder::needsFrame(uint32_t block) const {
     }
     for (const Operand &operand : function_.operandsAt(position)) {
       const bool isInRegister = operand.assigned != kNoRegister;
-      if (isInRegister ? needsFrame(Location::in(operand.assigned))
-                       : operand.role == Role::UseOrMemory &&
-                             needsFrame(Location::homeOf(operand.vreg()))) {
+      if (isInRegister
+              ? needsFrame(Location::in(operand.assigned))
+              : operand.role == Role::UseOrMemory && needsFrame(Location::homeOf(operand.vreg()))) {
         return true;
       }
     }
@@ -83,7 +83,8 @@ void Encoder::postponeFrame() {
     // A jump may go to a block with other ways in. One that returns can be copied.
     const bool jumps = terminatorOf(block) == Opcode::Jump;
     if (index >= kMostFramelessBlocks ||
-        (jumps && (!isShort(successors.front(), Opcode::Return) || needsFrame(successors.front()))) ||
+        (jumps &&
+         (!isShort(successors.front(), Opcode::Return) || needsFrame(successors.front()))) ||
         terminatorOf(block) == Opcode::JumpIndirect || needsFrame(block)) {
       blocks_[block].setsUpFrame = true;
       continue;

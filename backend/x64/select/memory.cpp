@@ -75,8 +75,8 @@ MachineAddress Selector::withBase(Value pointer, MachineAddress result) {
   return result;
 }
 
-/// Adds `offset * scale` to an address, if that can be done. 64-bit arithmetic wraps as addresses do;
-/// narrower arithmetic is absorbed only where it cannot wrap.
+/// Adds `offset * scale` to an address, if that can be done. 64-bit arithmetic wraps as addresses
+/// do; narrower arithmetic is absorbed only where it cannot wrap.
 bool Selector::absorbOffset(Value offset, int64_t scale, bool mayIndex, MachineAddress &result) {
   if (const std::optional<int64_t> constant = constantOf(offset)) {
     return addDisplacement(result.memory, *constant, scale);

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "backend/ir/scratch.h"
 #include "backend/codegen/block_order.h"
 #include "backend/codegen/machine_ir.h"
 #include "backend/ir/body.h"
 #include "backend/ir/cfg.h"
+#include "backend/ir/scratch.h"
 #include "backend/x64/abi.h"
 #include "backend/x64/opcodes.h"
 #include "backend/x64/select/select.h"

@@ -49,10 +49,10 @@ void FunctionWriter::atomic(Value value) {
   const bool isStore = op == Op::AtomicStore;
   const Term subject = isStore ? operand(value, 0) : term(value);
   const Type bits = Type::integer(subject.type.bits());
-  const std::string place = fmt::format(
-      "({}{} *){}", details.has(kVolatile) ? "volatile " : "",
-      spelling_.dialect().gnu ? spelling_.accessType(bits, true) : spelling_.type(bits),
-      operand(value, isStore ? 1 : 0).text);
+  const std::string place =
+      fmt::format("({}{} *){}", details.has(kVolatile) ? "volatile " : "",
+                  spelling_.dialect().gnu ? spelling_.accessType(bits, true) : spelling_.type(bits),
+                  operand(value, isStore ? 1 : 0).text);
   if (isStore) {
     line("__atomic_store_n({}, {}, {});", place, spelling_.toBits(subject).text, order);
   } else if (op == Op::AtomicLoad) {

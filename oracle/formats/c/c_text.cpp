@@ -68,10 +68,9 @@ private:
 
   std::string head() const {
     const unsigned least = global_.relocations.empty() ? 1 : kPtr.storeSize();
-    return fmt::format("{0}_Alignas({1}) {2}struct {3} {3}",
-                       global_.linkage == Linkage::External ? "" : "static ",
-                       std::max<unsigned>(global_.alignment, least),
-                       global_.constant ? "const " : "", name_);
+    return fmt::format(
+        "{0}_Alignas({1}) {2}struct {3} {3}", global_.linkage == Linkage::External ? "" : "static ",
+        std::max<unsigned>(global_.alignment, least), global_.constant ? "const " : "", name_);
   }
 
   const Global &global_;
@@ -87,7 +86,8 @@ std::string functionHead(c::Spelling &spelling, const Module &module, FunctionId
   const bool isStatic = module.isDefined(id) && function.linkage != Linkage::External;
   const bool isMain = function.name == "main" && spelling.resultType(signature) == "u32";
   return fmt::format("{}{}{} {}({})", isStatic ? "static " : "",
-                     function.noInline && spelling.dialect().gnu ? "__attribute__((noinline)) " : "",
+                     function.noInline && spelling.dialect().gnu ? "__attribute__((noinline)) "
+                                                                 : "",
                      isMain ? "int" : spelling.resultType(signature), c::symbolName(module, id),
                      spelling.parameters(signature, c::FunctionWriter::kParameterPrefix));
 }
@@ -145,7 +145,8 @@ Result<std::string> toCText(const Module &module, const CDialect &dialect) {
 Result<std::string> formatC(const Case &subject, const CDialect &dialect) {
   const Module module = makeSelfChecking(subject);
   const std::string text = LOCKSTEP_TRY(toCText(module, dialect));
-  return "/* Exits with 0 if right and 1 if wrong. Build with -ffp-contract=off -lm -latomic. */\n" +
+  return "/* Exits with 0 if right and 1 if wrong. Build with -ffp-contract=off -lm -latomic. "
+         "*/\n" +
          text + defineHostMaths(module);
 }
 

@@ -16,10 +16,10 @@ void FunctionWriter::call(Value value) {
   const FunctionId function{body_.immediate(target)};
   const bool isDirect =
       body_.op(target) == Op::FunctionAddress && module_.signature(function) == signature;
-  const std::string callee =
-      isDirect ? symbolName(module_, function)
-               : fmt::format("(({} (*)({})){})", spelling_.resultType(signature),
-                             spelling_.parameters(signature), expression(target));
+  const std::string callee = isDirect
+                                 ? symbolName(module_, function)
+                                 : fmt::format("(({} (*)({})){})", spelling_.resultType(signature),
+                                               spelling_.parameters(signature), expression(target));
 
   std::string copies;
   std::vector<std::string> arguments;
@@ -27,8 +27,9 @@ void FunctionWriter::call(Value value) {
     const size_t index = arguments.size();
     if (index < signature.params.size() && signature.params[index].passing == Passing::ByValue) {
       const Param &param = signature.params[index];
-      copies += fmt::format("{0} copy{1}; memcpy(&copy{1}, {2}, {3}); ",
-                            spelling_.parameterType(param), index, expression(argument), param.size);
+      copies +=
+          fmt::format("{0} copy{1}; memcpy(&copy{1}, {2}, {3}); ", spelling_.parameterType(param),
+                      index, expression(argument), param.size);
       arguments.push_back(fmt::format("copy{}", index));
     } else {
       arguments.push_back(expression(argument));
@@ -63,8 +64,8 @@ void FunctionWriter::exitCall(Value value) {
   for (const Value kept : operands.subspan(1)) {
     const Type type = body_.type(kept);
     line("  for (int i = 0; i < {}; ++i) {{", type.lanes());
-    line("    u{0} bits = {1}; memcpy(snapshot + {2} + i * {3}, &bits, {3}); }}", containerBits(type),
-         spelling_.toBits(spelling_.lane(term(kept), "i")).text, position,
+    line("    u{0} bits = {1}; memcpy(snapshot + {2} + i * {3}, &bits, {3}); }}",
+         containerBits(type), spelling_.toBits(spelling_.lane(term(kept), "i")).text, position,
          ir::unpackedLaneSize(type));
     position += ir::unpackedSize(type);
   }

@@ -13,8 +13,7 @@ namespace {
 /// Halves are computed as doubles and rounded once, so no compiler's excess precision shows.
 std::string number(const Term &term) { return term.type == kF16 ? "(f64)" + term.text : term.text; }
 
-std::string libraryCall(const ScalarOp &scalar, std::string_view name,
-                        std::string_view arguments) {
+std::string libraryCall(const ScalarOp &scalar, std::string_view name, std::string_view arguments) {
   return fmt::format("{}{}({})", name, scalar.result.type == kF32 ? "f" : "", arguments);
 }
 
@@ -57,9 +56,11 @@ std::string comparison(Predicate predicate, const std::string &left, const std::
 std::string signOp(Spelling &spelling, const ScalarOp &scalar) {
   const Term bits = spelling.toBits(scalar.operands.front());
   const std::string sign = spelling.constant(bits.type, ir::signBit(bits.type.bits()));
-  std::string changed = fmt::format("{} {}{}", bits.text, scalar.op == Op::FNeg ? "^ " : "& ~", sign);
+  std::string changed =
+      fmt::format("{} {}{}", bits.text, scalar.op == Op::FNeg ? "^ " : "& ~", sign);
   if (scalar.op == Op::CopySign) {
-    changed = fmt::format("({}) | ({} & {})", changed, spelling.toBits(scalar.operands[1]).text, sign);
+    changed =
+        fmt::format("({}) | ({} & {})", changed, spelling.toBits(scalar.operands[1]).text, sign);
   }
   return spelling.fromBits(scalar.result.type, changed);
 }
@@ -83,7 +84,8 @@ std::string toInteger(Spelling &spelling, const ScalarOp &scalar) {
   const unsigned magnitude = type.bits() - (isSigned ? 1 : 0);
   const std::string value = number(scalar.operands[0]);
   const std::string converted = spelling.wrap(
-      type, fmt::format("({}){}", isSigned ? spelling.signedType(type) : spelling.type(type), value));
+      type,
+      fmt::format("({}){}", isSigned ? spelling.signedType(type) : spelling.type(type), value));
   return fmt::format("{0} != {0} ? {1} : {0} <= {2} ? {3} : {0} >= 0x1p{4} ? {5} : {6}", value,
                      spelling.constant(type, 0), isSigned ? fmt::format("-0x1p{}", magnitude) : "0",
                      spelling.constant(type, isSigned ? ir::signBit(type.bits()) : 0), magnitude,
@@ -97,7 +99,8 @@ std::string expression(Spelling &spelling, const ScalarOp &scalar) {
   case Op::FSub:
   case Op::FMul:
   case Op::FDiv:
-    return fmt::format("{} {} {}", number(first), operatorOf(scalar.op), number(scalar.operands[1]));
+    return fmt::format("{} {} {}", number(first), operatorOf(scalar.op),
+                       number(scalar.operands[1]));
   case Op::FNeg:
   case Op::FAbs:
   case Op::CopySign:
@@ -112,8 +115,8 @@ std::string expression(Spelling &spelling, const ScalarOp &scalar) {
     return first.text;
   case Op::SIToFP:
   case Op::UIToFP:
-    return number({scalar.op == Op::SIToFP ? spelling.asSigned(first) : first.text,
-                   scalar.result.type});
+    return number(
+        {scalar.op == Op::SIToFP ? spelling.asSigned(first) : first.text, scalar.result.type});
   case Op::FPToSI:
   case Op::FPToUI:
   case Op::FPToSISat:
@@ -129,8 +132,9 @@ std::string expression(Spelling &spelling, const ScalarOp &scalar) {
 } // namespace
 
 std::string floatStatement(Spelling &spelling, const ScalarOp &scalar) {
-  std::string statement = fmt::format("{} = ({})({});", scalar.result.text,
-                                      spelling.type(scalar.result.type), expression(spelling, scalar));
+  std::string statement =
+      fmt::format("{} = ({})({});", scalar.result.text, spelling.type(scalar.result.type),
+                  expression(spelling, scalar));
   if (scalar.op == Op::Frexp) {
     return fmt::format("{{ int exponent = 0; {} {} = (u32)exponent; }}", statement, scalar.second);
   }

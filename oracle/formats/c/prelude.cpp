@@ -51,9 +51,20 @@ constexpr auto kLibrary = std::to_array<std::string_view>({
 
 /// Each has a twin for `float`. `{0}` is the float type.
 constexpr auto kMaths = std::to_array<std::string_view>({
-    "sqrt({0})", "floor({0})", "ceil({0})", "trunc({0})", "round({0})", "roundeven({0})",
-    "rint({0})", "nearbyint({0})", "fmod({0}, {0})", "fmin({0}, {0})", "fmax({0}, {0})",
-    "fma({0}, {0}, {0})", "ldexp({0}, int)", "frexp({0}, int *)",
+    "sqrt({0})",
+    "floor({0})",
+    "ceil({0})",
+    "trunc({0})",
+    "round({0})",
+    "roundeven({0})",
+    "rint({0})",
+    "nearbyint({0})",
+    "fmod({0}, {0})",
+    "fmin({0}, {0})",
+    "fmax({0}, {0})",
+    "fma({0}, {0}, {0})",
+    "ldexp({0}, int)",
+    "frexp({0}, int *)",
 });
 
 struct Helper {

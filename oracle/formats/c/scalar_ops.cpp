@@ -18,11 +18,11 @@ struct Checked {
 
 Checked checkedOf(Op op) {
   static const std::map<Op, Checked> table = {
-      {Op::SAddOverflow, {Op::Add, true}},  {Op::UAddOverflow, {Op::Add, false}},
-      {Op::SSubOverflow, {Op::Sub, true}},  {Op::USubOverflow, {Op::Sub, false}},
-      {Op::SMulOverflow, {Op::Mul, true}},  {Op::UMulOverflow, {Op::Mul, false}},
-      {Op::SAddSat, {Op::Add, true}},       {Op::UAddSat, {Op::Add, false}},
-      {Op::SSubSat, {Op::Sub, true}},       {Op::USubSat, {Op::Sub, false}}};
+      {Op::SAddOverflow, {Op::Add, true}}, {Op::UAddOverflow, {Op::Add, false}},
+      {Op::SSubOverflow, {Op::Sub, true}}, {Op::USubOverflow, {Op::Sub, false}},
+      {Op::SMulOverflow, {Op::Mul, true}}, {Op::UMulOverflow, {Op::Mul, false}},
+      {Op::SAddSat, {Op::Add, true}},      {Op::UAddSat, {Op::Add, false}},
+      {Op::SSubSat, {Op::Sub, true}},      {Op::USubSat, {Op::Sub, false}}};
   return table.at(op);
 }
 
@@ -213,18 +213,18 @@ private:
 
 std::string_view operatorOf(Op op) {
   static const std::map<Op, std::string_view> operators = {
-      {Op::Add, "+"},   {Op::Sub, "-"},  {Op::Mul, "*"},  {Op::UDiv, "/"}, {Op::SDiv, "/"},
-      {Op::URem, "%"},  {Op::SRem, "%"}, {Op::And, "&"},  {Op::Or, "|"},   {Op::Xor, "^"},
-      {Op::Shl, "<<"},  {Op::LShr, ">>"}, {Op::AShr, ">>"}, {Op::FAdd, "+"}, {Op::FSub, "-"},
-      {Op::FMul, "*"},  {Op::FDiv, "/"}};
+      {Op::Add, "+"},  {Op::Sub, "-"},   {Op::Mul, "*"},   {Op::UDiv, "/"}, {Op::SDiv, "/"},
+      {Op::URem, "%"}, {Op::SRem, "%"},  {Op::And, "&"},   {Op::Or, "|"},   {Op::Xor, "^"},
+      {Op::Shl, "<<"}, {Op::LShr, ">>"}, {Op::AShr, ">>"}, {Op::FAdd, "+"}, {Op::FSub, "-"},
+      {Op::FMul, "*"}, {Op::FDiv, "/"}};
   return operators.contains(op) ? operators.at(op) : "";
 }
 
 std::string_view operatorOf(Predicate predicate) {
   static const std::map<Predicate, std::string_view> operators = {
-      {Predicate::Eq, "=="},  {Predicate::Ne, "!="},  {Predicate::Ult, "<"}, {Predicate::Ule, "<="},
-      {Predicate::Ugt, ">"},  {Predicate::Uge, ">="}, {Predicate::Slt, "<"}, {Predicate::Sle, "<="},
-      {Predicate::Sgt, ">"},  {Predicate::Sge, ">="}};
+      {Predicate::Eq, "=="}, {Predicate::Ne, "!="},  {Predicate::Ult, "<"}, {Predicate::Ule, "<="},
+      {Predicate::Ugt, ">"}, {Predicate::Uge, ">="}, {Predicate::Slt, "<"}, {Predicate::Sle, "<="},
+      {Predicate::Sgt, ">"}, {Predicate::Sge, ">="}};
   return operators.contains(predicate) ? operators.at(predicate) : "";
 }
 

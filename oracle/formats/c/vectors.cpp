@@ -93,13 +93,13 @@ void FunctionWriter::shuffle(Value value) {
 
 void FunctionWriter::reduce(Value value) {
   static const std::map<Op, Op> steps = {
-      {Op::ReduceAdd, Op::Add},         {Op::ReduceMul, Op::Mul},
-      {Op::ReduceAnd, Op::And},         {Op::ReduceOr, Op::Or},
-      {Op::ReduceXor, Op::Xor},         {Op::ReduceSMin, Op::SMin},
-      {Op::ReduceSMax, Op::SMax},       {Op::ReduceUMin, Op::UMin},
-      {Op::ReduceUMax, Op::UMax},       {Op::ReduceFAdd, Op::FAdd},
-      {Op::ReduceFMul, Op::FMul},       {Op::ReduceMinNum, Op::MinNum},
-      {Op::ReduceMaxNum, Op::MaxNum},   {Op::ReduceMinimum, Op::Minimum},
+      {Op::ReduceAdd, Op::Add},        {Op::ReduceMul, Op::Mul},
+      {Op::ReduceAnd, Op::And},        {Op::ReduceOr, Op::Or},
+      {Op::ReduceXor, Op::Xor},        {Op::ReduceSMin, Op::SMin},
+      {Op::ReduceSMax, Op::SMax},      {Op::ReduceUMin, Op::UMin},
+      {Op::ReduceUMax, Op::UMax},      {Op::ReduceFAdd, Op::FAdd},
+      {Op::ReduceFMul, Op::FMul},      {Op::ReduceMinNum, Op::MinNum},
+      {Op::ReduceMaxNum, Op::MaxNum},  {Op::ReduceMinimum, Op::Minimum},
       {Op::ReduceMaximum, Op::Maximum}};
   const Term result = term(value);
   const Term vector = term(body_.operands(value).back());
