@@ -99,7 +99,7 @@ void MachineFunction::findEdges() {
   }
 
   // Each start is first the end of its list, and counts down as the list is filled.
-  std::vector<uint32_t> &starts = predecessors_.starts;
+  ScratchVector<uint32_t> &starts = predecessors_.starts;
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
   predecessors_.ends.resize(successors_.ends.size());
   for (uint32_t block = blockCount(); block-- > 0;) {
