@@ -7,6 +7,11 @@ target_include_directories(lockstep_backend
   PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
 target_include_directories(lockstep_backend SYSTEM PRIVATE ${XBYAK_INCLUDE_DIR})
 target_link_libraries(lockstep_backend PUBLIC fmt::fmt)
+if(LOCKSTEP_COVERAGE)
+  target_compile_options(lockstep_backend
+    PRIVATE -fprofile-instr-generate -fprofile-continuous -fcoverage-mapping)
+  target_link_options(lockstep_backend INTERFACE -fprofile-instr-generate)
+endif()
 
 if(TARGET backend_tests)
   find_library(ZYDIS_LIBRARY Zydis REQUIRED)

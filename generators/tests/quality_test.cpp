@@ -1,3 +1,5 @@
+#include "backend/builder/replay.h"
+#include "backend/builder/rules/rule.h"
 #include "backend/ir/op_table.h"
 #include "generators/generator.h"
 #include "generators/tests/support/survey.h"
@@ -83,6 +85,29 @@ TEST(Quality, CasesAreDefinedVariedAndBareAndCoverTheOpTable) {
     const bool mustRun = form != ir::nameOf(Op::Unreachable);
     EXPECT_TRUE((mustRun ? executed : written).contains(form)) << form;
   }
+}
+
+TEST(Quality, TheDefaultMixMakesEveryFoldRuleFire) {
+  constexpr uint64_t kMostCases = 3000;
+  std::set<std::string, std::less<>> idle;
+  for (const builder::Rule &rule : builder::allRules()) {
+    idle.emplace(rule.name);
+  }
+  const auto record = [&](std::string_view step) {
+    idle.erase(std::string(step));
+    return true;
+  };
+  std::vector<const Generator *> choices;
+  for (const Generator &generator : allGenerators()) {
+    choices.push_back(&generator);
+  }
+  uint64_t index = 0;
+  for (; index < kMostCases && !idle.empty(); ++index) {
+    const Generated generated = generate(pickGenerator(choices, kSeed, index), kSeed, index, {});
+    ASSERT_TRUE(builder::replay(generated.subject.module, {.gate = record}));
+  }
+  fmt::print("{} rules in {} cases\n", builder::allRules().size() - idle.size(), index);
+  EXPECT_TRUE(idle.empty()) << testing::PrintToString(idle);
 }
 
 } // namespace
