@@ -17,6 +17,8 @@
 namespace lockstep::fuzz {
 namespace {
 
+Result<oracle::Case> parseWholeCase(std::string_view text) { return oracle::parseCase(text); }
+
 namespace fs = std::filesystem;
 
 bool isThere(const fs::path &path) {
@@ -111,7 +113,7 @@ private:
     std::optional<FiledFinding> filed =
         LOCKSTEP_TRY(parseVersioned(folder / kFindingFile, kJsonFormat, parseFiledFinding, json));
     std::optional<oracle::Case> subject =
-        filed ? parseFile(folder / kCaseFile, oracle::parseCase, filed->caseText) : std::nullopt;
+        filed ? parseFile(folder / kCaseFile, parseWholeCase, filed->caseText) : std::nullopt;
     if (!subject) {
       return {};
     }

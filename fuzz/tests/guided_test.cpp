@@ -74,8 +74,8 @@ TEST(Guided, CrossoverGraftsTheDonorsExpression) {
   EXPECT_EQ(crossInputs(caseWith("sub"), "no case", 1, 8000), "");
 }
 
-std::vector<oracle::Feature> featuresOf(const std::string &spec, std::string_view op) {
-  std::vector<oracle::Feature> features;
+std::vector<oracle::FeatureHash> featuresOf(const std::string &spec, std::string_view op) {
+  std::vector<oracle::FeatureHash> features;
   const auto engine = oracle::faultyRegistry().create(spec).value();
   const oracle::Case subject = oracle::caseOf(caseWith(op));
   EXPECT_TRUE(oracle::watchFeatures(*engine, features)->compile(subject, {}));
@@ -92,7 +92,7 @@ TEST(Guided, OnlyOtherMachineCodeIsNew) {
 }
 
 TEST(Guided, AMinimisedCorpusKeepsEveryFeatureAndUsersOwnCases) {
-  const auto entry = [](std::vector<oracle::Feature> features) {
+  const auto entry = [](std::vector<oracle::FeatureHash> features) {
     return oracle::formatCorpusEntry(oracle::caseOf(caseWith("sub")), std::move(features));
   };
   const std::vector<std::string> texts{entry({1, 2, 3}), entry({1, 2}),       entry({3}),

@@ -18,10 +18,10 @@ constexpr std::string_view kFeaturesMark = "\n; features 1: ";
 constexpr uint32_t kCallsPerFunction = 3;
 constexpr unsigned kHexadecimal = 16;
 
-std::vector<Feature> featuresOf(llvm::StringRef text) {
+std::vector<FeatureHash> featuresOf(llvm::StringRef text) {
   llvm::SmallVector<llvm::StringRef> words;
   llvm::SplitString(text.rsplit(kFeaturesMark).second, words);
-  std::vector<Feature> features(words.size());
+  std::vector<FeatureHash> features(words.size());
   for (size_t index = 0; index < words.size(); ++index) {
     if (!llvm::to_integer(words[index], features[index], kHexadecimal)) {
       return {};
@@ -32,7 +32,7 @@ std::vector<Feature> featuresOf(llvm::StringRef text) {
 
 } // namespace
 
-std::string formatCorpusEntry(Case subject, std::vector<Feature> features) {
+std::string formatCorpusEntry(Case subject, std::vector<FeatureHash> features) {
   std::vector<uint32_t> counts(subject.module.functionCount());
   std::erase_if(subject.calls, [&](const Call &call) {
     return call.race == 0 && ++counts[call.function.index] > kCallsPerFunction;
@@ -49,10 +49,10 @@ std::vector<size_t> minimiseCorpus(std::span<const std::string> texts) {
     smallestFirst.emplace(
         std::pair<size_t, std::string_view>(texts[position].size(), texts[position]), position);
   }
-  std::set<Feature> covered;
+  std::set<FeatureHash> covered;
   std::vector<size_t> kept;
   for (const auto &[key, position] : smallestFirst) {
-    const std::vector<Feature> features = featuresOf(texts[position]);
+    const std::vector<FeatureHash> features = featuresOf(texts[position]);
     const size_t before = covered.size();
     covered.insert(features.begin(), features.end());
     if (features.empty() || covered.size() > before) {

@@ -14,7 +14,7 @@
 namespace lockstep::oracle {
 
 /// Keeps few calls, as mutants get new ones.
-std::string formatCorpusEntry(Case subject, std::vector<Feature> features);
+std::string formatCorpusEntry(Case subject, std::vector<FeatureHash> features);
 
 /// The positions, ascending, of a small set of the texts that has all their features. A text that
 /// lists none, such as a user's own case, is always kept.

@@ -20,7 +20,7 @@ constexpr uint8_t kRegisterMode = 3;
 
 class WatchedEngine final : public Engine {
 public:
-  WatchedEngine(Engine &engine, std::vector<Feature> &features)
+  WatchedEngine(Engine &engine, std::vector<FeatureHash> &features)
       : engine_(engine), features_(features), salt_(llvm::xxh3_64bits(engine.info().spec)) {
     ZydisDecoderInit(&decoder_, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
     ZydisDecoderEnableMode(&decoder_, ZYDIS_DECODER_MODE_MINIMAL, ZYAN_TRUE);
@@ -79,14 +79,14 @@ private:
   }
 
   Engine &engine_;
-  std::vector<Feature> &features_;
+  std::vector<FeatureHash> &features_;
   uint64_t salt_;
   ZydisDecoder decoder_{};
 };
 
 } // namespace
 
-std::unique_ptr<Engine> watchFeatures(Engine &engine, std::vector<Feature> &features) {
+std::unique_ptr<Engine> watchFeatures(Engine &engine, std::vector<FeatureHash> &features) {
   return std::make_unique<WatchedEngine>(engine, features);
 }
 
@@ -103,9 +103,9 @@ Result<SeenFeatures> SeenFeatures::create() {
   return seen;
 }
 
-bool SeenFeatures::add(std::span<const Feature> features) {
+bool SeenFeatures::add(std::span<const FeatureHash> features) {
   bool anyIsNew = false;
-  for (const Feature feature : features) {
+  for (const FeatureHash feature : features) {
     const std::atomic_ref flag(flags_.get()[feature]);
     if (flag.load(std::memory_order_relaxed) == 0) {
       flag.store(1, std::memory_order_relaxed);

@@ -14,11 +14,11 @@ namespace lockstep::oracle {
 
 /// A hash of something that an engine did with a case: a fold rule that fired, the form of a
 /// machine instruction, or two opcodes in a row. It is the same in every run of a release.
-using Feature = uint32_t;
+using FeatureHash = uint32_t;
 
 /// An engine that acts as `engine` does, and appends to `features` on each compile. Both must
 /// outlive it. Of an engine that runs out of process nothing is seen.
-std::unique_ptr<Engine> watchFeatures(Engine &engine, std::vector<Feature> &features);
+std::unique_ptr<Engine> watchFeatures(Engine &engine, std::vector<FeatureHash> &features);
 
 /// A set in memory that is shared with every process forked later.
 class SeenFeatures {
@@ -26,7 +26,7 @@ public:
   static Result<SeenFeatures> create();
 
   /// Whether any was new.
-  bool add(std::span<const Feature> features);
+  bool add(std::span<const FeatureHash> features);
 
 private:
   struct Unmap {

@@ -226,7 +226,7 @@ private:
   std::map<std::string, std::unique_ptr<Engine>> engines_;
   std::map<std::string, std::unique_ptr<Engine>> watched_;
   /// Of the case in hand.
-  std::vector<Feature> features_;
+  std::vector<FeatureHash> features_;
 };
 
 } // namespace
