@@ -15,17 +15,49 @@ using testing::HasSubstr;
 using testing::Not;
 
 /// The body of `@f` after that pass alone, or else the error.
-std::string after(std::string_view pass, const std::string &body) {
+std::string after(std::string_view pass, const std::string &body, const std::string &others = "") {
   Result<Module> module = parseModule("@g = global [4 x i32] zeroinitializer\n@h = global i32 0\n"
                                       "define i32 @f(i32 %x, i1 %c, ptr %p) {\n" +
-                                      body + "\n}");
+                                      body + "\n}\n" + others);
   if (!module) {
     return module.error().message;
   }
   const Result<void> done = opt::optimize(
       *module, FunctionId{0}, [&](std::string_view step) { return step == pass; }, true);
   const std::string text = toString(*module);
-  return done ? text.substr(text.find("{\n") + 2) : done.error().message;
+  const size_t start = text.find("{\n") + 2;
+  return done ? text.substr(start, text.find("}\n", start) + 2 - start) : done.error().message;
+}
+
+TEST(Inlining, CopiesAShortCalleeWithItsEffectsAndBothResults) {
+  EXPECT_EQ(after("inlining", R"(e: %a, %b = call {i32, i1} @next(ptr %p, i32 %x)
+   %r = select i1 %b, i32 0, %a
+   ret i32 %r)",
+                  R"(define {i32, i1} @next(ptr %to, i32 %v) {
+   %s, %o = uadd.overflow i32 %v, 1
+   store i32 %s, ptr %to
+   ret i32 %s, i1 %o
+})"),
+            "e:\n  %0, %1 = uadd.overflow i32 %x, 1\n  store i32 %0, ptr %p, align 4\n"
+            "  %r = select i1 %1, i32 0, %0\n  ret i32 %r\n}\n");
+}
+
+TEST(Inlining, LeavesWhatNeedsAFrameOfItsOwn) {
+  const auto isInlined = [](const std::string &attribute, const std::string &line,
+                            const std::string &passing = "") {
+    const std::string text =
+        after("inlining", "%r = call i32 @callee(ptr " + passing + " %p)\nret i32 %r",
+              "define i32 @callee(ptr " + passing + " %q) " + attribute + " {\n%v = " + line +
+                  "\nret i32 1\n}");
+    EXPECT_THAT(text, HasSubstr("ret i32"));
+    return !text.contains("call i32 @callee");
+  };
+  EXPECT_TRUE(isInlined("", "load i32, ptr %q"));
+  EXPECT_FALSE(isInlined("noinline", "load i32, ptr %q"));
+  EXPECT_FALSE(isInlined("", "load i32, ptr %q", "byval(4, 4)"));
+  EXPECT_FALSE(isInlined("", "slot 4"));
+  EXPECT_FALSE(isInlined("", "alloca i64 4"));
+  EXPECT_FALSE(isInlined("", "copy i1 false\nguard i1 %v, ptr %q, exit 1"));
 }
 
 TEST(DeadCode, RemovesUnusedCyclesAndKeepsEffects) {
@@ -124,6 +156,30 @@ TEST(IfConversion, SelectsUnlessTheArmMayTrap) {
             "e:\n  %y = add i32 %x, 1\n  %0 = select i1 %c, i32 5, %y\n  ret i32 %0\n}\n");
   EXPECT_THAT(after("if-conversion", triangle("udiv i32 1, %x")), HasSubstr("br.if"));
   EXPECT_THAT(after("if-conversion", triangle("load i32, ptr %p")), HasSubstr("br.if"));
+}
+
+TEST(IfConversion, KeepsTheOtherWaysIntoAJoin) {
+  const std::string text = after("if-conversion", R"(e: br label %l
+l: %k = phi i32 [%x, %e], [%a, %t], [%b, %u]
+   %end = icmp eq i32 %k, 1
+   br.if i1 %end, label %d, label %s
+s: br.if i1 %c, label %t, label %u
+t: %a = lshr i32 %k, 1
+   br label %l
+u: %b = sub i32 %k, 1
+   br label %l
+d: ret i32 %k)");
+  EXPECT_THAT(text, AllOf(HasSubstr("%0 = select i1 %c, i32 %a, %b"),
+                          HasSubstr("%k = phi i32 [%x, %e], [%0, %s]")));
+}
+
+TEST(DivideByConstant, TestsARemainderForZeroWithAMask) {
+  const auto comparedWith = [](const std::string &constant) {
+    return after("divide-by-constant", "%r = srem i32 %x, 8\n%z = icmp eq i32 %r, " + constant +
+                                           "\n%w = zext i1 %z to i32\nret i32 %w");
+  };
+  EXPECT_THAT(comparedWith("0"), HasSubstr("and i32 %x, 7"));
+  EXPECT_THAT(comparedWith("1"), Not(HasSubstr("and i32 %x, 7")));
 }
 
 TEST(DivideByConstant, LeavesNoDivision) {

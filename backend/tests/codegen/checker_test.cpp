@@ -17,7 +17,7 @@ constexpr const char *kLost = "is not where it is read from";
 
 /// Checks an allocation that is given by hand: a register for each operand that names a value.
 std::string verdict(MachineFunction &function, const std::vector<Register> &registers,
-                    std::vector<Edit> edits = {}) {
+                    ScratchVector<Edit> edits = {}) {
   auto next = registers.begin();
   for (Operand &operand : function.operands) {
     if (operand.role != Role::Successor && operand.role != Role::BlockArgument) {

@@ -1,7 +1,9 @@
 #include "backend/jit/mapping.h"
 #include "backend/tests/support/compile_text.h"
+#include "backend/tests/support/disassembly.h"
 
 #include <fmt/format.h>
+#include <gmock/gmock.h>
 #include <gtest/gtest.h>
 #include <ucontext.h>
 
@@ -41,6 +43,26 @@ TEST(Frame, AlignsSlotsAndAllocationsAroundCalls) {
   for (const int64_t size : {8, 17, 4096, 100'000}) {
     EXPECT_EQ(code.function<int64_t(int64_t)>("f")(size), 123);
   }
+}
+
+TEST(Frame, IsNotSetUpOnTheWayToAnEarlyReturn) {
+  const Code code = compileText(R"(
+    define i64 @f(i64 %n) {
+    entry:
+      %small = icmp slt i64 %n, 2
+      br.if i1 %small, label %done, label %recurse
+    recurse:
+      %less = sub i64 %n, 1
+      %rest = call i64 @f(i64 %less)
+      %product = mul i64 %n, %rest
+      br label %done
+    done:
+      %result = phi i64 [1, %entry], [%product, %recurse]
+      ret i64 %result
+    })");
+  EXPECT_THAT(mnemonics(code.instructions("f")),
+              testing::MatchesRegex("cmp j[a-z]+ (mov )+ret push .* pop ret"));
+  EXPECT_EQ(code.function<int64_t(int64_t)>("f")(10), 3'628'800);
 }
 
 /// On a stack of 64 KiB with a guard page, below which writable memory follows.

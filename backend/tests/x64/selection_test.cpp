@@ -74,6 +74,73 @@ TEST(Selection, KeepsANarrowShiftOutOfTheAddress) {
             6);
 }
 
+TEST(Selection, TakesAConstantOutOfANarrowIndexOnlyIfItCannotWrap) {
+  const auto body = [](std::string_view flag) {
+    return fmt::format(R"(
+      %low = trunc i64 %x to i8
+      %index = add {} i8 %low, 1
+      %cell = ptradd ptr %p, i8 %index, scale 8
+      %address = ptrtoint ptr %cell to i64
+      ret i64 %address)",
+                       flag);
+  };
+  EXPECT_EQ(selected(body("nsw")), "movsx lea ret");
+  EXPECT_EQ(run(body("nsw"), 0x12'fd), -2 * 8);
+  EXPECT_EQ(run(body(""), 0x7f), -128 * 8);
+}
+
+TEST(Selection, UsesTheFloatMinimumOnlyWhereNaNsComeOutAlike) {
+  const auto body = [](std::string_view predicate) {
+    return fmt::format(R"(
+      %a = bitcast i64 %x to f64
+      %b = bitcast i64 %y to f64
+      %less = fcmp {} f64 %a, %b
+      %least = select i1 %less, f64 %a, %b
+      %bits = bitcast f64 %least to i64
+      ret i64 %bits)",
+                       predicate);
+  };
+  constexpr int64_t kNan = 0x7ff8'0000'0000'0000;
+  EXPECT_THAT(selected(body("olt")), HasSubstr("minsd"));
+  EXPECT_EQ(run(body("olt"), kNan, 0), 0);
+  EXPECT_EQ(run(body("olt"), 0, kNan), kNan);
+  EXPECT_EQ(run(body("ult"), kNan, 0), kNan);
+}
+
+/// Skips `count` copies of `line` if `%y` is zero. Their number and length decide the jump's form.
+std::string skipping(int count, std::string_view line) {
+  std::string lines;
+  for (int index = 0; index < count; ++index) {
+    lines += fmt::format("{}\n", line);
+  }
+  return fmt::format("%some = icmp ne i64 %y, 0\nbr.if i1 %some, label %work, label %done\n"
+                     "work:\n{}br label %done\ndone:\n"
+                     "store volatile i64 %x, ptr %p\nstore volatile i64 %x, ptr %p\n"
+                     "store volatile i64 %x, ptr %p\nstore volatile i64 %x, ptr %p\n"
+                     "store volatile i64 %x, ptr %p\nret i64 %x",
+                     lines);
+}
+
+TEST(Encoding, JumpsForwardsInTwoBytesOnlyAsFarAsThoseReach) {
+  const auto jumpLength = [](const std::string &body) {
+    return disassemble(compileText(functionOf(body)).instructions("f")).at(1).info.length;
+  };
+  const char *brief = "store volatile i64 %y, ptr %p";
+  EXPECT_EQ(jumpLength(skipping(2, brief)), 2);
+  EXPECT_EQ(jumpLength(skipping(60, brief)), 6);
+
+  // These are longer than the encoder guesses.
+  const char *lengthy = "store volatile i64 100000, ptr %p";
+  for (int count = 0; count < 30; ++count) {
+    int64_t cell = 0;
+    const Code code = compileText(functionOf(skipping(count, lengthy)));
+    for (const int64_t y : {0, 1}) {
+      EXPECT_EQ(code.function<int64_t(int64_t, int64_t, void *)>("f")(count, y, &cell), count);
+      EXPECT_EQ(cell, count);
+    }
+  }
+}
+
 TEST(Selection, BranchesOnTheFlagsOfACheckedAdd) {
   const char *body = R"(
     %sum, %overflow = sadd.overflow i64 %x, %y
