@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cassert>
 #include <utility>
 
 namespace lockstep::ir {
@@ -83,7 +82,6 @@ Value Body::addNode(Op op, Type type, const Details &details) {
 }
 
 Value Body::leaf(Op op, Type type, uint32_t immediate) {
-  assert(shapeOf(op) == Shape::Leaf && op != Op::Constant && op != Op::Second);
   Value &entry = leaves_.entry(mixHash(hashOf(op, type), immediate), [&](Value other) {
     return this->op(other) == op && this->type(other) == type &&
            this->immediate(other) == immediate;
@@ -95,7 +93,6 @@ Value Body::leaf(Op op, Type type, uint32_t immediate) {
 }
 
 Value Body::constant(Type type, std::span<const Bits> lanes) {
-  assert(lanes.size() == type.lanes());
   const uint32_t start = appendTo(lanes_, lanes);
   const std::span<Bits> added(lanes_.data() + start, lanes.size());
   for (Bits &lane : added) {
@@ -275,7 +272,6 @@ std::span<const Block> Body::successors(Block block) const {
 }
 
 void Body::insert(Block block, Value position, Value value) {
-  assert(!blockOf(value) && !isLeaf(value));
   Ends &ends = blocks_[block.index];
   const Value before = position ? previous(position) : ends.last;
   places_[value.index] = {block, before, position};

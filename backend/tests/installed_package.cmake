@@ -21,3 +21,15 @@ run(ldd ${scratch}/build/power)
 if(output MATCHES "LLVM")
   message(FATAL_ERROR "The example needs LLVM:\n${output}")
 endif()
+
+# Every member must link into a shared object, which takes position-independent code.
+file(GLOB_RECURSE library ${scratch}/prefix/liblockstep_backend.a)
+run(${COMPILER} -shared -Wl,-z,text -Wl,--whole-archive ${library} -Wl,--no-whole-archive
+    -o ${scratch}/backend.so)
+
+run(nm --dynamic --undefined-only --format=just-symbols ${scratch}/backend.so)
+set(ending "abort|_?exit|__assert_fail|raise")
+set(printing "std(out|err)|v?f?printf|f?puts|f?write|_ZSt4c(out|err|log)|_ZN3fmt[^\n]*print[^\n]*")
+if(output MATCHES "\n(${ending}|${printing}|signal|sigaction)[@\n]")
+  message(FATAL_ERROR "The library refers to ${CMAKE_MATCH_1}")
+endif()

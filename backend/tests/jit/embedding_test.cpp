@@ -11,6 +11,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <fstream>
+#include <optional>
 #include <span>
 #include <thread>
 #include <utility>
@@ -94,6 +95,23 @@ TEST(Embedding, KeepsMemoryFlatOverManyCompilations) {
   cycle(100'000);
   // The smallest possible leak, 32 bytes a cycle, would add 3 MB.
   EXPECT_LE(mappedBytes(), before + 500'000);
+}
+
+TEST(Embedding, CanCompileFromWithinACompilation) {
+  std::optional<Code> callee;
+  const CompileOptions options{.resolve = [&](std::string_view) {
+    return callee.emplace(compileRounds(5, 3)).address("f");
+  }};
+  const Code code = compile(parseModule(R"(
+    declare i64 @lazy(i64)
+    define i64 @f(i64 %x) {
+      %y = call i64 @lazy(i64 %x)
+      ret i64 %y
+    })")
+                                .value(),
+                            options)
+                        .value();
+  EXPECT_EQ(code.function<Unary>("f")(2), computeRounds(2, 5, 3));
 }
 
 TEST(Embedding, LeavesNothingOfFreedCodeInTheNextModule) {
