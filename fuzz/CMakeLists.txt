@@ -53,6 +53,7 @@ elseif(LOCKSTEP_TESTS)
   # Compiled but not linked, so that warnings and clang-tidy cover them.
   list(TRANSFORM libfuzzer_targets REPLACE ".+" "targets/\\0.cpp")
   add_library(libfuzzer_sources OBJECT ${libfuzzer_targets})
+  set_target_properties(libfuzzer_sources PROPERTIES UNITY_BUILD OFF)
   target_link_libraries(libfuzzer_sources PRIVATE lockstep_fuzz)
 endif()
 

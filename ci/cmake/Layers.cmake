@@ -24,12 +24,25 @@ if(LOCKSTEP_TESTS)
   find_package(benchmark REQUIRED)
 endif()
 
+# With CMAKE_UNITY_BUILD each folder is compiled as one file, which halves a build from clean. So the
+# private names of a folder's files must differ.
+function(lockstep_compile_by_folder target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source ${sources})
+    cmake_path(GET source PARENT_PATH folder)
+    string(MAKE_C_IDENTIFIER "${target}/${folder}" group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+endfunction()
+
 # A layer sees its own headers, and those of the layers that it links, through a folder that holds
 # one link. An include that points the wrong way therefore does not compile.
 function(lockstep_layer name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
   list(FILTER sources EXCLUDE REGEX "^(tests|bench|targets|examples)/|/main\\.cpp$")
   add_library(lockstep_${name} STATIC ${sources})
+  lockstep_compile_by_folder(lockstep_${name})
 
   set(view ${PROJECT_BINARY_DIR}/layers/${name})
   file(MAKE_DIRECTORY ${view})
@@ -48,20 +61,22 @@ endfunction()
 
 # tests/support/ holds what the tests of this layer and of those above it share.
 function(lockstep_layer_tests name)
-  file(GLOB support CONFIGURE_DEPENDS tests/support/*.cpp)
+  file(GLOB support CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} tests/support/*.cpp)
   if(support)
     add_library(${name}_test_support STATIC ${support})
+    lockstep_compile_by_folder(${name}_test_support)
     target_link_libraries(${name}_test_support PUBLIC lockstep_${name} GTest::gmock)
   else()
     add_library(${name}_test_support INTERFACE)
     target_link_libraries(${name}_test_support INTERFACE lockstep_${name})
   endif()
 
-  file(GLOB_RECURSE tests CONFIGURE_DEPENDS tests/*_test.cpp)
+  file(GLOB_RECURSE tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} tests/*_test.cpp)
   if(NOT tests)
     return()
   endif()
   add_executable(${name}_tests ${tests})
+  lockstep_compile_by_folder(${name}_tests)
   target_link_libraries(${name}_tests PRIVATE ${name}_test_support GTest::gmock_main)
   target_precompile_headers(${name}_tests PRIVATE ${PROJECT_SOURCE_DIR}/ci/cmake/standard.h
                             <gmock/gmock.h> <gtest/gtest.h>)

@@ -23,7 +23,8 @@ namespace fs = std::filesystem;
 constexpr Option kFilesOption{
     "FILE", "", "Programs, or folders of them: .lir, .ll, .bc or .ks; by default the built-in ones",
     Option::Use::Repeated};
-constexpr Option kOnlyOption{"--only", "TEXT", "Time only the programs whose name holds this"};
+constexpr Option kOnlyProgramsOption{"--only", "TEXT",
+                                     "Time only the programs whose name holds this"};
 constexpr Option kRoundsOption{"--rounds", "N", "Turns that each engine takes; by default 9"};
 constexpr Option kBaselineOption{
     "--baseline", "FILE", "The JSON of an earlier run; exit with 1 if the first engine is slower"};
@@ -50,10 +51,10 @@ Result<std::vector<CaseFile>> readPrograms(const Invocation &invocation) {
       }
     }
   }
-  const std::string only = invocation.value(kOnlyOption).value_or("");
+  const std::string only = invocation.value(kOnlyProgramsOption).value_or("");
   std::erase_if(programs, [&](const CaseFile &program) { return !program.path.contains(only); });
   if (programs.empty()) {
-    return badValue(kOnlyOption, only, "part of the name of a program");
+    return badValue(kOnlyProgramsOption, only, "part of the name of a program");
   }
   return programs;
 }
@@ -176,7 +177,7 @@ Result<int> bench(const Invocation &invocation) {
 Command benchCommand() {
   return {"bench", "Compare the engines' compile time, run time and code size",
           "lockstep bench -e native -e llvm:O2 --baseline before.json",
-          withCommonOptions({kFilesOption, kEngineOption, kOnlyOption, kRoundsOption,
+          withCommonOptions({kFilesOption, kEngineOption, kOnlyProgramsOption, kRoundsOption,
                              kBaselineOption, kBenchOutOption}),
           bench};
 }

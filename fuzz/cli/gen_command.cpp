@@ -11,13 +11,13 @@
 namespace lockstep::fuzz {
 namespace {
 
-constexpr Option kSeedOption{"--seed", "S", "Decides the case", Option::Use::Required};
+constexpr Option kCaseSeedOption{"--seed", "S", "Decides the case", Option::Use::Required};
 constexpr Option kIndexOption{"--index", "N", "Which case of a run with that seed; by default 0"};
 
 Result<int> gen(const Invocation &invocation) {
   const Emitter emit = LOCKSTEP_TRY(readEmitter(invocation));
   const auto choices = LOCKSTEP_TRY(readGenerators(invocation));
-  const uint64_t seed = *LOCKSTEP_TRY(invocation.number(kSeedOption));
+  const uint64_t seed = *LOCKSTEP_TRY(invocation.number(kCaseSeedOption));
   const uint64_t index = LOCKSTEP_TRY(invocation.number(kIndexOption)).value_or(0);
 
   auto [subject, answers, anchorsHeld] =
@@ -36,7 +36,7 @@ Command genCommand() {
   return {"gen",
           "Print a generated case, with its right results",
           "lockstep gen -g overflow --seed 7 --emit ll",
-          {kGeneratorOption, kSeedOption, kIndexOption, kEmitOption},
+          {kGeneratorOption, kCaseSeedOption, kIndexOption, kEmitOption},
           gen};
 }
 

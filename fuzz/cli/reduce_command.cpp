@@ -10,12 +10,12 @@ namespace {
 constexpr Option kFailingEngineOption{kEngineOption.flags, kEngineOption.valueName,
                                       "The engine that gets it wrong",
                                       Option::Use::RepeatedAndRequired};
-constexpr Option kTimeOption{"--time", "TIME", "Stop by then, with the smallest case so far"};
+constexpr Option kDeadlineOption{"--time", "TIME", "Stop by then, with the smallest case so far"};
 
 Result<int> reduceFile(const Invocation &invocation) {
   CampaignOptions options = LOCKSTEP_TRY(readCommonOptions(invocation));
   options.out = invocation.value(kOutOption).value_or(std::string(kDefaultOut));
-  options.seconds = LOCKSTEP_TRY(invocation.seconds(kTimeOption));
+  options.seconds = LOCKSTEP_TRY(invocation.seconds(kDeadlineOption));
 
   const FileSource source({{*invocation.value(kCaseOption)}});
   const Summary summary = LOCKSTEP_TRY(runCampaign(*invocation.registry, source, options));
@@ -28,7 +28,7 @@ Result<int> reduceFile(const Invocation &invocation) {
 Command reduceCommand() {
   return {"reduce", "Shrink a case that an engine gets wrong, and blame a pass",
           "lockstep reduce big.ll -e llvm:O2 --out reduced",
-          withCommonOptions({kCaseOption, kFailingEngineOption, kOutOption, kTimeOption}),
+          withCommonOptions({kCaseOption, kFailingEngineOption, kOutOption, kDeadlineOption}),
           reduceFile};
 }
 

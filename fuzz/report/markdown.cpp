@@ -34,7 +34,7 @@ std::string andMore(size_t count) {
   return count <= kMostRows ? "" : fmt::format("\nAnd {} more.\n", count - kMostRows);
 }
 
-std::string overview(const Totals &totals) {
+std::string markdownOverview(const Totals &totals) {
   const Summary &summary = totals.summary;
   std::string text = fmt::format("## Lockstep: {}\n", countFindings(summary));
   if (!totals.runs.empty()) {
@@ -139,7 +139,7 @@ std::string benchmarks(const Stored &stored) {
 } // namespace
 
 std::string markdownReport(const Stored &stored, const Totals &totals) {
-  return overview(totals) + findings(stored, totals.summary) + engines(totals.summary) +
+  return markdownOverview(totals) + findings(stored, totals.summary) + engines(totals.summary) +
          conformance(stored) + benchmarks(stored);
 }
 

@@ -11,8 +11,6 @@
 namespace lockstep::fuzz {
 namespace {
 
-using Status = Comparison::Status;
-
 Comparison comparisonOf(std::string_view specs) {
   return Comparison::create(oracle::faultyRegistry(), specs).value();
 }
@@ -20,12 +18,12 @@ Comparison comparisonOf(std::string_view specs) {
 TEST(Guided, AnyInputBecomesACaseThatFits) {
   const Comparison comparison = comparisonOf("native native:O0");
   std::string input = "\xff not a case";
-  EXPECT_EQ(comparison.judge(input).status, Status::NoCase);
+  EXPECT_EQ(comparison.judge(input).status, Comparison::Status::NoCase);
   for (uint64_t seed = 0; seed < 40; ++seed) {
     input = mutateInput(input, seed, 8000);
     EXPECT_LE(input.size(), 8000U);
     const Comparison::Judgement judgement = comparison.judge(input);
-    ASSERT_EQ(judgement.status, Status::Agreed) << judgement.report << input;
+    ASSERT_EQ(judgement.status, Comparison::Status::Agreed) << judgement.report << input;
     ASSERT_EQ(checkParsing(input), std::nullopt);
   }
 }
@@ -33,10 +31,11 @@ TEST(Guided, AnyInputBecomesACaseThatFits) {
 TEST(Guided, MutationReachesABugThatTheSeedLacks) {
   const Comparison comparison = comparisonOf("faulty:smin");
   const std::string seedCase = caseWith("mul");
-  ASSERT_EQ(comparison.judge(seedCase).status, Status::Agreed);
+  ASSERT_EQ(comparison.judge(seedCase).status, Comparison::Status::Agreed);
   for (uint64_t seed = 0; seed < 1000; ++seed) {
     const std::string mutant = mutateInput(seedCase, seed, 2 * seedCase.size());
-    if (const auto judgement = comparison.judge(mutant); judgement.status == Status::Disagreed) {
+    if (const auto judgement = comparison.judge(mutant);
+        judgement.status == Comparison::Status::Disagreed) {
       EXPECT_THAT(judgement.report, testing::StartsWith("wrong-code in faulty:smin: @"));
       return;
     }
@@ -67,7 +66,7 @@ TEST(Guided, CrossoverGraftsTheDonorsExpression) {
   int grafted = 0;
   for (uint64_t seed = 0; seed < 40; ++seed) {
     const std::string child = crossInputs(caseWith("sub"), donor, seed, 8000);
-    ASSERT_EQ(comparison.judge(child).status, Status::Agreed) << child;
+    ASSERT_EQ(comparison.judge(child).status, Comparison::Status::Agreed) << child;
     grafted += child.contains("bswap") && child.contains("1234567") ? 1 : 0;
   }
   EXPECT_GE(grafted, 3);
@@ -98,7 +97,7 @@ TEST(Guided, AMinimisedCorpusKeepsEveryFeatureAndUsersOwnCases) {
   const std::vector<std::string> texts{entry({1, 2, 3}), entry({1, 2}),       entry({3}),
                                        caseWith("mul"),  entry({1, 2, 3, 4}), entry({3})};
   EXPECT_THAT(oracle::minimiseCorpus(texts), testing::ElementsAre(1, 2, 3, 4));
-  EXPECT_EQ(comparisonOf("native").judge(texts[0]).status, Status::Agreed);
+  EXPECT_EQ(comparisonOf("native").judge(texts[0]).status, Comparison::Status::Agreed);
 }
 
 TEST(Guided, AGeneratorThatYieldsGetsMoreTimeAndNoneStarves) {

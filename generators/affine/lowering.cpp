@@ -15,11 +15,11 @@ namespace {
 
 using Kind = Expression::Kind;
 
-constexpr unsigned kWord = 64;
+constexpr unsigned kLeastWidth = 64;
 
 Type typeOfLiteral(ir::SignedBits literal) {
   const auto magnitude = static_cast<Bits>(literal < 0 ? ~literal : literal);
-  return Type::integer(std::max<unsigned>(kWord, std::bit_width(magnitude) + 1));
+  return Type::integer(std::max<unsigned>(kLeastWidth, std::bit_width(magnitude) + 1));
 }
 
 Predicate predicateOf(Kind kind, bool isSigned) {
@@ -150,13 +150,13 @@ Value Lowering::lower(const Expression &expression) {
   case Kind::Add:
   case Kind::Subtract:
   case Kind::Multiply: {
-    const std::vector<Value> operands = lowerAlike(parts, kWord);
+    const std::vector<Value> operands = lowerAlike(parts, kLeastWidth);
     const Op additive = expression.kind == Kind::Add ? Op::Add : Op::Sub;
     return arithmetic(expression.kind == Kind::Multiply ? Op::Mul : additive, operands[0],
                       operands[1]);
   }
   case Kind::Negate: {
-    const Value operand = lowerAlike(parts, kWord).front();
+    const Value operand = lowerAlike(parts, kLeastWidth).front();
     return arithmetic(Op::Sub, b.integer(b.typeOf(operand), 0), operand);
   }
   case Kind::Min:
@@ -181,7 +181,7 @@ Value Lowering::lower(const Expression &expression) {
   }
   case Kind::Select: {
     const Value condition = lowerTruth(parts[0]);
-    const std::vector<Value> choices = lowerAlike(parts.subspan(1), kWord);
+    const std::vector<Value> choices = lowerAlike(parts.subspan(1), kLeastWidth);
     return b.select(condition, choices[0], choices[1]);
   }
   case Kind::AndThen:
@@ -291,7 +291,7 @@ Value Lowering::lowerAddress(const Expression &access, bool traced) {
   Builder &b = builder();
   const Array &array = kernel_.arrays[access.index];
   const Value base = b.address(GlobalId{access.index});
-  const std::vector<Value> subscripts = lowerAlike(access.parts, kWord);
+  const std::vector<Value> subscripts = lowerAlike(access.parts, kLeastWidth);
   if (traced) {
     trace(array, subscripts);
   }

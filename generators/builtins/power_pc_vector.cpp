@@ -7,11 +7,11 @@
 namespace lockstep::generators::builtins {
 namespace {
 
-constexpr unsigned kQuadwordBytes = 16;
+constexpr unsigned kRegisterBytes = 16;
 constexpr unsigned kWordBytes = 4;
-constexpr unsigned kLastWordOffset = kQuadwordBytes - kWordBytes;
-constexpr unsigned kLastDoublewordOffset = kQuadwordBytes / 2;
-constexpr Type kBytes = Type::vector(kI8, kQuadwordBytes);
+constexpr unsigned kLastWordOffset = kRegisterBytes - kWordBytes;
+constexpr unsigned kLastDoublewordOffset = kRegisterBytes / 2;
+constexpr Type kBytes = Type::vector(kI8, kRegisterBytes);
 constexpr Type kWords = Type::vector(kI32, 4);
 constexpr Type kDoublewords = Type::vector(kI64, 2);
 constexpr Type kQuadword = Type::vector(kI128, 1);
@@ -45,9 +45,9 @@ template <bool Subtracts, Wanted Part> Meaning quadword(const Inputs &in) {
 /// `count` bytes of `source`, from `from` on, in place of those of `target` from `offset` on.
 Value replaceBytes(Builder &b, Value target, unsigned offset, Value source, unsigned from,
                    unsigned count) {
-  std::array<uint8_t, kQuadwordBytes> mask{};
+  std::array<uint8_t, kRegisterBytes> mask{};
   std::iota(mask.begin(), mask.end(), 0);
-  std::iota(mask.begin() + offset, mask.begin() + offset + count, kQuadwordBytes + from);
+  std::iota(mask.begin() + offset, mask.begin() + offset + count, kRegisterBytes + from);
   return b.shuffle(target, source, mask);
 }
 
@@ -55,11 +55,11 @@ Value replaceBytes(Builder &b, Value target, unsigned offset, Value source, unsi
 Value lowerInsertAtByte(const Use &use) {
   const unsigned size = use.type(1).storeSize();
   const Value source = use.b.bitcast(use.b.zext(use[1], kI128), kBytes);
-  return replaceBytes(use.b, use[0], kQuadwordBytes - size - use.immediate, source, 0, size);
+  return replaceBytes(use.b, use[0], kRegisterBytes - size - use.immediate, source, 0, size);
 }
 Meaning insertAtByte(const Inputs &in) {
   const unsigned size = in.type(1).storeSize();
-  const unsigned fromItsTop = kQuadwordBytes - 1 - in.lane - in.immediate;
+  const unsigned fromItsTop = kRegisterBytes - 1 - in.lane - in.immediate;
   return fromItsTop < size ? in.bits(1) >> ((size - 1 - fromItsTop) * kBitsPerByte) : in.bits(0);
 }
 
@@ -154,8 +154,8 @@ std::vector<Builtin> powerPcVectorBuiltins() {
        kLastDoublewordOffset + 1},
       {"ppc.vinsw_elt", {{kWords, {kWords, kI32}}}, lowerInsertAtLane, insertAtLane, 4},
       {"ppc.vinsd_elt", {{kDoublewords, {kDoublewords, kI64}}}, lowerInsertAtLane, insertAtLane, 2},
-      {"ppc.insertword", {{kBytes, {kBytes, kWords}}}, lowerInsertWord, insertWord, kQuadwordBytes},
-      {"ppc.extractuword", {{kI64, {kBytes}}}, lowerExtractWord, extractWord, kQuadwordBytes},
+      {"ppc.insertword", {{kBytes, {kBytes, kWords}}}, lowerInsertWord, insertWord, kRegisterBytes},
+      {"ppc.extractuword", {{kI64, {kBytes}}}, lowerExtractWord, extractWord, kRegisterBytes},
       {"ppc.xxpermdi", sameTypes({kDoublewords}, 2), lowerPermuteDoublewords, permuteDoublewords,
        4},
       {"ppc.xxsldwi", sameTypes({kWords}, 2), lowerShiftWords, shiftWords, 4},

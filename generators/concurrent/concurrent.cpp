@@ -14,7 +14,7 @@ namespace lockstep::generators {
 namespace {
 
 /// Stepping costs far more than compiling, so a case is small.
-constexpr uint32_t kRows = 2;
+constexpr uint32_t kRowCount = 2;
 
 Type drawCellType(Random &random, const Dialect &dialect) {
   if (dialect.wideIntegers && random.oneIn(4)) {
@@ -55,10 +55,10 @@ Candidate makeInterferenceCase(Random &random, const Profile &profile) {
   const uint32_t count = SharedCell::kGlobalSize / type.storeSize();
   const SharedCell cell{owner.addGlobal(type, count, SharedCell::kGlobalAlignment), type};
   writeSubject(owner, cell);
-  Candidate candidate = std::move(owner).finish(kRows);
+  Candidate candidate = std::move(owner).finish(kRowCount);
   std::vector<oracle::Call> calls = std::exchange(candidate.subject.calls, {});
   candidate.anchors.clear();
-  calls.resize(std::min<size_t>(calls.size(), kRows));
+  calls.resize(std::min<size_t>(calls.size(), kRowCount));
 
   oracle::Case &subject = candidate.subject;
   const FunctionId exchanger = addExchanger(subject.module, cell);

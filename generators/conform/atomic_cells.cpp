@@ -36,13 +36,14 @@ entry:
 })";
 
 /// What is done with the results `%r` and `%flag`.
-struct Use {
+struct ResultUse {
   std::string_view name;
   std::string_view resultType;
   std::string text;
 };
 
-void add(CellList &cells, const std::string &form, const std::string &instruction, const Use &use) {
+void add(CellList &cells, const std::string &form, const std::string &instruction,
+         const ResultUse &use) {
   // An odd multiple of its size, so that a narrow cell lies within a word.
   const std::string offset = fmt::format("{}", 3 * cells.type().storeSize());
   cells.addTemplate(
@@ -50,12 +51,12 @@ void add(CellList &cells, const std::string &form, const std::string &instructio
       {{'I', instruction}, {'U', use.text}, {'R', std::string(use.resultType)}, {'D', offset}});
 }
 
-Use returned() { return {"returned", "$T", "ret $T %r"}; }
-Use unused() { return {"unused", "void", "ret"}; }
+ResultUse returned() { return {"returned", "$T", "ret $T %r"}; }
+ResultUse unused() { return {"unused", "void", "ret"}; }
 
 void addReadModifyWrites(CellList &cells, Ordering ordering) {
   const Type type = cells.type();
-  std::vector<Use> uses = {returned(), unused()};
+  std::vector<ResultUse> uses = {returned(), unused()};
   if (type.isInteger()) {
     uses.push_back({"tested", "i32", fmt::format("%flag = icmp eq $T %r, %x\n{}", kBranchOnFlag)});
   }
@@ -63,13 +64,14 @@ void addReadModifyWrites(CellList &cells, Ordering ordering) {
     if (rmw != RmwOp::Xchg && (type.isPointer() || ir::isFloatRmw(rmw) != type.isFloat())) {
       continue;
     }
-    const auto addWith = [&](std::string_view word, std::string_view operand, const Use &use) {
+    const auto addWith = [&](std::string_view word, std::string_view operand,
+                             const ResultUse &use) {
       add(cells, fmt::format("{}.{}.{}", ir::nameOf(rmw), ir::nameOf(ordering), word),
           fmt::format("%r = atomicrmw {} ptr %cell, $T {} {}", ir::nameOf(rmw), operand,
                       ir::nameOf(ordering)),
           use);
     };
-    for (const Use &use : uses) {
+    for (const ResultUse &use : uses) {
       addWith("x", "%x", use);
       if (ordering == Ordering::SeqCst) {
         addWith("c", "$C", use);
@@ -85,18 +87,18 @@ void addReadModifyWrites(CellList &cells, Ordering ordering) {
 }
 
 void addExchanges(CellList &cells, Ordering ordering) {
-  const std::array<Use, 5> uses = {{{"both", "{$T, i1}", "ret $T %r, i1 %flag"},
-                                    returned(),
-                                    {"flag", "i1", "ret i1 %flag"},
-                                    {"branch", "i32", std::string(kBranchOnFlag)},
-                                    unused()}};
+  const std::array<ResultUse, 5> uses = {{{"both", "{$T, i1}", "ret $T %r, i1 %flag"},
+                                          returned(),
+                                          {"flag", "i1", "ret i1 %flag"},
+                                          {"branch", "i32", std::string(kBranchOnFlag)},
+                                          unused()}};
   for (const Ordering failure : ir::failureOrderings()) {
     const std::string form = fmt::format("{}.{}", ir::nameOf(ordering), ir::nameOf(failure));
     const auto with = [&](std::string_view operands) {
       return fmt::format("%r, %flag = cmpxchg ptr %cell, {} {} {}", operands, ir::nameOf(ordering),
                          ir::nameOf(failure));
     };
-    for (const Use &use : uses) {
+    for (const ResultUse &use : uses) {
       add(cells, form + ".xx", with("$T %x, $T %y"), use);
     }
     // Sampled rows that succeed have all their values alike, so these differ in what they store.

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <lockstep/result.h>
+
 #include <cstdint>
 #include <string>
+#include <utility>
 #include <vector>
 
 // The Kaleidoscope language of LLVM's tutorial, in which every value is a double.
@@ -9,11 +12,16 @@ namespace lockstep::generators::kaleidoscope {
 
 /// How deep expressions may nest. Each operator of a chain such as `a : b : c` is a level.
 inline constexpr uint32_t kMaxNesting = 1000;
+inline constexpr int kHighestPrecedence = 100;
 
 struct Place {
   uint32_t line = 0;
   uint32_t column = 0;
 };
+
+inline std::unexpected<Error> failAt(Place place, std::string message) {
+  return fail(std::move(message), place.line, place.column);
+}
 
 struct Expression {
   enum class Kind : uint8_t {

@@ -11,10 +11,6 @@
 namespace lockstep::generators::kaleidoscope {
 namespace {
 
-std::unexpected<Error> failAt(Place place, std::string message) {
-  return fail(std::move(message), place.line, place.column);
-}
-
 std::string libraryNames() {
   std::vector<std::string_view> names;
   for (const LibraryFunction &function : library()) {

@@ -22,14 +22,9 @@ constexpr int kComparisonPrecedence = 10;
 constexpr int kSumPrecedence = 20;
 constexpr int kDefaultPrecedence = 30;
 constexpr int kProductPrecedence = 40;
-constexpr int kHighestPrecedence = 100;
 
 constexpr std::string_view kBuiltInOperators = "=<+-*";
 constexpr std::string_view kPunctuation = "(),;";
-
-std::unexpected<Error> failAt(Place place, std::string message) {
-  return fail(std::move(message), place.line, place.column);
-}
 
 std::unexpected<Error> tooDeep(Place place) {
   return failAt(place, fmt::format("expressions nest more than {} deep", kMaxNesting));

@@ -1,3 +1,4 @@
+#include "generators/kaleidoscope/ast.h"
 #include "generators/kaleidoscope/kaleidoscope.h"
 #include "generators/random.h"
 
@@ -16,7 +17,6 @@ namespace {
 constexpr unsigned kDepth = 4;
 constexpr unsigned kHelperDepth = 2;
 constexpr unsigned kMaxParameters = 10;
-constexpr unsigned kHighestPrecedence = 100;
 
 constexpr auto kNumbers =
     std::to_array<std::string_view>({"0", "1", "2", "3", "4", "10", "65", "0.5", ".25", "0.1",

@@ -42,7 +42,7 @@ bool agrees(Lowering &&lowering, const oracle::Call &call) {
 }
 
 /// The value and the flag.
-std::pair<int64_t, bool> outcomeOf(const Kernel &kernel, int64_t x, int64_t y) {
+std::pair<int64_t, bool> valueAndOverflowOf(const Kernel &kernel, int64_t x, int64_t y) {
   const oracle::Call call = callOf(kernel, x, y);
   EXPECT_TRUE(agrees(Lowering(kernel), call));
   const oracle::Bytes &bytes = call.stated.value().results->bytes;
@@ -52,15 +52,15 @@ std::pair<int64_t, bool> outcomeOf(const Kernel &kernel, int64_t x, int64_t y) {
 TEST(Affine, HasPollysMeanings) {
   using Outcome = std::pair<int64_t, bool>;
   const Expression three{.literal = 3};
-  EXPECT_EQ(outcomeOf(kernelOf({Kind::FloorQuotient, {kX, three}}), kMin, 0),
+  EXPECT_EQ(valueAndOverflowOf(kernelOf({Kind::FloorQuotient, {kX, three}}), kMin, 0),
             Outcome(-3074457345618258603, false));
-  EXPECT_EQ(outcomeOf(kernelOf({Kind::FloorQuotient, {kX, {.literal = 4}}}), -5, 0),
+  EXPECT_EQ(valueAndOverflowOf(kernelOf({Kind::FloorQuotient, {kX, {.literal = 4}}}), -5, 0),
             Outcome(-2, false));
-  EXPECT_EQ(outcomeOf(kernelOf({Kind::Add, {three, {Kind::Less, {kX, kY}}}}), 1, 2),
+  EXPECT_EQ(valueAndOverflowOf(kernelOf({Kind::Add, {three, {Kind::Less, {kX, kY}}}}), 1, 2),
             Outcome(2, false));
-  EXPECT_EQ(outcomeOf(kernelOf({Kind::Min, {kX, three, kY}}), 7, -1), Outcome(-1, false));
-  EXPECT_EQ(outcomeOf(kernelOf({Kind::Access, {kX, kY}}), 1, 1), Outcome(-4, false));
-  EXPECT_EQ(outcomeOf(kernelOf({Kind::Add, {{Kind::Negate, {kX}}, kY}}), kMin, 1),
+  EXPECT_EQ(valueAndOverflowOf(kernelOf({Kind::Min, {kX, three, kY}}), 7, -1), Outcome(-1, false));
+  EXPECT_EQ(valueAndOverflowOf(kernelOf({Kind::Access, {kX, kY}}), 1, 1), Outcome(-4, false));
+  EXPECT_EQ(valueAndOverflowOf(kernelOf({Kind::Add, {{Kind::Negate, {kX}}, kY}}), kMin, 1),
             Outcome(0, true));
 }
 

@@ -73,7 +73,7 @@ next:
   ret i32 %r
 })";
 
-uint8_t resultOf(oracle::Case subject) {
+uint8_t byteResultOf(oracle::Case subject) {
   compact(subject, allSymbols(subject.module));
   EXPECT_TRUE(verify(subject.module));
   return oracle::answer(subject).value().expectations.at(0).results->bytes.at(0);
@@ -87,7 +87,7 @@ TEST(Edit, CompactionKeepsWhatCallsLeadTo) {
   EXPECT_EQ(
       subject.module.global(subject.module.findGlobal("table")).relocations.at(0).target.global,
       subject.module.findGlobal("kept"));
-  EXPECT_EQ(resultOf(subject), 5);
+  EXPECT_EQ(byteResultOf(subject), 5);
 }
 
 TEST(Edit, InlinesSlotsAndBothResults) {
@@ -95,18 +95,18 @@ TEST(Edit, InlinesSlotsAndBothResults) {
   const FunctionId inner = subject.module.findFunction("inner");
   inlineCall(subject.module, callSitesOf(subject.module, inner).at(0));
   EXPECT_FALSE(usedSymbols(subject).functions[inner.index]);
-  EXPECT_EQ(resultOf(subject), 5);
+  EXPECT_EQ(byteResultOf(subject), 5);
 }
 
 TEST(Edit, CarriesSignatureChangesToCallers) {
   oracle::Case subject = oracle::parseCase(kCalls).value();
   const FunctionId inner = subject.module.findFunction("inner");
   addParameters(subject, inner, std::array{oracle::Datum{kI8, {9}}});
-  EXPECT_EQ(resultOf(subject), 5);
+  EXPECT_EQ(byteResultOf(subject), 5);
   removeParameters(subject, inner, std::array{0U});
-  EXPECT_EQ(resultOf(subject), 0);
+  EXPECT_EQ(byteResultOf(subject), 0);
   removeResult(subject, inner, 1);
-  EXPECT_EQ(resultOf(subject), 3);
+  EXPECT_EQ(byteResultOf(subject), 3);
 }
 
 TEST(Edit, RetypingKeepsTheChosenPropertyOfANumber) {

@@ -19,7 +19,7 @@ namespace lockstep::oracle {
 namespace {
 
 // Each state holds a copy of all memory. These keep an exploration to about a tenth of a second.
-constexpr uint32_t kMaxStates = 10'000;
+constexpr uint32_t kMaxInterleavedStates = 10'000;
 constexpr uint64_t kMaxExploredSteps = 1'000'000;
 constexpr uint64_t kMaxGlobalBytes = 4096;
 constexpr uint64_t kMaxStackBytes = 4096;
@@ -91,7 +91,7 @@ public:
     StateGraph graph(keyOf(first));
     std::deque<State> queue{std::move(first)};
     for (uint32_t number = 0; !queue.empty(); ++number, queue.pop_front()) {
-      if (graph.size() > kMaxStates || steps_ > maxSteps_) {
+      if (graph.size() > kMaxInterleavedStates || steps_ > maxSteps_) {
         return false;
       }
       LOCKSTEP_TRY(expand(queue.front(), number, graph, queue));

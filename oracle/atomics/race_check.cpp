@@ -19,7 +19,6 @@ namespace lockstep::oracle {
 namespace {
 
 using namespace std::chrono_literals;
-using Kind = RaceClaim::Kind;
 
 constexpr RoundBudget kRoundsWithClaims{50'000, 30ms, 200'000};
 constexpr RoundBudget kRoundsWithoutClaims{200, 300us, 500};
@@ -45,10 +44,10 @@ public:
   /// What was expected instead, if an outcome is wrong. `fits` says whether it is as stated.
   std::optional<std::string> brokenClaim(llvm::function_ref<bool(const Expectation &)> fits) const {
     for (const RaceClaim *claim : claims_) {
-      if (claim->kind == Kind::Always && !fits(claim->outcome)) {
+      if (claim->kind == RaceClaim::Kind::Always && !fits(claim->outcome)) {
         return format(claim->outcome);
       }
-      if (claim->kind == Kind::Never && fits(claim->outcome)) {
+      if (claim->kind == RaceClaim::Kind::Never && fits(claim->outcome)) {
         return "never " + format(claim->outcome);
       }
     }
@@ -173,7 +172,7 @@ private:
       text += fmt::format("  too few cores: {} threads took turns on {}\n", answer_.threads, cores);
     }
     for (const RaceClaim *claim : rules_.claims()) {
-      if (claim->kind == Kind::Sometimes) {
+      if (claim->kind == RaceClaim::Kind::Sometimes) {
         text += remarkIfUnseen(claim->outcome, tallies);
       }
     }

@@ -16,7 +16,7 @@
 namespace lockstep::oracle {
 namespace {
 
-constexpr uint32_t kWordSize = sizeof(uint64_t);
+constexpr uint32_t kPointerSize = sizeof(uint64_t);
 constexpr uint8_t kJunk = 0xa5;
 
 /// What a value of this type is loaded and stored as. Invalid if that would be too wide a vector.
@@ -41,7 +41,7 @@ public:
     const Signature signature = builder_.module().signature(id);
     const Value callee = builder_.load(kPtr, in_);
     std::vector<Value> arguments;
-    uint32_t position = kWordSize;
+    uint32_t position = kPointerSize;
     for (const Param &param : signature.params) {
       arguments.push_back(load(param.type, position));
       position += ir::unpackedSize(param.type);
@@ -100,7 +100,7 @@ private:
   }
 
   static MemoryOptions aligned(Type type) {
-    return {.alignment = std::min<uint16_t>(ir::naturalAlignment(type), kWordSize)};
+    return {.alignment = std::min<uint16_t>(ir::naturalAlignment(type), kPointerSize)};
   }
 
   Builder builder_;
@@ -156,17 +156,17 @@ std::vector<bool> visibleFunctions(const Case &subject) {
 Global addressTableFor(const Case &subject) {
   const Module &module = subject.module;
   Global table{.name = freshName(module, fmt::format("{}addresses", kHarnessPrefix)),
-               .bytes = Bytes((module.globalCount() + module.functionCount()) * kWordSize),
-               .alignment = kWordSize,
+               .bytes = Bytes((module.globalCount() + module.functionCount()) * kPointerSize),
+               .alignment = kPointerSize,
                .element = kPtr,
                .constant = true};
   for (const GlobalId global : ir::globalsOf(module)) {
-    table.relocations.push_back({global.index * kWordSize, {.global = global}});
+    table.relocations.push_back({global.index * kPointerSize, {.global = global}});
   }
   const std::vector<bool> visible = visibleFunctions(subject);
   for (const FunctionId function : ir::functionsOf(module)) {
     if (visible[function.index]) {
-      const uint32_t position = (module.globalCount() + function.index) * kWordSize;
+      const uint32_t position = (module.globalCount() + function.index) * kPointerSize;
       table.relocations.push_back({position, {.function = function}});
     }
   }
@@ -190,7 +190,7 @@ Harness addEntries(const Case &subject) {
 }
 
 void writeInput(const Call &call, Input &input) {
-  input.bytes.assign(kWordSize, 0);
+  input.bytes.assign(kPointerSize, 0);
   input.pointers.assign(1, {0, {.function = call.function}});
   for (const Datum &argument : call.arguments) {
     auto position = static_cast<uint32_t>(input.bytes.size());

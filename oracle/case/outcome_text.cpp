@@ -16,7 +16,7 @@
 namespace lockstep::oracle {
 namespace {
 
-constexpr uint32_t kWordSize = sizeof(uint64_t);
+constexpr uint32_t kPieceSize = sizeof(uint64_t);
 /// From this many equal neighbours on, a list says `COUNT x VALUE`.
 constexpr size_t kShortestRepeat = 4;
 
@@ -70,12 +70,12 @@ std::string formatPiece(const Module &module, std::span<const Field> fields, Typ
 /// An image whose types are unknown, eight bytes at a time.
 std::string formatWords(const Module &module, const Pattern &image) {
   std::vector<std::string> words;
-  for (uint32_t position = 0; position < image.bytes.size(); position += kWordSize) {
+  for (uint32_t position = 0; position < image.bytes.size(); position += kPieceSize) {
     const auto nan = std::ranges::lower_bound(image.nans, position, {}, &AnyNan::position);
-    const bool holdsNan = nan != image.nans.end() && nan->position < position + kWordSize;
+    const bool holdsNan = nan != image.nans.end() && nan->position < position + kPieceSize;
     const Type type = holdsNan ? nan->type : kI64;
     words.push_back(
-        formatPiece(module, fieldsOf(image, position, position + kWordSize, type), kI64));
+        formatPiece(module, fieldsOf(image, position, position + kPieceSize, type), kI64));
   }
   return fmt::format("({})", fmt::join(words, ", "));
 }

@@ -100,7 +100,7 @@ Result<std::string> choiceOf(const Node &node, std::string_view what, const Name
   return word;
 }
 
-Result<Profile> cannotOf(const Node &node) {
+Result<Profile> statedInabilities(const Node &node) {
   const Names entries = LOCKSTEP_TRY(stringsOf(node));
   Result<Profile> profile = parseProfile(llvm::join(entries, ","));
   if (!profile) {
@@ -142,7 +142,7 @@ public:
                   "compile", "refusals", "crashes", "tools", "options", "limits", "export"}));
     LOCKSTEP_TRY(readKey(root, "summary", file_.summary, stringOf));
     LOCKSTEP_TRY(readKey(root, "family", file_.family, stringOf));
-    LOCKSTEP_TRY(readKey(root, "cannot", file_.cannot, cannotOf));
+    LOCKSTEP_TRY(readKey(root, "cannot", file_.cannot, statedInabilities));
     LOCKSTEP_TRY(readKey(root, "variants", file_.variants, stringsOf));
     LOCKSTEP_TRY(readKey(root, "refusals", file_.refusals, stringsOf));
     LOCKSTEP_TRY(readKey(root, "crashes", file_.crashes, stringsOf));

@@ -7,7 +7,7 @@
 namespace lockstep::oracle {
 namespace {
 
-constexpr std::string_view kOpening = R"(// usage: fold INPUT.ll OUTPUT.ll
+constexpr std::string_view kProgramOpening = R"(// usage: fold INPUT.ll OUTPUT.ll
 // Asks IRBuilder's folder about each instruction, as IRBuilder does before it creates one, and
 // prints every fold.
 
@@ -68,7 +68,7 @@ int main(int, char **Arguments) {
   M->setDataLayout(M->getTargetTriple().computeDataLayout());
 )";
 
-constexpr std::string_view kClosing = R"(  for (Function &F : *M) {
+constexpr std::string_view kProgramClosing = R"(  for (Function &F : *M) {
     if (F.isDeclaration())
       continue;
     for (BasicBlock *Block : ReversePostOrderTraversal<Function *>(&F))
@@ -91,7 +91,8 @@ constexpr std::string_view kClosing = R"(  for (Function &F : *M) {
 
 std::string folderProgram(LlvmFolder folder) {
   const std::string_view arguments = folder == LlvmFolder::Simplify ? "(M->getDataLayout())" : "";
-  return fmt::format("{}  {} Folder{};\n{}", kOpening, classOf(folder), arguments, kClosing);
+  return fmt::format("{}  {} Folder{};\n{}", kProgramOpening, classOf(folder), arguments,
+                     kProgramClosing);
 }
 
 } // namespace lockstep::oracle

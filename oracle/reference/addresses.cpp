@@ -52,7 +52,7 @@ bool changeLowBits(const Computation &computation, const Lane &a, const Lane &b,
   return true;
 }
 
-bool compare(const Computation &computation, const Lane &a, const Lane &b, Lane &result) {
+bool comparePointers(const Computation &computation, const Lane &a, const Lane &b, Lane &result) {
   const bool near = isNear(a) && isNear(b);
   if (a.object == b.object) {
     const bool equality =
@@ -97,7 +97,7 @@ bool computeAddresses(const Computation &computation, const Lane &a, const Lane 
   case Op::Xor:
     return changeLowBits(computation, a, b, result);
   case Op::ICmp:
-    return compare(computation, a, b, result);
+    return comparePointers(computation, a, b, result);
   default:
     return false;
   }

@@ -77,7 +77,7 @@ Lane changeSign(const Computation &computation, Lane value, const Lane &source) 
   return value;
 }
 
-bool holds(Predicate predicate, double a, double b) {
+bool holdsForFloats(Predicate predicate, double a, double b) {
   switch (predicate) {
   case Predicate::FOeq:
     return a == b;
@@ -228,7 +228,8 @@ LaneResults onPatterns(const Computation &computation, Bits a, Bits b, Bits c, b
   case Op::Frexp:
     return split(toApFloat(a, type));
   case Op::FCmp:
-    return {exactLane(holds(computation.predicate, toHostDouble(a, type), toHostDouble(b, type)))};
+    return {exactLane(
+        holdsForFloats(computation.predicate, toHostDouble(a, type), toHostDouble(b, type)))};
   case Op::FPTrunc:
   case Op::FPExt:
     return {laneOf(converted(toApFloat(a, type), computation.result))};
@@ -267,7 +268,7 @@ LaneResults withOpenOperand(const Computation &computation, LaneInputs inputs, s
 std::optional<uint64_t> small::onFloats(const Computation &computation, uint64_t a, uint64_t b) {
   const Type type = computation.operands[0];
   if (computation.op == Op::FCmp) {
-    return holds(computation.predicate, toHostDouble(a, type), toHostDouble(b, type));
+    return holdsForFloats(computation.predicate, toHostDouble(a, type), toHostDouble(b, type));
   }
   const double value = *inHostDoubles(computation.op, type, a, b);
   return std::isnan(value) ? std::nullopt

@@ -132,18 +132,18 @@ Checked<double> numberOf(const Lane &lane) {
   return std::bit_cast<double>(LOCKSTEP_TRY(exactly("the argument", lane)));
 }
 
-Lane laneOf(double result) {
+Lane laneOfDouble(double result) {
   const Bits bits = std::bit_cast<uint64_t>(result);
   return std::isnan(result) ? computedNan(kF64, true) : exactLane(bits);
 }
 
 Checked<Lane> callMaths(double (*function)(double), std::span<const Lane> arguments) {
-  return laneOf(function(LOCKSTEP_TRY(numberOf(arguments[0]))));
+  return laneOfDouble(function(LOCKSTEP_TRY(numberOf(arguments[0]))));
 }
 
 Checked<Lane> callMaths(double (*function)(double, double), std::span<const Lane> arguments) {
   const double first = LOCKSTEP_TRY(numberOf(arguments[0]));
-  return laneOf(function(first, LOCKSTEP_TRY(numberOf(arguments[1]))));
+  return laneOfDouble(function(first, LOCKSTEP_TRY(numberOf(arguments[1]))));
 }
 
 class HostCall {

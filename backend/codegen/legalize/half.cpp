@@ -39,7 +39,7 @@ Value roundToHalf(Rewriter &out, Value x) {
 
 /// In an f64 the product is exact. The sum is too, unless the product is far too small to bring it
 /// near a tie, or so large that the result overflows anyway.
-Value fusedMultiplyAdd(Rewriter &out, const Instruction &instruction) {
+Value fusedMultiplyAddOfHalves(Rewriter &out, const Instruction &instruction) {
   const Value x = extend(out, instruction.x(), kF64);
   const Value product = out.apply(Op::FMul, x, extend(out, instruction.y(), kF64));
   return roundToHalf(out, out.apply(Op::FAdd, product, extend(out, instruction.z(), kF64)));
@@ -55,7 +55,7 @@ Results lowerHalf(Rewriter &out, const Instruction &instruction) {
     return roundToHalf(out, instruction.x());
   }
   if (instruction.op == Op::Fma) {
-    return fusedMultiplyAdd(out, instruction);
+    return fusedMultiplyAddOfHalves(out, instruction);
   }
   if (const Value exact = expandSignOp(out, instruction)) {
     return exact;

@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 constexpr std::string_view kBlanks = " \t\r\f\v";
-constexpr int kHexadecimal = 16;
+constexpr int kEscapeBase = 16;
 
 bool isDigit(char character) { return character >= '0' && character <= '9'; }
 
@@ -181,7 +181,7 @@ void Lexer::readString() {
     if (escape.starts_with('\\')) {
       token_.text += text_[position_++];
     } else if (escape.size() == 2 &&
-               std::from_chars(escape.begin(), escape.end(), byte, kHexadecimal).ptr ==
+               std::from_chars(escape.begin(), escape.end(), byte, kEscapeBase).ptr ==
                    escape.end()) {
       token_.text += static_cast<char>(byte);
       position_ += escape.size();

@@ -12,7 +12,7 @@ using Bytes = std::array<uint8_t, kVectorSize>;
 /// For lanes of 1, 2, 4 and 8 bytes.
 using ByLaneSize = std::array<std::optional<Opcode>, 4>;
 
-std::optional<Opcode> pick(const ByLaneSize &opcodes, unsigned laneSize, Cpu cpu) {
+std::optional<Opcode> pickByLaneSize(const ByLaneSize &opcodes, unsigned laneSize, Cpu cpu) {
   const std::optional<Opcode> opcode = opcodes[std::countr_zero(laneSize)];
   return opcode && levelOf(*opcode) <= cpu ? opcode : std::nullopt;
 }
@@ -114,16 +114,16 @@ void planDwords(ShufflePlan &plan) {
 } // namespace
 
 std::optional<Opcode> packedOpcode(Op op, unsigned laneSize, Cpu cpu) {
-  return pick(packedOpcodes(op), laneSize, cpu);
+  return pickByLaneSize(packedOpcodes(op), laneSize, cpu);
 }
 
 std::optional<Opcode> laneShiftOpcode(Op op, unsigned laneSize, Cpu cpu) {
   if (op == Op::AShr) {
-    return pick({std::nullopt, std::nullopt, Vpsravd}, laneSize, cpu);
+    return pickByLaneSize({std::nullopt, std::nullopt, Vpsravd}, laneSize, cpu);
   }
-  return pick(op == Op::Shl ? ByLaneSize{std::nullopt, std::nullopt, Vpsllvd, Vpsllvq}
-                            : ByLaneSize{std::nullopt, std::nullopt, Vpsrlvd, Vpsrlvq},
-              laneSize, cpu);
+  return pickByLaneSize(op == Op::Shl ? ByLaneSize{std::nullopt, std::nullopt, Vpsllvd, Vpsllvq}
+                                      : ByLaneSize{std::nullopt, std::nullopt, Vpsrlvd, Vpsrlvq},
+                        laneSize, cpu);
 }
 
 std::optional<uint64_t> uniformConstant(const ir::Body &body, Value vector) {

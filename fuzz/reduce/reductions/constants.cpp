@@ -41,7 +41,7 @@ oracle::Datum constantAt(const Module &module, const Use &use) {
 }
 
 /// Returns whether the constant changed.
-bool shrinkOnce(Search &search, const Use &use) {
+bool shrinkConstant(Search &search, const Use &use) {
   for (const oracle::Datum &simpler : fewSimplerThan(constantAt(search.module(), use))) {
     const bool shrunk = search.attemptEdit([&](oracle::Case &candidate) {
       ir::Body &body = candidate.module.body(use.instruction.function);
@@ -84,7 +84,7 @@ void shrinkConstants(Search &search) {
   constexpr size_t kMostConstants = 24;
   std::vector<Use> uses = constantUses(search.module());
   for (size_t next = 0; next < std::min(uses.size(), kMostConstants);) {
-    if (shrinkOnce(search, uses[next])) {
+    if (shrinkConstant(search, uses[next])) {
       uses = constantUses(search.module());
     } else {
       ++next;

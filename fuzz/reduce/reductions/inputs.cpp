@@ -8,7 +8,7 @@ namespace lockstep::fuzz {
 namespace {
 
 /// Calls are cheap, so one probe tries every simpler value, the simplest first.
-bool shrinkOnce(Search &search, size_t position) {
+bool shrinkInput(Search &search, size_t position) {
   const oracle::Call call = search.best().calls.front();
   oracle::Case batch = search.best();
   batch.calls.clear();
@@ -32,7 +32,7 @@ void shrinkInputs(Search &search) {
     return;
   }
   for (size_t position = 0; position < search.best().calls.front().arguments.size(); ++position) {
-    while (shrinkOnce(search, position)) {
+    while (shrinkInput(search, position)) {
     }
   }
 }

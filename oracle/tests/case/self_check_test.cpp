@@ -9,7 +9,7 @@
 namespace lockstep::oracle {
 namespace {
 
-constexpr std::string_view kModule = R"(
+constexpr std::string_view kCheckedModule = R"(
 @count = internal global i32 7, align 4
 @big = global [300 x i8] zeroinitializer, align 1
 @link = global ptr null, align 8
@@ -30,7 +30,8 @@ entry:
 
 /// What `main` returns, on which the reference and the backend must agree.
 int statusOf(std::string_view runLines) {
-  Case checking{.module = makeSelfChecking(caseOf(fmt::format("{}\n{}", runLines, kModule)))};
+  Case checking{.module =
+                    makeSelfChecking(caseOf(fmt::format("{}\n{}", runLines, kCheckedModule)))};
   EXPECT_TRUE(verify(checking.module));
   checking.calls.push_back({.function = checking.module.findFunction("main")});
   EXPECT_EQ(complaintsOf(verdictOf(checking, {"native"})), "");
