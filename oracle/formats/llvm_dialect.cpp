@@ -2,6 +2,7 @@
 
 #include "backend/ir/body.h"
 #include "oracle/case/profile.h"
+#include "oracle/llvm/linked_release.h"
 #include "oracle/llvm/translate.h"
 
 #include <fmt/format.h>
@@ -103,7 +104,7 @@ std::string respell(llvm::StringRef text, unsigned release) {
     if (!isString && release < kFirstWithSplats) {
       spellOutSplats(line);
     }
-    if (!isString && release < kFirstWithoutLifetimeSize) {
+    if (!isString && !kLifetimeHasSize && release < kFirstWithoutLifetimeSize) {
       addLifetimeSize(line);
     }
     result += line + "\n";

@@ -2,11 +2,11 @@
 
 #include "backend/ir/try.h"
 #include "oracle/formats/import/module_importer.h"
+#include "oracle/formats/import/source_lines.h"
 #include "oracle/host/host.h"
 #include "oracle/llvm/fatal_error.h"
 
 #include <fmt/format.h>
-#include <llvm/AsmParser/AsmParserContext.h>
 #include <llvm/AsmParser/LLParser.h>
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/IR/LLVMContext.h>
@@ -15,6 +15,7 @@
 #include <llvm/Support/BuryPointer.h>
 #include <llvm/Support/CrashRecoveryContext.h>
 #include <llvm/Support/SourceMgr.h>
+#include <llvm/TargetParser/Triple.h>
 
 #include <memory>
 #include <optional>
@@ -32,7 +33,7 @@ std::optional<std::string> defaultLayout(llvm::StringRef /*triple*/, llvm::Strin
 struct Source {
   llvm::LLVMContext context;
   std::unique_ptr<llvm::Module> module;
-  llvm::AsmParserContext places;
+  SourceLines lines;
 };
 
 Result<void> readText(llvm::StringRef text, Source &source) {
@@ -42,10 +43,11 @@ Result<void> readText(llvm::StringRef text, Source &source) {
   source.module = std::make_unique<llvm::Module>("", source.context);
   llvm::SMDiagnostic error;
   llvm::LLParser parser(files.getMemoryBuffer(file)->getBuffer(), files, error, source.module.get(),
-                        nullptr, source.context, nullptr, &source.places);
+                        nullptr, source.context);
   if (parser.Run(/*UpgradeDebugInfo=*/false, defaultLayout)) {
     return fail(error.getMessage().str(), std::max(error.getLineNo(), 0), error.getColumnNo() + 1);
   }
+  source.lines = findSourceLines(files, *source.module);
   return {};
 }
 
@@ -60,9 +62,9 @@ Result<void> readBitcode(llvm::StringRef bytes, Source &source) {
 }
 
 Result<void> checkTarget(const llvm::Module &module) {
-  const llvm::Triple &triple = module.getTargetTriple();
+  const llvm::Triple triple(module.getTargetTriple());
   const bool systemV = triple.getArch() == llvm::Triple::x86_64 && !triple.isOSWindows();
-  if (!triple.empty() && !systemV) {
+  if (!triple.str().empty() && !systemV) {
     return fail(
         fmt::format("the target is {}, but only x86-64 System V can be imported", triple.str()));
   }
@@ -100,16 +102,6 @@ Result<void> checkValid(const llvm::Module &module, const LineFinder &lineOf) {
   return fail("invalid IR: " + summarize(report));
 }
 
-uint32_t findLine(const llvm::AsmParserContext &places, const llvm::Value &value) {
-  std::optional<llvm::FileLocRange> range;
-  if (const auto *instruction = llvm::dyn_cast<llvm::Instruction>(&value)) {
-    range = places.getInstructionLocation(instruction);
-  } else if (const auto *function = llvm::dyn_cast<llvm::Function>(&value)) {
-    range = places.getFunctionLocation(function);
-  }
-  return range ? range->Start.Line + 1 : 0;
-}
-
 Result<Module> importValid(llvm::Module &source, const LineFinder &lineOf) {
   Module module = LOCKSTEP_TRY(ModuleImporter(source, lineOf).run());
   LOCKSTEP_TRY(checkDeclarations(module));
@@ -119,9 +111,7 @@ Result<Module> importValid(llvm::Module &source, const LineFinder &lineOf) {
 
 Result<Module> readAndImport(llvm::StringRef contents, bool isBitcode, Source &source) {
   LOCKSTEP_TRY(isBitcode ? readBitcode(contents, source) : readText(contents, source));
-  const LineFinder lineOf = [&](const llvm::Value &value) {
-    return findLine(source.places, value);
-  };
+  const LineFinder lineOf = [&](const llvm::Value &value) { return source.lines.lookup(&value); };
   LOCKSTEP_TRY(checkTarget(*source.module));
   LOCKSTEP_TRY(checkValid(*source.module, lineOf));
   return importValid(*source.module, lineOf);

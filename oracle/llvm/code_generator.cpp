@@ -1,5 +1,7 @@
 #include "oracle/llvm/code_generator.h"
 
+#include "oracle/llvm/linked_release.h"
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <llvm-c/Target.h>
@@ -20,8 +22,6 @@
 namespace lockstep::oracle {
 namespace {
 
-llvm::Triple triple() { return llvm::Triple(llvm::StringRef(kLlvmTriple)); }
-
 const llvm::Target &target() {
   static const llvm::Target *const found = [] {
     LLVMInitializeX86TargetInfo();
@@ -29,7 +29,7 @@ const llvm::Target &target() {
     LLVMInitializeX86TargetMC();
     LLVMInitializeX86AsmPrinter();
     std::string error;
-    return llvm::TargetRegistry::lookupTarget(triple(), error);
+    return llvm::TargetRegistry::lookupTarget(linkedTriple(), error);
   }();
   return *found;
 }
@@ -40,7 +40,7 @@ std::string featureString(const LlvmOptions &options) {
 
 std::unique_ptr<llvm::MCSubtargetInfo> subtargetFor(const LlvmOptions &options) {
   return std::unique_ptr<llvm::MCSubtargetInfo>(
-      target().createMCSubtargetInfo(triple(), options.cpu, featureString(options)));
+      target().createMCSubtargetInfo(linkedTriple(), options.cpu, featureString(options)));
 }
 
 /// The features of `subtarget` that the host is known to lack.
@@ -119,12 +119,12 @@ LlvmCodeGenerator::LlvmCodeGenerator(const LlvmOptions &options)
   // The default ends the process when GlobalISel gives up, and `Disable` would hide that it did.
   settings.GlobalISelAbort = llvm::GlobalISelAbortMode::DisableWithDiag;
   state_->machine.reset(target().createTargetMachine(
-      triple(), options.cpu, featureString(options), settings, llvm::Reloc::PIC_,
+      linkedTriple(), options.cpu, featureString(options), settings, llvm::Reloc::PIC_,
       llvm::CodeModel::Small, *llvm::CodeGenOpt::getLevel(static_cast<int>(options.level))));
 
   requestFastISel(options.selector == LlvmSelector::Fast ? llvm::cl::BOU_TRUE
                                                          : llvm::cl::BOU_FALSE);
-  state_->passes.add(new llvm::TargetLibraryInfoWrapperPass(triple()));
+  state_->passes.add(new llvm::TargetLibraryInfoWrapperPass(state_->machine->getTargetTriple()));
   state_->machine->addPassesToEmitFile(state_->passes, state_->stream, nullptr,
                                        llvm::CodeGenFileType::ObjectFile);
 }
@@ -134,7 +134,7 @@ LlvmCodeGenerator::~LlvmCodeGenerator() = default;
 llvm::TargetMachine &LlvmCodeGenerator::machine() { return *state_->machine; }
 
 void LlvmCodeGenerator::prepare(llvm::Module &module) {
-  module.setTargetTriple(state_->machine->getTargetTriple());
+  module.setTargetTriple(linkedTriple());
   module.setDataLayout(state_->machine->createDataLayout());
 }
 

@@ -65,7 +65,7 @@ int main(int, char **Arguments) {
     Diagnostic.print(Arguments[0], errs());
     return 1;
   }
-  M->setDataLayout(M->getTargetTriple().computeDataLayout());
+  M->setDataLayout("e-m:e-i64:64-i128:128-f80:128-n8:16:32:64-S128");
 )";
 
 constexpr std::string_view kProgramClosing = R"(  for (Function &F : *M) {

@@ -3,10 +3,14 @@
 #include "backend/ir/try.h"
 
 #include <fmt/format.h>
-#include <llvm/ExecutionEngine/Orc/AbsoluteSymbols.h>
+#include <llvm/Config/llvm-config.h>
 #include <llvm/ExecutionEngine/Orc/ObjectLinkingLayer.h>
-#include <llvm/ExecutionEngine/Orc/SelfExecutorProcessControl.h>
 #include <llvm/Object/ELFObjectFile.h>
+
+#if LLVM_VERSION_MAJOR >= 21
+#include <llvm/ExecutionEngine/Orc/AbsoluteSymbols.h>
+#include <llvm/ExecutionEngine/Orc/SelfExecutorProcessControl.h>
+#endif
 
 #include <utility>
 

@@ -3,6 +3,7 @@
 #include "backend/ir/bits.h"
 #include "backend/ir/body.h"
 #include "backend/ir/packing.h"
+#include "oracle/llvm/linked_release.h"
 #include "oracle/llvm/module_translator.h"
 
 #include <llvm/IR/Constants.h>
@@ -251,7 +252,7 @@ void translateToLlvm(const Module &source, llvm::Module &target, LlvmFolder fold
 std::string toLlvmText(const Module &source) {
   llvm::LLVMContext context;
   llvm::Module target("", context);
-  target.setTargetTriple(llvm::Triple(llvm::StringRef(kLlvmTriple)));
+  target.setTargetTriple(linkedTriple());
   translateToLlvm(source, target, LlvmFolder::None);
   std::string text;
   llvm::raw_string_ostream stream(text);

@@ -1,5 +1,6 @@
 #include "backend/ir/typing.h"
 #include "oracle/llvm/body_translator.h"
+#include "oracle/llvm/linked_release.h"
 #include "oracle/llvm/op_mapping.h"
 
 #include <numeric>
@@ -126,6 +127,10 @@ llvm::Value *BodyTranslator::intrinsic(Value instruction, llvm::Intrinsic::ID id
   if (info.allowedFlags != kNoFlags) {
     arguments.push_back(builder_.getInt1(details.flags != kNoFlags));
   }
+  if (kLifetimeHasSize && (info.op == Op::LifetimeStart || info.op == Op::LifetimeEnd)) {
+    constexpr uint64_t kWholeObject = ~uint64_t{0};
+    arguments.insert(arguments.begin(), builder_.getInt64(kWholeObject));
+  }
   // Only this way of making a call asks the folder.
   if (arguments.size() == 2 && info.isComputation() && info.shape != Shape::Ldexp &&
       info.shape != Shape::OrderedReduce) {
@@ -163,8 +168,14 @@ llvm::Value *BodyTranslator::binary(Op op, const Details &details, llvm::Value *
     return builder_.CreateLShr(x, y, "", exact);
   case Op::AShr:
     return builder_.CreateAShr(x, y, "", exact);
-  case Op::Or:
-    return builder_.CreateOr(x, y, "", details.has(kDisjoint));
+  case Op::Or: {
+    const llvm::Value *before = lastInstruction();
+    llvm::Value *result = builder_.CreateOr(x, y);
+    if (details.has(kDisjoint) && lastInstruction() != before) {
+      llvm::cast<llvm::PossiblyDisjointInst>(result)->setIsDisjoint(true);
+    }
+    return result;
+  }
   default:
     return builder_.CreateBinOp(llvm::Instruction::BinaryOps(kOpcodes.toLlvm(op).value()), x, y);
   }
@@ -175,7 +186,7 @@ llvm::Value *BodyTranslator::compare(const Details &details, llvm::Value *x, llv
   llvm::Value *result = builder_.CreateCmp(kPredicates.toLlvm(details.predicate).value(), x, y);
   // A folder may answer with an earlier comparison, which has made no such promise.
   if (details.has(kSameSign) && lastInstruction() != before) {
-    llvm::cast<llvm::ICmpInst>(result)->setSameSign();
+    setSameSign(*llvm::cast<llvm::ICmpInst>(result));
   }
   return result;
 }

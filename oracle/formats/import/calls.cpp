@@ -3,6 +3,7 @@
 #include "backend/ir/float_bits.h"
 #include "backend/ir/try.h"
 #include "oracle/formats/import/body_importer.h"
+#include "oracle/llvm/linked_release.h"
 #include "oracle/llvm/op_mapping.h"
 
 #include <llvm/ADT/FloatingPointMode.h>
@@ -26,7 +27,6 @@ bool isHint(const llvm::CallInst &source) {
   case intrinsics::dbg_value:
   case intrinsics::donothing:
   case intrinsics::experimental_noalias_scope_decl:
-  case intrinsics::fake_use:
   case intrinsics::prefetch:
   case intrinsics::sideeffect:
   case intrinsics::var_annotation:
@@ -38,11 +38,13 @@ bool isHint(const llvm::CallInst &source) {
   // Ours mark only slots. Without its markers, memory is live for longer.
   case intrinsics::lifetime_start:
   case intrinsics::lifetime_end: {
-    const auto *memory = llvm::dyn_cast<llvm::AllocaInst>(source.getArgOperand(0));
+    const auto *memory =
+        llvm::dyn_cast<llvm::AllocaInst>(source.getArgOperand(source.arg_size() - 1));
     return memory == nullptr || !memory->isStaticAlloca();
   }
   default:
-    return false;
+    // By name, as LLVM 19 has no number for it.
+    return source.getCalledFunction()->getName() == "llvm.fake.use";
   }
 }
 
@@ -136,6 +138,9 @@ Result<BodyImporter::Values> BodyImporter::mappedIntrinsic(Op op, const llvm::Ca
   if (const Flags flag = ir::info(op).allowedFlags; flag != kNoFlags) {
     arguments.pop_back();
     details.flags = immediate(source, arguments.size()) != 0 ? flag : kNoFlags;
+  }
+  if (kLifetimeHasSize && source.isLifetimeStartOrEnd()) {
+    arguments.erase(arguments.begin());
   }
   if (llvm::isa<llvm::MemIntrinsic>(source)) {
     llvm::Align alignment = source.getParamAlign(0).valueOrOne();

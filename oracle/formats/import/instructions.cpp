@@ -2,6 +2,7 @@
 #include "backend/ir/try.h"
 #include "backend/ir/typing.h"
 #include "oracle/formats/import/body_importer.h"
+#include "oracle/llvm/linked_release.h"
 #include "oracle/llvm/op_mapping.h"
 
 #include <llvm/ADT/SmallPtrSet.h>
@@ -34,7 +35,7 @@ Flags flagsOf(const Instruction &source) {
     return flagIf(bitOr->isDisjoint(), kDisjoint);
   }
   if (const auto *compare = llvm::dyn_cast<llvm::ICmpInst>(&source)) {
-    return flagIf(compare->hasSameSign(), kSameSign);
+    return flagIf(hasSameSign(*compare), kSameSign);
   }
   if (const auto *pointer = llvm::dyn_cast<llvm::GetElementPtrInst>(&source)) {
     return flagIf(pointer->isInBounds(), kInBounds) | flagIf(pointer->hasNoUnsignedWrap(), kNuw);

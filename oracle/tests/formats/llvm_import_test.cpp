@@ -230,6 +230,23 @@ TEST(LlvmImport, RefusesInstructionsByNameAndPlace) {
   EXPECT_THAT(refusalOfInstruction("%x = load [1000000 x i8], ptr %p"), HasSubstr("256 members"));
 }
 
+TEST(LlvmImport, FindsTheLineAmongWhatLooksLikeInstructions) {
+  EXPECT_EQ(refusalOf(R"(@g = global i8 0
+define void @0() { ret void }
+define i64 @1(ptr %p) {
+  %a = atomicrmw add ptr %p, i64 ptrtoint (ptr @g to i64) seq_cst ; ret = call
+  %b = tail call i64 @1(ptr %p) "key"="store"
+  switch i64 %b, label %ret [
+    i64 1, label %ret
+  ]
+ret: call void @0() store i8 0, ptr %p
+  %c = load i256, ptr %p
+  ret i64 0
+}
+%T = type { i8 })"),
+            "10: in @1: the type i256 is not supported");
+}
+
 TEST(LlvmImport, RefusesSymbolsAndTargetsByName) {
   EXPECT_THAT(refusalOf("@t = thread_local global i8 0"), HasSubstr("in @t: a global that is"));
   EXPECT_THAT(refusalOf("@p = global ptr @f\ndeclare void @f()"),
