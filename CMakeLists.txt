@@ -6,6 +6,7 @@ option(LOCKSTEP_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(LOCKSTEP_SANITIZE "Build with ASan and UBSan, and build the libFuzzer targets" OFF)
 option(LOCKSTEP_COVERAGE "Count the lines of the backend that run" OFF)
 option(LOCKSTEP_WERROR "Treat warnings as errors" OFF)
+set(LOCKSTEP_FUZZING_ENGINE "" CACHE STRING "Build the libFuzzer targets, and link them with this")
 
 include(ci/cmake/Layers.cmake)
 
@@ -15,8 +16,10 @@ endif()
 
 add_subdirectory(backend)
 if(NOT LOCKSTEP_BACKEND_ONLY)
+  include(ci/cmake/Embed.cmake)
   include(ci/cmake/Llvm.cmake)
   add_subdirectory(oracle)
   add_subdirectory(generators)
   add_subdirectory(fuzz)
+  include(ci/cmake/Package.cmake)
 endif()

@@ -8,27 +8,12 @@ target_link_libraries(lockstep_fuzz
 set_source_files_properties(finding/version.cpp
   PROPERTIES COMPILE_DEFINITIONS LOCKSTEP_VERSION="${PROJECT_VERSION}")
 
-# Known findings, litmus tests and benchmarks are compiled in, so that the program needs no checkout.
-# The list of their names is a dependency too, so that removing one is noticed.
-function(lockstep_embed name function)
-  file(GLOB_RECURSE files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/corpus/${name}/*)
-  file(CONFIGURE OUTPUT ${name}_files.txt CONTENT "${files}" @ONLY)
-  add_custom_command(OUTPUT embedded_${name}.cpp
-    COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DFOLDER=corpus/${name}
-            -DFUNCTION=${function} -DOUTPUT=embedded_${name}.cpp
-            -P ${CMAKE_CURRENT_SOURCE_DIR}/finding/embed_files.cmake
-    DEPENDS finding/embed_files.cmake ${CMAKE_CURRENT_BINARY_DIR}/${name}_files.txt ${files}
-    VERBATIM)
-  target_sources(lockstep_fuzz PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded_${name}.cpp)
-endfunction()
-lockstep_embed(known embeddedKnownFiles)
-lockstep_embed(litmus embeddedLitmusFiles)
-lockstep_embed(bench embeddedBenchFiles)
-
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS report/style.css)
-file(READ report/style.css style_sheet)
-configure_file(report/style.cpp.in report_style.cpp @ONLY)
-target_sources(lockstep_fuzz PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/report_style.cpp)
+set(header finding/embedded_files.h)
+lockstep_embed(fuzz ${header} embeddedKnownFiles ${PROJECT_SOURCE_DIR}
+               corpus/known/*.lir corpus/known/finding.json)
+lockstep_embed(fuzz ${header} embeddedLitmusFiles ${PROJECT_SOURCE_DIR} corpus/litmus/*.lir)
+lockstep_embed(fuzz ${header} embeddedBenchFiles ${PROJECT_SOURCE_DIR} corpus/bench/*.lir)
+lockstep_embed(fuzz ${header} embeddedReportFiles ${CMAKE_CURRENT_SOURCE_DIR}/report *.css)
 
 add_executable(lockstep cli/main.cpp)
 target_link_libraries(lockstep PRIVATE lockstep_fuzz)
@@ -37,13 +22,15 @@ target_link_libraries(lockstep PRIVATE lockstep_fuzz)
 function(lockstep_fuzzer name source)
   add_executable(fuzz_${name} targets/${source}.cpp)
   target_compile_definitions(fuzz_${name} PRIVATE ${ARGN})
-  target_compile_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
-  target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
-  target_link_libraries(fuzz_${name} PRIVATE lockstep_fuzz)
+  target_link_libraries(fuzz_${name} PRIVATE lockstep_fuzz ${LOCKSTEP_FUZZING_ENGINE})
 endfunction()
 
+if(LOCKSTEP_SANITIZE AND NOT LOCKSTEP_FUZZING_ENGINE)
+  set(LOCKSTEP_FUZZING_ENGINE -fsanitize=fuzzer)
+endif()
+
 set(libfuzzer_targets compare parse kaleidoscope)
-if(LOCKSTEP_SANITIZE)
+if(LOCKSTEP_FUZZING_ENGINE)
   foreach(name ${libfuzzer_targets})
     lockstep_fuzzer(${name} ${name})
   endforeach()

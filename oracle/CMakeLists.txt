@@ -9,16 +9,8 @@ target_link_libraries(lockstep_oracle
 set_source_files_properties(native/native_engine.cpp PROPERTIES
   COMPILE_DEFINITIONS LOCKSTEP_VERSION="${PROJECT_VERSION}" SKIP_PRECOMPILE_HEADERS ON)
 
-# Engine files and the driver are compiled in, so that the program needs no checkout.
-set(command ${CMAKE_CURRENT_SOURCE_DIR}/command)
-file(GLOB embedded CONFIGURE_DEPENDS RELATIVE ${command} command/engines/*.toml command/runtime/*.c)
-list(TRANSFORM embedded PREPEND ${command}/ OUTPUT_VARIABLE embedded_paths)
-add_custom_command(OUTPUT embedded_command_files.cpp
-  COMMAND ${CMAKE_COMMAND} "-DFILES=${embedded}" -DOUTPUT=embedded_command_files.cpp
-          -P ${command}/embed.cmake
-  DEPENDS command/embed.cmake ${embedded_paths}
-  VERBATIM)
-target_sources(lockstep_oracle PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded_command_files.cpp)
+lockstep_embed(oracle command/embedded.h embeddedCommandFiles ${CMAKE_CURRENT_SOURCE_DIR}/command
+               engines/*.toml runtime/*.c)
 
 if(TARGET oracle_tests)
   target_link_libraries(oracle_tests PRIVATE backend_test_support)

@@ -59,12 +59,12 @@ std::vector<AtomicsTest> allTests() {
     };
     tests.push_back({Group::Generated, fmt::format("generated {}", index), make});
   }
-  for (const EmbeddedFile &file : embeddedLitmusFiles()) {
-    const auto make = [file] {
-      return FileSource({{std::string(file.path), std::string(file.contents)}}).make(0, {});
+  for (const auto &[path, contents] : embeddedLitmusFiles()) {
+    const auto make = [path, contents] {
+      return FileSource({{std::string(path), std::string(contents)}}).make(0, {});
     };
-    const Group group = file.path.contains("contention") ? Group::Contention : Group::Litmus;
-    tests.push_back({group, std::string(file.path), make});
+    const Group group = path.contains("contention") ? Group::Contention : Group::Litmus;
+    tests.push_back({group, std::string(path), make});
   }
   return tests;
 }

@@ -1,18 +1,19 @@
 #pragma once
 
+#include <map>
 #include <string_view>
-#include <vector>
 
+// The build writes these functions.
 namespace lockstep::fuzz {
 
-struct EmbeddedFile {
-  std::string_view path;
-  std::string_view contents;
-};
+/// Contents by path.
+using EmbeddedFiles = std::map<std::string_view, std::string_view>;
 
-/// The files of the folder of that name in `corpus/`. `embed_files.cmake` writes these functions.
-std::vector<EmbeddedFile> embeddedKnownFiles();
-std::vector<EmbeddedFile> embeddedLitmusFiles();
-std::vector<EmbeddedFile> embeddedBenchFiles();
+/// The cases in the folder of that name in `corpus/`.
+const EmbeddedFiles &embeddedKnownFiles();
+const EmbeddedFiles &embeddedLitmusFiles();
+const EmbeddedFiles &embeddedBenchFiles();
+/// The report's `style.css`.
+const EmbeddedFiles &embeddedReportFiles();
 
 } // namespace lockstep::fuzz

@@ -136,17 +136,17 @@ bool KnownCase::covers(const oracle::EngineInfo &engine, std::string_view culpri
 }
 
 Result<std::vector<KnownCase>> builtInKnownCases() {
-  const std::vector<EmbeddedFile> files = embeddedKnownFiles();
+  const EmbeddedFiles &files = embeddedKnownFiles();
   std::vector<KnownCase> cases;
-  for (const EmbeddedFile &file : files) {
-    const fs::path path = file.path;
+  for (const auto &[name, contents] : files) {
+    const fs::path path = name;
     const std::string recordPath = path.parent_path() / kFindingFile;
-    const auto found = std::ranges::find(files, recordPath, &EmbeddedFile::path);
+    const auto found = files.find(recordPath);
     const auto record =
-        found == files.end() ? std::nullopt : std::optional<std::string>(found->contents);
+        found == files.end() ? std::nullopt : std::optional<std::string>(found->second);
     if (!record || path.filename() == kCaseFile) {
-      cases.push_back(LOCKSTEP_TRY(
-          makeKnownCase(path, file.contents, oracle::parseCase(file.contents), record)));
+      cases.push_back(
+          LOCKSTEP_TRY(makeKnownCase(path, contents, oracle::parseCase(contents), record)));
     }
   }
   return cases;

@@ -1,9 +1,9 @@
 #include "fuzz/campaign/summary_text.h"
+#include "fuzz/finding/embedded_files.h"
 #include "fuzz/finding/version.h"
 #include "fuzz/report/figures.h"
 #include "fuzz/report/report.h"
 #include "fuzz/report/sections.h"
-#include "fuzz/report/style.h"
 
 #include <algorithm>
 #include <array>
@@ -83,7 +83,7 @@ std::string htmlReport(const Stored &stored, const Totals &totals) {
       Html::of(R"(<header><h1>Lockstep <span class="{}">{}</span></h1><nav>{}</nav></header>)"
                "\n<main>{}</main>\n<footer>Written by {}</footer>",
                hasNew ? "wrong" : "right", verdict, links, main, versionLine());
-  return fmt::format(kPage, xmlText(verdict), styleSheet(), body.markup());
+  return fmt::format(kPage, xmlText(verdict), embeddedReportFiles().at("style.css"), body.markup());
 }
 
 } // namespace lockstep::fuzz

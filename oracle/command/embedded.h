@@ -5,7 +5,7 @@
 
 namespace lockstep::oracle {
 
-/// The contents of `engines/` and `runtime/`, by path within this folder. `embed.cmake` writes it.
+/// The contents of `engines/` and `runtime/`, by path within this folder. The build writes it.
 const std::map<std::string_view, std::string_view> &embeddedCommandFiles();
 
 } // namespace lockstep::oracle
