@@ -25,6 +25,7 @@ Result<Workers> startWorkers(const oracle::EngineRegistry &registry, const RunSt
                                   .pairs = run.engines.pairs(),
                                   .limits = run.options.limits,
                                   .checker = run.options.checker,
+                                  .base = run.options.base,
                                   .seen = guide != nullptr ? &guide->seen() : nullptr,
                                   .makesCorpusEntries = guide != nullptr && guide->keepsCorpus()};
   Workers workers;

@@ -2,8 +2,11 @@
 
 #include "backend/ir/try.h"
 #include "fuzz/finding/version.h"
+#include "oracle/command/command_engine.h"
 
 #include <fmt/format.h>
+
+#include <algorithm>
 
 namespace lockstep::fuzz {
 
@@ -43,6 +46,12 @@ bool EngineSet::addPair(const oracle::EngineRegistry &registry, const std::strin
   engines_[spec] = std::move(*engine);
   pairs_.push_back(spec);
   return true;
+}
+
+bool EngineSet::startsCompilers() const {
+  return std::ranges::any_of(engines_, [](const auto &entry) {
+    return dynamic_cast<const oracle::CommandEngine *>(entry.second.get()) != nullptr;
+  });
 }
 
 oracle::EngineInfo EngineSet::infoOf(const std::string &spec) const {

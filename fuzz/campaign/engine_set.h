@@ -21,6 +21,8 @@ public:
   /// One engine with each of the others, both ways round, for calls across engines. All the
   /// possible pairs would cost more and meet the same conventions.
   const std::vector<std::string> &pairs() const { return pairs_; }
+  /// Whether any engine is a command-line compiler.
+  bool startsCompilers() const;
   /// Of an engine, a pair or the reference.
   oracle::EngineInfo infoOf(const std::string &spec) const;
   std::vector<oracle::ReproFile> reproduce(const std::string &spec,

@@ -17,6 +17,8 @@ using oracle::Disagreement;
 /// Long enough to hide the cost of a message, and short enough for live progress.
 constexpr double kBatchSeconds = 0.1;
 constexpr uint64_t kLargestBatch = 1024;
+/// A command-line compiler gets a batch in one process, whose start costs as much as several cases.
+constexpr uint64_t kSmallestBundle = 32;
 /// Near the end batches shrink, so that the jobs finish together.
 constexpr uint64_t kLastBatchesPerJob = 4;
 
@@ -51,14 +53,16 @@ double engineSecondsOf(const std::vector<CheckedCase> &cases) {
 class Job {
 public:
   Job(RunState &run, oracle::Worker &worker)
-      : run_(run), worker_(worker), investigator_(run, worker) {}
+      : run_(run), worker_(worker), investigator_(run, worker),
+        smallestBatch_(run.engines.startsCompilers() ? kSmallestBundle : 1) {}
 
   void run() {
     const uint64_t size = run_.source.size().value_or(std::numeric_limits<uint64_t>::max());
     while (!run_.deadline.reached()) {
       const uint64_t left = size - std::min(size, run_.nextPosition.load());
-      const uint64_t count =
-          std::clamp<uint64_t>(left / (kLastBatchesPerJob * run_.options.jobs), 1, batchSize_);
+      const uint64_t count = std::max(
+          std::clamp<uint64_t>(left / (kLastBatchesPerJob * run_.options.jobs), 1, batchSize_),
+          std::min(smallestBatch_, left / run_.options.jobs));
       const uint64_t first = run_.nextPosition.fetch_add(count);
       if (first >= size) {
         return;
@@ -156,6 +160,7 @@ private:
   RunState &run_;
   oracle::Worker &worker_;
   Investigator investigator_;
+  uint64_t smallestBatch_;
   uint64_t batchSize_ = 1;
   /// In the last batch. It spreads load, generation and a new worker's start over the verdicts.
   double secondsPerEngineSecond_ = 1;

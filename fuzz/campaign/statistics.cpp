@@ -12,6 +12,8 @@ constexpr size_t kMostErrors = 100;
 
 void count(EngineTally &tally, const oracle::EngineVerdict &verdict) {
   tally.cpuSeconds += verdict.cpuSeconds;
+  tally.compared += verdict.compared;
+  tally.differed += verdict.differed;
   if (!verdict.unsupported) {
     ++tally.ran;
     tally.fellBack += verdict.fellBack ? 1 : 0;

@@ -40,6 +40,10 @@ std::string formatEngines(const Summary &summary) {
     text += fmt::format(kRow, tally.spec, width, tally.ran, tally.unsupported, tally.fellBack,
                         formatSeconds(tally.cpuSeconds));
     text += formatReasons(tally);
+    if (tally.compared != 0) {
+      text += fmt::format("    {} of {} differed from the base engine's; the rest were skipped\n",
+                          tally.differed, countOf(tally.compared, "function"));
+    }
   }
   return text;
 }

@@ -29,6 +29,9 @@ Json toJson(const std::vector<EngineTally> &tallies) {
                         {"unsupported", tally.unsupported},
                         {"fell_back", tally.fellBack},
                         {"cpu_seconds", rounded(tally.cpuSeconds)}};
+    if (tally.compared != 0) {
+      json[tally.spec].update({{"compared", tally.compared}, {"differed", tally.differed}});
+    }
   }
   return json;
 }

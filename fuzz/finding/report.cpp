@@ -59,7 +59,8 @@ std::string otherSettings(const Blame &blame) {
   if (blame.variants.empty()) {
     return {};
   }
-  std::string text = "\n## Other levels and selectors\n\n| Engine | Result |\n|---|---|\n";
+  std::string text =
+      "\n## Other levels, selectors and releases\n\n| Engine | Result |\n|---|---|\n";
   for (const VariantResult &variant : blame.variants) {
     text +=
         fmt::format("| {} | {} |\n", inlineCode(variant.engine), describeVariant(variant.status));

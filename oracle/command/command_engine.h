@@ -1,14 +1,17 @@
 #pragma once
 
+#include "oracle/command/driven_module.h"
+#include "oracle/command/tool_server.h"
 #include "oracle/command/toolchain.h"
 #include "oracle/engine/engine.h"
 
 #include <expected>
 #include <filesystem>
-#include <functional>
+#include <map>
 #include <memory>
+#include <optional>
+#include <set>
 #include <string>
-#include <string_view>
 #include <vector>
 
 namespace lockstep::oracle {
@@ -30,20 +33,42 @@ public:
                                                             const CompileRequest &request) override;
   std::vector<ReproFile> reproduce(const ReproRequest &request) const override;
 
+  /// Whether the case may be part of a bundle.
+  virtual bool bundles(const Case &subject) const { return !refusalOf(subject); }
+  /// Compiles the cases together, with `cpuSeconds` for each step, so that the next `compile` of
+  /// each costs nothing. `forgetPrepared` must come before any of them is destroyed.
+  std::expected<void, Failure> prepare(Bundle cases, double cpuSeconds);
+  void forgetPrepared() { prepared_.clear(); }
+
 protected:
-  /// Runs the `compile` commands, and says whether the compiler fell back.
-  virtual std::expected<bool, Failure> build(const std::filesystem::path &work,
-                                             const CompileRequest &request) const;
-  /// What the command printed, but for the lines that `takeLine` took.
-  std::expected<std::string, Failure>
-  runStep(const Command &command, const std::filesystem::path &work,
-          const std::function<bool(std::string_view)> &takeLine = {}) const;
-  /// A new folder with the module in it as `{source}`.
-  Result<WorkFolder> writeSource(const Module &module) const;
+  /// One source on its way through the `compile` commands.
+  struct Build {
+    WorkFolder work;
+    ProcessLimits limits;
+    CompileRequest request;
+    /// The functions for which the compiler fell back to another code generator.
+    std::set<std::string> fellBack;
+  };
+
+  std::optional<Failure> refusalOf(const Case &subject) const;
+  /// With the module in a new folder as `{source}`.
+  std::expected<Build, Failure> beginBuild(const Module &module,
+                                           const CompileRequest &request) const;
+  virtual std::expected<void, Failure> runSteps(Build &build);
+  std::expected<void, Failure> runStep(const Command &command, const Build &build,
+                                       const LineTaker &takeLine = {});
 
 private:
+  using Artifacts = std::vector<std::unique_ptr<Artifact>>;
+
+  std::expected<Artifacts, Failure> compileTogether(Bundle cases, const CompileRequest &request,
+                                                    double cpuSeconds);
+
   Toolchain toolchain_;
   EngineInfo info_;
+  /// By program.
+  std::map<std::string, ToolServer> servers_;
+  std::map<const Case *, std::unique_ptr<Artifact>> prepared_;
 };
 
 } // namespace lockstep::oracle

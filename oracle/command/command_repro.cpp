@@ -109,12 +109,12 @@ bool mentions(std::span<const Command> commands, std::string_view text) {
 
 class ScriptWriter {
 public:
-  ScriptWriter(const ReproRequest &request, const Toolchain &toolchain)
-      : request_(request), toolchain_(toolchain), file_(toolchain.file()) {}
+  ScriptWriter(const ReproRequest &request, const Toolchain &toolchain, const EngineFile &recipe)
+      : request_(request), toolchain_(toolchain), file_(recipe) {}
 
-  std::string write(std::span<const Command> compile, bool comparesOutput) {
+  std::string write(bool comparesOutput) {
     using enum Failure::Kind;
-    const std::string steps = stepsFor(compile);
+    const std::string steps = allSteps();
     std::string checks =
         file_.runMayCompile ? fmt::format(kCheckCompilerStatus, statusFor({CompilerCrash})) : "";
     checks += comparesOutput ? kCheckOutput : "";
@@ -136,9 +136,9 @@ public:
 private:
   static constexpr int kCannotTell = 125;
 
-  std::string stepsFor(std::span<const Command> compile) {
+  std::string allSteps() {
     std::vector<Command> all = file_.setup;
-    llvm::append_range(all, compile);
+    llvm::append_range(all, file_.compile);
     all.push_back(file_.run);
     std::string steps(mentions(all, "{driver}") ? kEmptyDriver : "");
     if (mentions(all, kRuntime)) {
@@ -147,7 +147,7 @@ private:
     for (const Command &command : file_.setup) {
       steps += lineFor(command) + " || finish 125 \"the setup failed\"\n";
     }
-    for (const Command &command : compile) {
+    for (const Command &command : file_.compile) {
       steps += "compile " + lineFor(command) + "\n";
     }
     return steps + "limited " + lineFor(file_.run);
@@ -231,8 +231,8 @@ private:
   std::map<std::string, std::string> usedTools_;
 };
 
-Result<std::string> exportTest(const Toolchain &toolchain, const std::string &source) {
-  const EngineFile::Export &exported = *toolchain.file().exported;
+Result<std::string> exportTest(const Toolchain &toolchain, const EngineFile::Export &exported,
+                               const std::string &source) {
   const WorkFolder work = LOCKSTEP_TRY(toolchain.workOn(source));
   for (const Command &step : exported.steps) {
     const Completion completion =
@@ -258,29 +258,28 @@ Result<std::string> exportTest(const Toolchain &toolchain, const std::string &so
 } // namespace
 
 std::vector<ReproFile> reproduceWithCommands(const ReproRequest &request,
-                                             const Toolchain &toolchain,
-                                             std::span<const Command> compile) {
-  const EngineFile &file = toolchain.file();
-  const Result<std::string> source = file.format->writeProgram(request.subject, file.dialect);
+                                             const Toolchain &toolchain, const EngineFile &recipe) {
+  const Result<std::string> source = recipe.format->writeProgram(request.subject, recipe.dialect);
   if (!source) {
     return {{"repro.error", source.error().message + "\n"}};
   }
   const std::optional<std::string> output =
       rightOutput(request.subject, makeSelfChecking(request.subject));
   std::vector<ReproFile> files = {
-      {fmt::format("repro.{}", file.format->name), *source},
-      {"repro.sh", ScriptWriter(request, toolchain).write(compile, output.has_value()), true}};
+      {fmt::format("repro.{}", recipe.format->name), *source},
+      {"repro.sh", ScriptWriter(request, toolchain, recipe).write(output.has_value()), true}};
   if (output) {
     files.push_back({"repro.out", *output});
   }
-  if (mentions(file.setup, kRuntime)) {
+  if (mentions(recipe.setup, kRuntime)) {
     const std::string path = fmt::format("runtime/{}", kRuntime);
     files.push_back({std::string(kRuntime), std::string(embeddedCommandFiles().at(path))});
   }
-  if (file.exported) {
-    const Result<std::string> test = exportTest(toolchain, *source);
-    files.push_back(test ? ReproFile{file.exported->file, *test}
-                         : ReproFile{file.exported->file + ".error", test.error().message + "\n"});
+  if (recipe.exported) {
+    const Result<std::string> test = exportTest(toolchain, *recipe.exported, *source);
+    files.push_back(test
+                        ? ReproFile{recipe.exported->file, *test}
+                        : ReproFile{recipe.exported->file + ".error", test.error().message + "\n"});
   }
   return files;
 }

@@ -3,15 +3,14 @@
 #include "oracle/command/toolchain.h"
 #include "oracle/engine/engine.h"
 
-#include <span>
 #include <vector>
 
 namespace lockstep::oracle {
 
-/// The case as a program that checks itself, a `repro.sh` that gives it to `compile` and to the
-/// toolchain's other commands, and the test that the engine file exports.
+/// The case as a program that checks itself, a `repro.sh` that runs the commands of `recipe` on it,
+/// and the test that `recipe` exports. `recipe` is the toolchain's own file, or one with other
+/// commands for the same tools.
 std::vector<ReproFile> reproduceWithCommands(const ReproRequest &request,
-                                             const Toolchain &toolchain,
-                                             std::span<const Command> compile);
+                                             const Toolchain &toolchain, const EngineFile &recipe);
 
 } // namespace lockstep::oracle

@@ -6,6 +6,7 @@
 #include <lockstep/result.h>
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -13,20 +14,30 @@ namespace lockstep::oracle {
 
 /// The canary is a wrapper that copies this many bytes from its input to its results.
 inline constexpr uint32_t kCanarySize = 8;
-/// What `runtime/driver.c` has room for: the globals that are not constant, and a call's input.
+/// What `runtime/driver.c` has room for: the globals of one case that are not constant.
 inline constexpr uint32_t kDriverMemory = 4U << 20U;
 
-/// A case's module with the same ids, its wrappers, and a `main` that hands the driver a table of
-/// addresses: of each global of the case, then of each of its functions, then of the wrappers.
-/// Every name is a C identifier, and none is the C library's but a declaration's.
-struct DrivenModule {
-  Module module;
-  /// Positions in the table: of the wrapper for each function that is called, and of the canary.
+/// Cases that are compiled as one module, because starting a compiler costs more than a case does.
+using Bundle = std::span<const Case *const>;
+
+/// Where one case's symbols stand in the table of addresses, by their ids in that case.
+struct Placement {
+  std::vector<uint32_t> globals;
+  std::vector<uint32_t> functions;
+  /// Of the wrapper for each function that is called.
   std::vector<uint32_t> entries;
-  uint32_t canary = 0;
-  uint32_t tableSize = 0;
 };
 
-Result<DrivenModule> addDriverHooks(const Case &subject);
+/// The modules of some cases, their wrappers, and a `main` that hands the driver a table of
+/// addresses. Every name is a C identifier, and none is the C library's but a declaration's.
+struct DrivenModule {
+  Module module;
+  /// One for each case.
+  std::vector<Placement> placements;
+  /// Of the symbol at each position of the table. The canary comes last.
+  std::vector<std::string> names;
+};
+
+Result<DrivenModule> addDriverHooks(Bundle cases);
 
 } // namespace lockstep::oracle

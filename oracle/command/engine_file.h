@@ -49,6 +49,8 @@ struct EngineFile {
   std::vector<Command> setup;
   std::vector<Command> compile;
   Command run;
+  /// The built `fork_server.c`, if the `compile` commands may run in copies of a loaded tool.
+  std::string serverLibrary;
   /// If not, whatever goes wrong in `run` is the fault of the compiled code.
   bool runMayCompile = true;
   std::vector<std::string> refusals;

@@ -2,11 +2,13 @@
 
 #include "backend/ir/try.h"
 #include "oracle/command/placeholders.h"
+#include "oracle/engine/shell_word.h"
 #include "oracle/llvm/code_generator.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Config/llvm-config.h>
 #include <llvm/Support/Program.h>
 
@@ -35,8 +37,9 @@ Result<const LlvmTarget *> findTarget(std::string_view name) {
 /// Returns false for an option that `llvm` has too.
 Result<bool> readOwnOption(const Option &option, LlvmRelease &release) {
   const auto &[key, written] = option;
-  if (llvm::is_contained(
-          {"O0", "O1", "O2", "O3", "noopt", "nocheck", "passes", "isel", "cpu", "attr"}, key)) {
+  if (llvm::is_contained({"O0", "O1", "O2", "O3", "noopt", "nocheck", "interpret", "passes", "isel",
+                          "cpu", "attr"},
+                         key)) {
     return false;
   }
   if (!llvm::is_contained({"target", "bin", "opt-arg", "llc-arg"}, key)) {
@@ -84,41 +87,76 @@ EngineFile::Tool toolOf(const LlvmRelease &release, std::string_view name) {
   return {fmt::format("{}/{}", release.folder, name)};
 }
 
+EngineFile::Tool linkedTool(std::string_view program, std::string_view package) {
+  return {fmt::format("{}-{}", program, LLVM_VERSION_MAJOR),
+          fmt::format("{}-{}", package, LLVM_VERSION_MAJOR)};
+}
+
 void addHostSteps(EngineFile &file) {
-  file.tools["cc"] = {"cc", "gcc"};
-  file.setup = {{"{cc}", "-O1", "-fPIC", "-c", "{driver}", "-o", "{cache}/driver.o"}};
-  file.run = {"{work}/program"};
+  // The libraries are for the cases, whose needs the linker cannot see.
+  file.setup.push_back({"{cc}", "-O1", "-rdynamic", "{cache}/loader.c", "{driver}",
+                        "-Wl,--no-as-needed", "-lm", "-latomic", "-lgcc_s", "-ldl", "-o",
+                        "{cache}/loader"});
+  file.run = {"{cache}/loader", "{work}/program"};
+}
+
+Command crossCompile(const LlvmTarget &target, const std::string &source,
+                     const std::string &object) {
+  const std::string triple = fmt::format("--target={}", target.triple);
+  return {"{clang}", triple, "-O1", "-ffreestanding", "-ffp-contract=off", "-fno-math-errno", "-c",
+          source,    "-o",   object};
 }
 
 /// There is no C library for the target: `freestanding.c` stands in for it.
 void addEmulatedSteps(EngineFile &file, const LlvmRelease &release) {
   const LlvmTarget &target = *release.target;
-  const auto linked = [](std::string_view name) {
-    return fmt::format("{}-{}", name, LLVM_VERSION_MAJOR);
-  };
-  file.tools["clang"] = {linked("clang"), linked("clang")};
-  file.tools["lld"] = {linked("ld.lld"), linked("lld")};
+  file.tools["clang"] = linkedTool("clang", "clang");
   file.tools["qemu"] = {std::string(target.emulator), "qemu-user"};
-  const auto build = [&](const std::string &source, const std::string &object) -> Command {
-    return {"{clang}",
-            fmt::format("--target={}", target.triple),
-            "-O1",
-            "-ffreestanding",
-            "-ffp-contract=off",
-            "-fno-math-errno",
-            "-c",
-            source,
-            "-o",
-            object};
-  };
-  file.setup = {build("{driver}", "{cache}/driver.o"),
-                build("{cache}/freestanding.c", "{cache}/freestanding.o")};
+  file.setup.push_back(crossCompile(target, "{driver}", "{cache}/driver.o"));
+  file.setup.push_back(crossCompile(target, "{cache}/freestanding.c", "{cache}/freestanding.o"));
   file.run = {"{qemu}", "-s", "128M", "{work}/program"};
   // The emulator need not have what the user has asked for.
   const auto ownFeatures = llvm::count(target.features, '+');
   if (release.options.cpu != target.cpu || std::ssize(release.options.features) != ownFeatures) {
     file.refusals.emplace_back("(Illegal instruction)");
   }
+}
+
+/// A command as a `RUN:` line has it, where `opt` and `llc` are those of the build under test.
+std::string litLine(const EngineFile &file, const Command &command) {
+  const std::map<std::string, std::string> names = {
+      {"opt", "opt"}, {"llc", "llc"}, {"source", "%s"}, {"work", "%t"}, {"cache", "%t"}};
+  std::string line = "; RUN:";
+  for (const std::string &pattern : command) {
+    std::string word;
+    const std::vector<Piece> pieces = splitAtPlaceholders(pattern).value();
+    for (const auto &[text, isPlaceholder] : pieces) {
+      if (!isPlaceholder) {
+        word += shellWord(text);
+      } else {
+        word += names.contains(text) ? names.at(text) : file.tools.at(text).program;
+      }
+    }
+    if (!word.empty()) {
+      line += " " + (word == "%t/freestanding.c" ? "%S/freestanding.c" : word);
+    }
+  }
+  return line + "\n";
+}
+
+EngineFile::Export litTest(const EngineFile &file, bool runs) {
+  std::vector<Command> commands = file.compile;
+  if (runs) {
+    commands.insert(commands.begin(), file.setup.begin(), file.setup.end());
+    commands.push_back(file.run);
+  } else {
+    commands.pop_back();
+  }
+  std::string header = "; RUN: mkdir -p %t\n";
+  for (const Command &command : commands) {
+    header += litLine(file, command);
+  }
+  return {.file = "test.ll", .pattern = escapeBraces(header) + "\n{text}"};
 }
 
 } // namespace
@@ -148,11 +186,11 @@ Command LlvmRelease::llcCommand(bool afterOpt, std::string_view type) const {
 }
 
 Command LlvmRelease::linkCommand() const {
-  Command command = {target->isHost() ? "{cc}" : "{lld}", "{work}/case.obj", "{cache}/driver.o"};
+  Command command = {"{lld}", "--threads=1", "{work}/case.obj"};
   if (target->isHost()) {
-    command.insert(command.end(), {"-lm", "-latomic"});
+    command.insert(command.end(), {"-shared", "-Bsymbolic"});
   } else {
-    command.insert(command.end(), {"{cache}/freestanding.o", "--threads=1"});
+    command.insert(command.end(), {"{cache}/driver.o", "{cache}/freestanding.o"});
   }
   command.insert(command.end(), {"-o", "{work}/program"});
   return command;
@@ -163,9 +201,14 @@ EngineFile LlvmRelease::engineFile() const {
                   .format = findSourceFormat("ll"),
                   .dialect = {{fmt::format("llvm-{}", number)}},
                   .cannot = cannotOf(*this),
-                  .tools = {{"llc", toolOf(*this, "llc")}},
+                  .tools = {{"llc", toolOf(*this, "llc")},
+                            {"cc", {"cc", "gcc"}},
+                            {"lld", linkedTool("ld.lld", "lld")}},
                   .versionCommand = {"{llc}", "--version"},
+                  .setup = {{"{cc}", "-O1", "-shared", "-fPIC", "{cache}/fork_server.c", "-ldl",
+                             "-o", "{cache}/fork_server.so"}},
                   .compile = {llcCommand(optimizes()), linkCommand()},
+                  .serverLibrary = "{cache}/fork_server.so",
                   .runMayCompile = false,
                   .refusals = {"undefined symbol: ", "undefined reference to ",
                                "unable to legalize", "failed to perform tail call elimination",
@@ -184,6 +227,25 @@ EngineFile LlvmRelease::engineFile() const {
   } else {
     addEmulatedSteps(file, *this);
   }
+  return file;
+}
+
+EngineFile LlvmRelease::reproFile(bool withOpt, bool runs) const {
+  EngineFile file = engineFile();
+  file.compile = {llcCommand(withOpt)};
+  if (withOpt) {
+    file.compile.insert(file.compile.begin(), optCommand());
+  }
+  if (target->isHost()) {
+    file.setup.clear();
+    file.compile.push_back({"{cc}", "{work}/case.obj", "-lm", "-latomic", "-o", "{work}/program"});
+    file.run = {"{work}/program"};
+  } else {
+    file.setup = {file.setup.back()};
+    file.compile.push_back(linkCommand());
+    std::erase(file.compile.back(), "{cache}/driver.o");
+  }
+  file.exported = litTest(file, runs);
   return file;
 }
 
@@ -215,6 +277,8 @@ Result<LlvmRelease> parseLlvmRelease(const EngineSpec &spec) {
   release.options.triple = target.triple;
   if (target.isHost()) {
     release.options = LOCKSTEP_TRY(resolveCpu(release.options));
+  } else if (release.options.interprets) {
+    return fail("'interpret' makes no machine code, so it takes no 'target='");
   }
   return release;
 }

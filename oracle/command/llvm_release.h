@@ -16,7 +16,7 @@ namespace lockstep::oracle {
 inline constexpr unsigned kOldestLlvm = 13;
 inline constexpr std::string_view kLlvmReleaseOptionsHelp =
     "O0..O3, noopt, passes=NAME or passes=[PIPELINE], isel=dag|fast|global, cpu=, attr=, nocheck, "
-    "bin=DIR, opt-arg=, llc-arg=, target=x86_64|aarch64|riscv64|powerpc64le|mips64el";
+    "interpret, bin=DIR, opt-arg=, llc-arg=, target=x86_64|aarch64|riscv64|powerpc64le|mips64el";
 
 /// What a spec of `llvm-N` asks for. Its commands depend on too much for an engine file to hold
 /// them, so they are put together here, with an engine file's placeholders.
@@ -29,12 +29,16 @@ struct LlvmRelease {
   std::vector<std::string> optArguments;
   std::vector<std::string> llcArguments;
 
-  bool optimizes() const { return !options.passes.empty() || !optArguments.empty(); }
+  bool optimizes() const {
+    return !options.passes.empty() || !optArguments.empty() || options.interprets;
+  }
   Command optCommand() const;
   /// `type` is `obj` or `asm`, and the output is `{work}/case.TYPE`.
   Command llcCommand(bool afterOpt, std::string_view type = "obj") const;
   Command linkCommand() const;
   EngineFile engineFile() const;
+  /// For a program with its own `main`: stock commands, and a lit test that runs them.
+  EngineFile reproFile(bool withOpt, bool runs) const;
 };
 
 /// The N of `llvm-N`, or 0 for any other name.

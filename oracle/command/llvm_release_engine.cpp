@@ -1,8 +1,11 @@
 #include "oracle/command/llvm_release_engine.h"
 
 #include "backend/ir/try.h"
+#include "oracle/command/code_comparison.h"
 #include "oracle/command/command_repro.h"
-#include "oracle/command/driven_module.h"
+#include "oracle/engine/interpreted_artifact.h"
+#include "oracle/formats/llvm_import.h"
+#include "oracle/llvm/reserved_names.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -12,8 +15,6 @@
 
 namespace lockstep::oracle {
 namespace {
-
-namespace fs = std::filesystem;
 
 /// The same options on each other release that is installed.
 std::vector<std::string> otherReleases(const EngineSpec &spec, const LlvmRelease &release) {
@@ -48,6 +49,15 @@ Result<void> checkFlags(const LlvmRelease &release, const Toolchain &toolchain) 
   return {};
 }
 
+std::expected<std::string, Failure> outputFile(const WorkFolder &work, std::string_view name) {
+  Result<std::string> contents = readText(work.path() / name);
+  if (!contents) {
+    return std::unexpected(
+        Failure{Failure::Kind::CompilerCrash, fmt::format("no {} was written", name)});
+  }
+  return *std::move(contents);
+}
+
 Result<std::unique_ptr<Engine>> create(const EngineSpec &spec) {
   LlvmRelease release = LOCKSTEP_TRY(parseLlvmRelease(spec));
   Toolchain toolchain = LOCKSTEP_TRY(Toolchain::create(release.engineFile()));
@@ -63,7 +73,9 @@ Result<std::unique_ptr<Engine>> create(const EngineSpec &spec) {
                   .family = toolchain.file().family,
                   .version = toolchain.version(),
                   .machine = llvm::join(machine, ", "),
-                  .codeGenerator = fmt::format("codegen ({})", nameOf(options.selector)),
+                  .codeGenerator = options.interprets
+                                       ? "the passes that cannot be left out"
+                                       : fmt::format("codegen ({})", nameOf(options.selector)),
                   .variants = llvmVariants(spec, options)};
   llvm::append_range(info.variants, otherReleases(spec, release));
   return std::make_unique<LlvmReleaseEngine>(std::move(release), std::move(toolchain),
@@ -72,11 +84,27 @@ Result<std::unique_ptr<Engine>> create(const EngineSpec &spec) {
 
 } // namespace
 
-std::expected<std::string, Failure>
-LlvmReleaseEngine::optimize(const fs::path &work, const CompileRequest &request) const {
+std::expected<std::unique_ptr<Artifact>, Failure>
+LlvmReleaseEngine::compile(const Case &subject, const CompileRequest &request) {
+  if (!release_.options.interprets) {
+    return CommandEngine::compile(subject, request);
+  }
+  if (std::optional<Failure> refusal = refusalOf(subject)) {
+    return std::unexpected(*std::move(refusal));
+  }
+  return InterpretedArtifact::create(
+      subject, [&](const Module &module) { return optimized(module, request); });
+}
+
+bool LlvmReleaseEngine::bundles(const Case &subject) const {
+  return !release_.options.interprets && CommandEngine::bundles(subject);
+}
+
+std::expected<void, Failure> LlvmReleaseEngine::optimize(const Build &build) {
   if (!release_.optimizes()) {
     return {};
   }
+  const CompileRequest &request = build.request;
   Command command = release_.optCommand();
   if (request.stepLimit || request.onStep) {
     // The largest `int` switches bisection off.
@@ -84,7 +112,7 @@ LlvmReleaseEngine::optimize(const fs::path &work, const CompileRequest &request)
     command.push_back(fmt::format("-opt-bisect-limit={}", request.stepLimit.value_or(kEveryPass)));
   }
   // Each pass is passed on as it begins, as `opt` may never end.
-  return runStep(command, work, [&](llvm::StringRef line) {
+  return runStep(command, build, [&](llvm::StringRef line) {
     if (request.onStep && line.starts_with("BISECT: running pass")) {
       request.onStep(line.split(") ").second.split(" on ").first);
     }
@@ -92,40 +120,72 @@ LlvmReleaseEngine::optimize(const fs::path &work, const CompileRequest &request)
   });
 }
 
-std::expected<bool, Failure> LlvmReleaseEngine::build(const fs::path &work,
-                                                      const CompileRequest &request) const {
-  LOCKSTEP_TRY(optimize(work, request));
-  constexpr llvm::StringLiteral kFallBack = "Instruction selection used fallback path";
-  bool fellBack = false;
-  LOCKSTEP_TRY(runStep(release_.llcCommand(release_.optimizes()), work, [&](llvm::StringRef line) {
-    fellBack |= line.contains(kFallBack);
-    return line.contains(kFallBack);
+std::expected<void, Failure> LlvmReleaseEngine::runSteps(Build &build) {
+  LOCKSTEP_TRY(optimize(build));
+  LOCKSTEP_TRY(runStep(release_.llcCommand(release_.optimizes()), build, [&](llvm::StringRef line) {
+    const llvm::StringRef function = line.split("selection used fallback path for ").second;
+    if (!function.empty()) {
+      build.fellBack.emplace(function);
+    }
+    return !function.empty();
   }));
-  LOCKSTEP_TRY(runStep(release_.linkCommand(), work));
-  return fellBack;
+  return runStep(release_.linkCommand(), build);
+}
+
+std::expected<Module, Failure> LlvmReleaseEngine::optimized(const Module &module,
+                                                            const CompileRequest &request) {
+  const Build build = LOCKSTEP_TRY(beginBuild(renameReserved(module).value_or(module), request));
+  LOCKSTEP_TRY(optimize(build));
+  const std::string bitcode = LOCKSTEP_TRY(outputFile(build.work, "optimized.bc"));
+  Result<Module> imported = importLlvm(bitcode);
+  if (!imported) {
+    return std::unexpected(cannotImport(imported.error()));
+  }
+  return *std::move(imported);
+}
+
+std::expected<std::string, Failure> LlvmReleaseEngine::assemblyOf(const Module &module,
+                                                                  double cpuSeconds) {
+  Build build = LOCKSTEP_TRY(beginBuild(module, {}));
+  build.limits.cpuSeconds = cpuSeconds;
+  LOCKSTEP_TRY(optimize(build));
+  LOCKSTEP_TRY(runStep(release_.llcCommand(release_.optimizes(), "asm"), build));
+  return outputFile(build.work, "case.asm");
+}
+
+std::expected<std::vector<std::set<FunctionId>>, Failure>
+LlvmReleaseEngine::functionsThatDiffer(LlvmReleaseEngine &base, Bundle cases, double cpuSeconds) {
+  const Result<DrivenModule> driven = addDriverHooks(cases);
+  if (!driven) {
+    return std::unexpected(Failure{Failure::Kind::Unsupported, driven.error().message});
+  }
+  const std::string ours = LOCKSTEP_TRY(assemblyOf(driven->module, cpuSeconds));
+  const std::string theirs = LOCKSTEP_TRY(base.assemblyOf(driven->module, cpuSeconds));
+  const std::set<std::string> symbols = symbolsThatDiffer(ours, theirs);
+  // A symbol that is not external has a prefix in assembly.
+  const auto differsAt = [&](uint32_t position) {
+    const std::string &name = driven->names[position];
+    return symbols.contains(name) || symbols.contains(".L" + name);
+  };
+  std::vector<std::set<FunctionId>> differing(cases.size());
+  for (size_t index = 0; index < cases.size(); ++index) {
+    const Placement &placement = driven->placements[index];
+    const bool dataDiffers = llvm::any_of(placement.globals, differsAt);
+    for (const Call &call : cases[index]->calls) {
+      if (dataDiffers || differsAt(placement.functions[call.function.index]) ||
+          differsAt(placement.entries[call.function.index])) {
+        differing[index].insert(call.function);
+      }
+    }
+  }
+  return differing;
 }
 
 std::vector<ReproFile> LlvmReleaseEngine::reproduce(const ReproRequest &request) const {
-  if (!request.step.empty()) {
-    return CommandEngine::reproduce(request);
-  }
   // The optimiser could hide a fault of the code generator.
-  const std::vector<Command> compile = {release_.llcCommand(false), release_.linkCommand()};
-  return reproduceWithCommands(request, toolchain(), compile);
-}
-
-std::optional<std::string> LlvmReleaseEngine::assemblyOf(const Case &subject) const {
-  const Result<DrivenModule> driven = addDriverHooks(subject);
-  if (!driven) {
-    return std::nullopt;
-  }
-  const Result<WorkFolder> work = writeSource(driven->module);
-  if (!work || !optimize(work->path(), {}) ||
-      !runStep(release_.llcCommand(release_.optimizes(), "asm"), work->path())) {
-    return std::nullopt;
-  }
-  Result<std::string> text = readText(work->path() / "case.asm");
-  return text ? std::optional(*std::move(text)) : std::nullopt;
+  const bool withOpt = !request.step.empty() || release_.options.interprets;
+  const bool runs = !request.failure || request.failure->kind > Failure::Kind::CompilerHang;
+  return reproduceWithCommands(request, toolchain(), release_.reproFile(withOpt, runs));
 }
 
 EngineKind llvmReleaseKind() {

@@ -4,7 +4,7 @@
 #include "oracle/command/llvm_release.h"
 #include "oracle/engine/registry.h"
 
-#include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -16,15 +16,20 @@ public:
   LlvmReleaseEngine(LlvmRelease release, Toolchain toolchain, EngineInfo info)
       : CommandEngine(std::move(toolchain), std::move(info)), release_(std::move(release)) {}
 
+  std::expected<std::unique_ptr<Artifact>, Failure> compile(const Case &subject,
+                                                            const CompileRequest &request) override;
   std::vector<ReproFile> reproduce(const ReproRequest &request) const override;
-  /// Of the case's `DrivenModule`. Nothing if it does not compile.
-  std::optional<std::string> assemblyOf(const Case &subject) const;
+  bool bundles(const Case &subject) const override;
+
+  /// For each case, the functions that it calls of which `base` makes other code.
+  std::expected<std::vector<std::set<FunctionId>>, Failure>
+  functionsThatDiffer(LlvmReleaseEngine &base, Bundle cases, double cpuSeconds);
 
 private:
-  std::expected<bool, Failure> build(const std::filesystem::path &work,
-                                     const CompileRequest &request) const override;
-  std::expected<std::string, Failure> optimize(const std::filesystem::path &work,
-                                               const CompileRequest &request) const;
+  std::expected<void, Failure> runSteps(Build &build) override;
+  std::expected<void, Failure> optimize(const Build &build);
+  std::expected<Module, Failure> optimized(const Module &module, const CompileRequest &request);
+  std::expected<std::string, Failure> assemblyOf(const Module &module, double cpuSeconds);
 
   LlvmRelease release_;
 };

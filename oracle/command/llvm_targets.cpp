@@ -7,7 +7,8 @@
 namespace lockstep::oracle {
 
 std::span<const LlvmTarget> llvmTargets() {
-  // A case's `va_list` is that of x86-64, and other targets lay theirs out differently.
+  // A case's `va_list` is that of x86-64, and other targets lay theirs out differently. Where a
+  // half is converted by library calls, their convention changes from release to release.
   static constexpr auto kTargets = std::to_array<LlvmTarget>({
       {.name = "x86_64",
        .triple = kLlvmTriple,
@@ -25,13 +26,13 @@ std::span<const LlvmTarget> llvmTargets() {
        .features = "+m,+a,+f,+d,+c",
        .abiFlag = "-target-abi=lp64d",
        .emulator = "qemu-riscv64",
-       .cannot = "variadic",
+       .cannot = "variadic,f16",
        .oldDataLayout = "e-m:e-p:64:64-i64:64-i128:128-n64-S128"},
       {.name = "powerpc64le",
        .triple = "powerpc64le-unknown-linux-gnu",
        .cpu = "pwr8",
        .emulator = "qemu-ppc64le",
-       .cannot = "variadic",
+       .cannot = "variadic,f16",
        .oldDataLayout = "e-m:e-i64:64-n32:64-S128-v256:256:256-v512:512:512"},
       // Before release 6, a NaN that IEEE 754 calls quiet is signalling on MIPS, and the reverse.
       {.name = "mips64el",

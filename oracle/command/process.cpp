@@ -1,5 +1,6 @@
 #include "oracle/command/process.h"
 
+#include "oracle/command/tool_server.h"
 #include "oracle/worker/process_tree.h"
 
 #include <fcntl.h>
@@ -47,11 +48,11 @@ Pipe pipeToChild() {
   return {Descriptor(ends[0]), Descriptor(ends[1])};
 }
 
-std::vector<std::string> environmentFor(const std::filesystem::path &folder) {
+std::vector<std::string> environmentFor(const std::filesystem::path &folder,
+                                        std::vector<std::string> own) {
   // Messages are matched in English, and naming the frames of a crash takes LLVM seconds.
-  const std::array<std::string, 3> own = {"TMPDIR=" + folder.string(), "LC_ALL=C",
-                                          "LLVM_DISABLE_SYMBOLIZATION=1"};
-  std::vector<std::string> variables(own.begin(), own.end());
+  own.insert(own.end(), {"TMPDIR=" + folder.string(), "LC_ALL=C", "LLVM_DISABLE_SYMBOLIZATION=1"});
+  std::vector<std::string> variables = own;
   for (char **entry = environ; *entry != nullptr; ++entry) {
     const std::string_view variable = *entry;
     const std::string_view start = variable.substr(0, variable.find('=') + 1);
@@ -66,26 +67,6 @@ std::vector<char *> pointersTo(std::vector<std::string> &strings) {
   std::vector<char *> pointers(strings.size() + 1);
   std::ranges::transform(strings, pointers.begin(), [](std::string &x) { return x.data(); });
   return pointers;
-}
-
-/// Returns 0 or an error number. `streams` become its standard input, output and error.
-int spawn(pid_t &id, Command command, const std::filesystem::path &folder,
-          std::array<int, 3> streams) {
-  if (command.empty()) {
-    return ENOENT;
-  }
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  for (int stream = 0; stream < 3; ++stream) {
-    posix_spawn_file_actions_adddup2(&actions, streams[stream], stream);
-  }
-  posix_spawn_file_actions_addclosefrom_np(&actions, 3);
-  posix_spawn_file_actions_addchdir_np(&actions, folder.c_str());
-  std::vector<std::string> environment = environmentFor(folder);
-  const int error = posix_spawnp(&id, command.front().c_str(), &actions, nullptr,
-                                 pointersTo(command).data(), pointersTo(environment).data());
-  posix_spawn_file_actions_destroy(&actions);
-  return error;
 }
 
 void setResourceLimits(pid_t id) {
@@ -124,27 +105,71 @@ std::string Ending::describe() const {
   std::unreachable();
 }
 
-Process::Process(const Command &command, const std::filesystem::path &folder, ProcessLimits limits,
-                 Errors errors)
+std::expected<pid_t, int> spawn(Command command, const std::filesystem::path &folder,
+                                std::array<int, 3> streams, std::vector<std::string> variables) {
+  if (command.empty()) {
+    return std::unexpected(ENOENT);
+  }
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  for (int stream = 0; stream < 3; ++stream) {
+    posix_spawn_file_actions_adddup2(&actions, streams[stream], stream);
+  }
+  posix_spawn_file_actions_addclosefrom_np(&actions, 3);
+  posix_spawn_file_actions_addchdir_np(&actions, folder.c_str());
+  std::vector<std::string> environment = environmentFor(folder, std::move(variables));
+  pid_t id = 0;
+  const int error = posix_spawnp(&id, command.front().c_str(), &actions, nullptr,
+                                 pointersTo(command).data(), pointersTo(environment).data());
+  posix_spawn_file_actions_destroy(&actions);
+  return error == 0 ? std::expected<pid_t, int>(id) : std::unexpected(error);
+}
+
+Process::Process(const Command &command, const std::filesystem::path &folder, ProcessLimits limits)
     : limits_(limits) {
   Pipe input = pipeToChild();
   Pipe output = pipeFromChild();
-  Pipe error = errors == Errors::Apart ? pipeFromChild() : Pipe{};
-  const int errorStream = (error.theirs ? error : output).theirs.number();
-  if (const int failure = spawn(id_, command, folder,
-                                {input.theirs.number(), output.theirs.number(), errorStream})) {
-    ending_ = {Ending::Kind::NotStarted, failure};
-    return;
-  }
-  setResourceLimits(id_);
+  Pipe error = pipeFromChild();
+  adopt(spawn(command, folder,
+              {input.theirs.number(), output.theirs.number(), error.theirs.number()}));
   inputPipe_ = std::move(input.ours);
   outputPipe_ = std::move(output.ours);
   errorPipe_ = std::move(error.ours);
 }
 
+Process::Process(const Command &command, const std::filesystem::path &folder, ProcessLimits limits,
+                 ToolServer *server)
+    : limits_(limits) {
+  Pipe output = pipeFromChild();
+  const int stream = output.theirs.number();
+  if (const auto copy = server != nullptr ? server->start(command, folder, stream) : std::nullopt) {
+    adopt(*copy);
+  } else {
+    const Descriptor nothing(open("/dev/null", O_RDONLY | O_CLOEXEC));
+    adopt(spawn(command, folder, {nothing.number(), stream, stream}));
+  }
+  outputPipe_ = std::move(output.ours);
+}
+
+void Process::adopt(std::expected<pid_t, int> started) {
+  if (!started) {
+    ending_ = {Ending::Kind::NotStarted, started.error()};
+    return;
+  }
+  id_ = *started;
+  setResourceLimits(id_);
+}
+
 Process::~Process() { stop(Ending::Kind::Hung); }
 
-void Process::send(std::string input) { input_ = std::move(input); }
+void Process::send(std::string_view input) { input_ += input; }
+
+void Process::closeInput() {
+  inputEnds_ = true;
+  if (input_.empty()) {
+    inputPipe_ = {};
+  }
+}
 
 std::optional<std::string> Process::readLine() {
   size_t end = output_.find('\n', outputTaken_);
@@ -162,7 +187,8 @@ std::optional<std::string> Process::readLine() {
   return output_.substr(start, end - start);
 }
 
-void Process::renewLimits() {
+void Process::renewLimits(ProcessLimits limits) {
+  limits_ = limits;
   received_ = 0;
   cpuAtStart_.reset();
   blockedSeconds_ = 0;
@@ -184,7 +210,7 @@ Ending Process::finish() {
 }
 
 void Process::transfer() {
-  std::array<pollfd, 3> streams = {{{input_ ? inputPipe_.number() : -1, POLLOUT},
+  std::array<pollfd, 3> streams = {{{input_.empty() ? -1 : inputPipe_.number(), POLLOUT},
                                     {outputPipe_.number(), POLLIN},
                                     {errorPipe_.number(), POLLIN}}};
   const auto &[input, output, errors] = streams;
@@ -213,10 +239,15 @@ void Process::transfer() {
 }
 
 void Process::writeInput() {
-  const ssize_t count = ::send(inputPipe_.number(), input_->data() + inputSent_,
-                               input_->size() - inputSent_, MSG_NOSIGNAL | MSG_DONTWAIT);
+  const ssize_t count = ::send(inputPipe_.number(), input_.data() + inputSent_,
+                               input_.size() - inputSent_, MSG_NOSIGNAL | MSG_DONTWAIT);
+  const bool isBroken = count < 0 && errno != EAGAIN && errno != EINTR;
   inputSent_ += std::max<ssize_t>(count, 0);
-  if (inputSent_ == input_->size() || (count < 0 && errno != EAGAIN && errno != EINTR)) {
+  if (inputSent_ == input_.size()) {
+    input_.clear();
+    inputSent_ = 0;
+  }
+  if (isBroken || (inputEnds_ && input_.empty())) {
     inputPipe_ = {};
   }
 }
@@ -265,9 +296,8 @@ void Process::stop(Ending::Kind reason) {
 }
 
 Completion runToEnd(const Command &command, const std::filesystem::path &folder,
-                    ProcessLimits limits, const std::function<bool(std::string_view)> &takeLine) {
-  Process process(command, folder, limits, Process::Errors::AmongOutput);
-  process.send({});
+                    ProcessLimits limits, const LineTaker &takeLine, ToolServer *server) {
+  Process process(command, folder, limits, server);
   std::string output;
   while (const std::optional<std::string> line = process.readLine()) {
     if (!takeLine || !takeLine(*line)) {

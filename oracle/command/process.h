@@ -6,8 +6,10 @@
 
 #include <sys/types.h>
 
+#include <array>
 #include <chrono>
 #include <cstdint>
+#include <expected>
 #include <filesystem>
 #include <functional>
 #include <memory>
@@ -41,32 +43,42 @@ struct Ending {
   std::string describe() const;
 };
 
+class ToolServer;
+
+/// Starts a program in `folder`, which is also where it is told to keep temporary files. `streams`
+/// become its standard input, output and error. The error is an `errno`.
+std::expected<pid_t, int> spawn(Command command, const std::filesystem::path &folder,
+                                std::array<int, 3> streams,
+                                std::vector<std::string> variables = {});
+
 /// A running program that is read a line at a time, and never outlives this object.
 class Process {
 public:
-  enum class Errors : uint8_t { Apart, AmongOutput };
-
-  /// It starts in `folder`, which is also where it is told to keep temporary files. If it cannot
-  /// be started, it has no output and `finish` says why.
+  /// If it cannot be started, it has no output and `finish` says why.
+  Process(const Command &command, const std::filesystem::path &folder, ProcessLimits limits);
+  /// With no input, and with its errors among its output. `server` may be null.
   Process(const Command &command, const std::filesystem::path &folder, ProcessLimits limits,
-          Errors errors);
+          ToolServer *server);
   Process(const Process &) = delete;
   Process(Process &&) = delete;
   Process &operator=(const Process &) = delete;
   Process &operator=(Process &&) = delete;
   ~Process();
 
-  /// All of its input. It is written while output is awaited, so that neither side blocks.
-  void send(std::string input);
+  /// More input. It is written while output is awaited, so that neither side blocks.
+  void send(std::string_view input);
+  /// Once what was sent has been written.
+  void closeInput();
   /// Nothing once the output has ended, or a limit is passed.
   std::optional<std::string> readLine();
-  /// Lets it have its limits again from now on.
-  void renewLimits();
+  /// These count from now on.
+  void renewLimits(ProcessLimits limits);
   /// Discards the rest of the output, and waits for the end.
   Ending finish();
   const std::string &errors() const { return errors_; }
 
 private:
+  void adopt(std::expected<pid_t, int> started);
   void transfer();
   void writeInput();
   void receive(Descriptor &from, std::string &into);
@@ -80,7 +92,8 @@ private:
   Descriptor outputPipe_;
   Descriptor errorPipe_;
 
-  std::optional<std::string> input_;
+  std::string input_;
+  bool inputEnds_ = false;
   size_t inputSent_ = 0;
   std::string output_;
   size_t outputTaken_ = 0;
@@ -99,10 +112,12 @@ struct Completion {
   std::string output;
 };
 
-/// Runs a program with no input. Lines for which `takeLine` returns true are left out of the
-/// output.
+/// Returns whether to leave the line out of the output.
+using LineTaker = std::function<bool(std::string_view line)>;
+
+/// Runs a program with no input.
 Completion runToEnd(const Command &command, const std::filesystem::path &folder,
-                    ProcessLimits limits,
-                    const std::function<bool(std::string_view)> &takeLine = {});
+                    ProcessLimits limits, const LineTaker &takeLine = {},
+                    ToolServer *server = nullptr);
 
 } // namespace lockstep::oracle

@@ -20,6 +20,12 @@ struct Dialect {
   bool has(std::string_view word) const { return std::ranges::find(words, word) != words.end(); }
 };
 
+/// For a word that only some releases of a compiler have: a source that needs it.
+struct DialectSample {
+  std::string_view word;
+  std::string_view source;
+};
+
 /// A language in which a module is handed to a compiler. A format knows nothing of the
 /// driver: `main`, the entry wrappers and the address table are ordinary parts of the module.
 struct SourceFormat {
@@ -33,6 +39,7 @@ struct SourceFormat {
   Result<std::string> (*write)(const Module &module, const Dialect &dialect) = nullptr;
   /// A whole program that needs no driver: it exits with 0 if the calls do what the case states.
   Result<std::string> (*writeProgram)(const Case &subject, const Dialect &dialect) = nullptr;
+  std::span<const DialectSample> samples;
 };
 
 std::span<const SourceFormat> sourceFormats();

@@ -45,6 +45,11 @@ Result<std::string> writeLlvmProgram(const Case &subject, const Dialect &dialect
 constexpr auto kCWords = std::to_array<std::string_view>(
     {"gnu", "int128", "bitint", "float16", "vectors", "overflow-builtins", "atomic-builtins"});
 
+constexpr auto kCSamples = std::to_array<DialectSample>({
+    {"bitint", "unsigned _BitInt(100) f(unsigned _BitInt(100) x) { return x + 1; }\n"},
+    {"float16", "_Float16 f(_Float16 x) { return x + x; }\n"},
+});
+
 CDialect cDialectOf(const Dialect &dialect) {
   return {.gnu = dialect.has("gnu"),
           .int128 = dialect.has("int128"),
@@ -68,7 +73,7 @@ Result<std::string> writeCProgram(const Case &subject, const Dialect &dialect) {
 std::span<const SourceFormat> sourceFormats() {
   static const auto formats = std::to_array<SourceFormat>({
       {"ll", kLlvmWords, writeLlvm, writeLlvmProgram},
-      {"c", kCWords, writeC, writeCProgram},
+      {"c", kCWords, writeC, writeCProgram, kCSamples},
   });
   return formats;
 }

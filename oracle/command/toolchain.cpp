@@ -65,6 +65,7 @@ Result<Toolchain> Toolchain::create(EngineFile file) {
   Toolchain toolchain(std::move(file));
   LOCKSTEP_TRY(toolchain.findTools());
   LOCKSTEP_TRY(toolchain.runSetup());
+  LOCKSTEP_TRY(toolchain.checkDialect());
   const EngineFile &own = toolchain.file_;
   std::string key = fmt::format("{} {} {} {} {} {}", own.format->name, own.dialect.words,
                                 formatProfile(own.cannot), own.refusals, own.crashes,
@@ -132,6 +133,24 @@ Result<void> Toolchain::runSetup() {
     return {};
   };
   useFolder(LOCKSTEP_TRY(cachedFolder(key, fill)));
+  return {};
+}
+
+Result<void> Toolchain::checkDialect() {
+  for (const DialectSample &sample : file_.format->samples) {
+    if (file_.compile.empty() || !file_.dialect.has(sample.word)) {
+      continue;
+    }
+    const Command &command = file_.compile.front();
+    const auto tryIt = [&]() -> Result<std::string> {
+      const WorkFolder work = LOCKSTEP_TRY(workOn(sample.source));
+      return outputOf(command, work.path()) ? "yes" : "no";
+    };
+    const std::string key = fmt::format("sample {} {}", keyOf(command), sample.source);
+    if (LOCKSTEP_TRY(cachedText(key, tryIt)) != "yes") {
+      std::erase(file_.dialect.words, sample.word);
+    }
+  }
   return {};
 }
 

@@ -42,6 +42,7 @@ private:
 
   Result<void> findTools();
   Result<void> runSetup();
+  Result<void> checkDialect();
   Result<void> findVersion();
   std::string keyOf(const Command &command) const;
   Result<std::string> outputOf(const Command &command, const std::filesystem::path &work) const;

@@ -6,6 +6,8 @@
 #include "oracle/case/layout.h"
 #include "oracle/case/outcome_text.h"
 
+#include <llvm/ADT/StringRef.h>
+
 #include <algorithm>
 
 namespace lockstep::oracle {
@@ -158,6 +160,13 @@ InterpretedArtifact::Ruling InterpretedArtifact::judge(const Call &call,
                        contradicts(got.memory, expected.memory) || !restsOnChoices(moved);
   return {isWrong ? Ruling::Kind::Wrong : Ruling::Kind::Open,
           describeDifference(original_, types, expected, got)};
+}
+
+Failure cannotImport(const Error &error) {
+  // Without its place, so that like refusals are counted together.
+  const llvm::StringRef message = error.message;
+  const llvm::StringRef cause = message.starts_with("in @") ? message.split(": ").second : message;
+  return {Failure::Kind::Unsupported, "cannot import the optimiser's output: " + cause.str()};
 }
 
 } // namespace lockstep::oracle

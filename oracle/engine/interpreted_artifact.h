@@ -59,4 +59,7 @@ private:
   Addresses noAddresses_;
 };
 
+/// For an optimiser's output that our IR cannot say.
+Failure cannotImport(const Error &error);
+
 } // namespace lockstep::oracle

@@ -4,14 +4,13 @@
 #include "oracle/case/layout.h"
 #include "oracle/engine/interpreted_artifact.h"
 #include "oracle/judge/compare.h"
+#include "oracle/worker/process_tree.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
-#include <sys/resource.h>
 
 #include <algorithm>
-#include <ctime>
 #include <functional>
 #include <utility>
 
@@ -19,18 +18,6 @@ namespace lockstep::oracle {
 namespace {
 
 constexpr std::string_view kConventionKept = "the calling convention kept";
-
-/// Of this process, and of the children that it has waited for.
-double cpuSecondsSoFar() {
-  constexpr double kMicro = 1e-6;
-  rusage children{};
-  getrusage(RUSAGE_CHILDREN, &children);
-  const auto seconds = [](const timeval &time) {
-    return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_usec) * kMicro;
-  };
-  return static_cast<double>(std::clock()) / CLOCKS_PER_SEC + seconds(children.ru_utime) +
-         seconds(children.ru_stime);
-}
 
 /// One engine's turn at one case.
 class Trial {

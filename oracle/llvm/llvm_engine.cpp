@@ -184,12 +184,7 @@ public:
         LOCKSTEP_TRY(attempt([&](Compilation &work) { build(module, request, work); }));
     Result<Module> imported = importLlvm(compilation->module);
     if (!imported) {
-      // Without its place, so that like refusals are counted together.
-      const llvm::StringRef message = imported.error().message;
-      const llvm::StringRef cause =
-          message.starts_with("in @") ? message.split(": ").second : message;
-      return std::unexpected(Failure{Failure::Kind::Unsupported,
-                                     "cannot import the optimiser's output: " + cause.str()});
+      return std::unexpected(cannotImport(imported.error()));
     }
     return *std::move(imported);
   }

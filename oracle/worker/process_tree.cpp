@@ -4,8 +4,10 @@
 #include <llvm/ADT/SmallVector.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/MemoryBuffer.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
+#include <ctime>
 #include <filesystem>
 #include <string>
 
@@ -77,6 +79,17 @@ std::vector<pid_t> childrenOf(pid_t parent) {
     }
   }
   return children;
+}
+
+double cpuSecondsSoFar() {
+  constexpr double kMicro = 1e-6;
+  rusage children{};
+  getrusage(RUSAGE_CHILDREN, &children);
+  const auto seconds = [](const timeval &time) {
+    return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_usec) * kMicro;
+  };
+  return static_cast<double>(std::clock()) / CLOCKS_PER_SEC + seconds(children.ru_utime) +
+         seconds(children.ru_stime);
 }
 
 } // namespace lockstep::oracle

@@ -19,4 +19,7 @@ TreeUsage measureTree(pid_t root);
 
 std::vector<pid_t> childrenOf(pid_t parent);
 
+/// Of this process, and of the children that it has waited for.
+double cpuSecondsSoFar();
+
 } // namespace lockstep::oracle

@@ -7,6 +7,7 @@
 #include "oracle/coverage/features.h"
 #include "oracle/engine/assembly.h"
 #include "oracle/engine/in_process.h"
+#include "oracle/worker/look_ahead.h"
 #include "oracle/worker/messages.h"
 
 #include <llvm/Support/Program.h>
@@ -17,6 +18,12 @@
 
 namespace lockstep::oracle {
 namespace {
+
+// A bundle ends at the first of these. Beyond them, starting the compiler is a small part of its
+// cost.
+constexpr size_t kBundleCases = 64;
+constexpr size_t kBundleInstructions = 8000;
+constexpr size_t kBundleCalls = 40000;
 
 bool enginesDisagree(const Verdict &verdict) {
   return std::ranges::any_of(
@@ -108,7 +115,9 @@ private:
     std::vector<uint32_t> numbers;
     std::vector<Engine *> engines;
     for (auto number = static_cast<uint32_t>(begin); number < end; ++number) {
-      if (std::ranges::find(skipped, number) == skipped.end()) {
+      const auto ahead = lookAheads_.find(number);
+      const bool isAlike = ahead != lookAheads_.end() && ahead->second.isAlike(subject);
+      if (!isAlike && std::ranges::find(skipped, number) == skipped.end()) {
         numbers.push_back(number);
         engines.push_back(LOCKSTEP_TRY(watchedEngineFor(setup_.specAt(number))));
       }
@@ -122,10 +131,8 @@ private:
     return verdict;
   }
 
-  Result<CheckedCase> checkCase(uint64_t position, const CheckRequest &request) {
-    logbook_.publish({.activity = Activity::Preparing});
-    auto [subject, answers, note, maker] =
-        LOCKSTEP_TRY(setup_.source->make(position, request.steering));
+  Result<CheckedCase> checkCase(uint64_t position, SourcedCase &made, const CheckRequest &request) {
+    auto &[subject, answers, note, maker] = made;
     CheckedCase checked{
         .position = position, .note = std::move(note), .census = takeCensus(subject)};
     checked.census.generator = std::move(maker);
@@ -138,6 +145,9 @@ private:
     const size_t singles = setup_.engines.size();
     Verdict &verdict = checked.verdict;
     verdict = LOCKSTEP_TRY(checkRange(subject, answers, 0, singles, request.skipped));
+    for (auto &[number, ahead] : lookAheads_) {
+      ahead.amend(subject, verdict.engines[number]);
+    }
 
     const bool singleDied = !request.skipped.empty() && request.skipped.front() < singles;
     if (!subject.callees.empty() && !singleDied && !enginesDisagree(verdict)) {
@@ -156,18 +166,89 @@ private:
     return checked;
   }
 
-  std::string checkCases(const CheckRequest &request) {
-    for (uint64_t position = request.first; position < request.first + request.count; ++position) {
-      Result<CheckedCase> checked = checkCase(position, request);
+  /// Null for an engine of another kind.
+  CommandEngine *commandEngineAt(uint32_t number) {
+    return dynamic_cast<CommandEngine *>(engineFor(setup_.engines[number]).value_or(nullptr));
+  }
+
+  /// The cases from `position` on that are compiled together: one, if no engine gains by more.
+  std::vector<Result<SourcedCase>> makeBundle(uint64_t position, const CheckRequest &request) {
+    size_t count = 1;
+    for (uint32_t number = 0; number < setup_.engines.size(); ++number) {
+      if (commandEngineAt(number) != nullptr) {
+        count = std::min<size_t>(kBundleCases, request.first + request.count - position);
+      }
+    }
+    std::vector<Result<SourcedCase>> bundle;
+    size_t instructions = 0;
+    size_t calls = 0;
+    while (bundle.size() < count && instructions < kBundleInstructions && calls < kBundleCalls) {
+      const auto &made =
+          bundle.emplace_back(setup_.source->make(position + bundle.size(), request.steering));
+      if (!made) {
+        break;
+      }
+      instructions += ir::instructionCount(made->subject.module);
+      calls += made->subject.calls.size();
+    }
+    return bundle;
+  }
+
+  void lookAhead(std::span<const Result<SourcedCase>> bundle, const CheckRequest &request) {
+    std::vector<const Case *> cases;
+    for (const Result<SourcedCase> &made : bundle) {
+      if (made && !made->subject.calls.empty()) {
+        cases.push_back(&made->subject);
+      }
+    }
+    for (uint32_t number = 0; number < setup_.engines.size() && request.skipped.empty(); ++number) {
+      if (CommandEngine *engine = commandEngineAt(number)) {
+        Engine *base = setup_.base ? engineFor(*setup_.base).value_or(nullptr) : nullptr;
+        lookAheads_.try_emplace(number, *engine, base, cases, setup_.limits.hangSeconds);
+      }
+    }
+  }
+
+  /// Whether all that went wrong did so in other processes, which leaves this one sound.
+  bool isUnharmedBy(const Verdict &verdict) const {
+    for (uint32_t number = 0; number < verdict.engines.size(); ++number) {
+      if (!verdict.engines[number].disagreements.empty() && !lookAheads_.contains(number)) {
+        return false;
+      }
+    }
+    return !lookAheads_.empty();
+  }
+
+  /// Gives the reply, if the request ends with a case of this bundle.
+  std::optional<std::string> checkBundle(std::span<Result<SourcedCase>> bundle, uint64_t position,
+                                         const CheckRequest &request) {
+    for (Result<SourcedCase> &made : bundle) {
+      const Result<CheckedCase> checked =
+          made ? checkCase(position, *made, request) : std::unexpected(made.error());
       if (!checked) {
         return wire::encode(CheckedCase{.position = position, .error = checked.error()});
       }
       std::string record = wire::encode(*checked);
-      if (!checked->text.empty() || !logbook_.append(record)) {
+      const bool goesOn = checked->text.empty() || isUnharmedBy(checked->verdict);
+      if (!goesOn || !logbook_.append(record)) {
         return record;
       }
+      ++position;
     }
-    return {};
+    return std::nullopt;
+  }
+
+  std::string checkCases(const CheckRequest &request) {
+    std::optional<std::string> reply;
+    for (uint64_t position = request.first; position < request.first + request.count && !reply;) {
+      logbook_.publish({.activity = Activity::Preparing});
+      std::vector<Result<SourcedCase>> bundle = makeBundle(position, request);
+      lookAhead(bundle, request);
+      reply = checkBundle(bundle, position, request);
+      lookAheads_.clear();
+      position += bundle.size();
+    }
+    return reply.value_or("");
   }
 
   Result<Probe> probeEngine(const Case &subject, const Answers &answers,
@@ -225,6 +306,8 @@ private:
   Logbook &logbook_;
   std::map<std::string, std::unique_ptr<Engine>> engines_;
   std::map<std::string, std::unique_ptr<Engine>> watched_;
+  /// For the bundle in hand, by the number of the engine.
+  std::map<uint32_t, LookAhead> lookAheads_;
   /// Of the case in hand.
   std::vector<FeatureHash> features_;
 };

@@ -167,6 +167,10 @@ std::vector<CheckedCase> Worker::check(uint64_t first, uint32_t count,
   auto reply = exchange(wire::encode(RequestKind::Check, request));
   std::vector<CheckedCase> cases = wire::decodeAll<CheckedCase>(logbook_.records());
   std::optional<CheckedCase> last;
+  if (!reply && request.count > 1 && !reply.error().inEngine() && !reply.error().abandoned) {
+    // Any case of a bundle may have been the cause.
+    return cases.empty() ? check(first, 1, steering) : cases;
+  }
   if (!reply && cases.size() < request.count) {
     last = finishAfterDeath({first + cases.size(), 1, steering}, std::move(reply.error()));
   } else if (reply && !reply->empty()) {

@@ -35,7 +35,7 @@ public:
   /// it has, and a probe is `Rejected`.
   void abandonWhen(std::function<bool()> condition) { shouldAbandon_ = std::move(condition); }
 
-  /// Makes and checks up to `count` cases of the source, in order. It stops after the first that
+  /// Makes and checks up to `count` cases of the source, in order. It may stop after one that
   /// has a disagreement or an error, and gives none only when abandoned.
   std::vector<CheckedCase> check(uint64_t first, uint32_t count, const std::string &steering = {});
 

@@ -161,7 +161,10 @@ int lockstep_drive(const void *table, word count) {
   for (int request = next(); request != END_OF_INPUT; request = next()) {
     while (next() > ' ') {
     }
-    if (request == 'w') {
+    if (request == 'f') {
+      watched_count = 0;
+      initial_size = 0;
+    } else if (request == 'w') {
       watch();
     } else {
       call();

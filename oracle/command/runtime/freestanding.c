@@ -235,6 +235,15 @@ double fmod(double x, double y) {
   return __builtin_copysign(ldexp((double)remainder, low - 53), x);
 }
 
+double fmin(double x, double y) {
+  return y < x || x != x || (x == y && __builtin_signbit(y)) ? y : x;
+}
+double fmax(double x, double y) {
+  return y > x || x != x || (x == y && __builtin_signbit(x)) ? y : x;
+}
+
+float fminf(float x, float y) { return (float)fmin(x, y); }
+float fmaxf(float x, float y) { return (float)fmax(x, y); }
 float truncf(float x) { return (float)trunc(x); }
 float floorf(float x) { return (float)floor(x); }
 float ceilf(float x) { return (float)ceil(x); }

@@ -1,0 +1,111 @@
+#include "oracle/worker/look_ahead.h"
+
+#include "backend/ir/body.h"
+#include "backend/ir/try.h"
+#include "oracle/command/llvm_release_engine.h"
+#include "oracle/worker/process_tree.h"
+
+#include <algorithm>
+#include <vector>
+
+namespace lockstep::oracle {
+namespace {
+
+using Step = std::expected<void, Failure>;
+
+constexpr size_t kParts = 4;
+/// To pass it costs only time, as each case then gets its own limit.
+constexpr double kSecondsPerInstruction = 5e-4;
+
+bool declaresFunctions(const Case &subject) {
+  for (const FunctionId function : ir::functionsOf(subject.module)) {
+    if (!subject.module.isDefined(function)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+} // namespace
+
+template <typename Attempt> void LookAhead::inParts(Bundle cases, const Attempt &attempt) {
+  if (cases.empty()) {
+    return;
+  }
+  const double start = cpuSecondsSoFar();
+  const Step done = attempt(cases);
+  const double share = (cpuSecondsSoFar() - start) / static_cast<double>(cases.size());
+  for (const Case *subject : cases) {
+    seconds_[subject] += share;
+  }
+  if (done || cases.size() == 1) {
+    return;
+  }
+  // Each part that hangs would be waited out again.
+  const bool hung = done.error().kind == Failure::Kind::CompilerHang;
+  const size_t size = hung ? 1 : (cases.size() + kParts - 1) / kParts;
+  for (size_t first = 0; first < cases.size(); first += size) {
+    inParts(cases.subspan(first, std::min(size, cases.size() - first)), attempt);
+  }
+}
+
+LookAhead::LookAhead(CommandEngine &engine, Engine *base, Bundle cases, double hangSeconds)
+    : engine_(&engine), hangSeconds_(hangSeconds) {
+  std::vector<const Case *> wanted(cases.begin(), cases.end());
+  std::erase_if(wanted, [&](const Case *subject) { return !engine.bundles(*subject); });
+
+  auto *patched = dynamic_cast<LlvmReleaseEngine *>(&engine);
+  auto *original = dynamic_cast<LlvmReleaseEngine *>(base);
+  if (patched != nullptr && original != nullptr) {
+    inParts(wanted, [&](Bundle part) -> Step {
+      auto differing =
+          LOCKSTEP_TRY(patched->functionsThatDiffer(*original, part, secondsFor(part)));
+      for (size_t index = 0; index < part.size(); ++index) {
+        differing_[part[index]] = std::move(differing[index]);
+      }
+      return {};
+    });
+    std::erase_if(wanted, [&](const Case *subject) { return isAlike(*subject); });
+  }
+
+  // A target may lack a host function, and then only the cases that call one are split.
+  const auto hosted = std::ranges::stable_partition(
+      wanted, [](const Case *subject) { return !declaresFunctions(*subject); });
+  const auto prepare = [&](Bundle part) {
+    return part.size() == 1 ? Step() : engine.prepare(part, secondsFor(part));
+  };
+  inParts(Bundle(wanted).first(wanted.size() - hosted.size()), prepare);
+  inParts(Bundle(wanted).last(hosted.size()), prepare);
+}
+
+double LookAhead::secondsFor(Bundle cases) const {
+  double seconds = hangSeconds_;
+  for (const Case *subject : cases) {
+    seconds += kSecondsPerInstruction * ir::instructionCount(subject->module);
+  }
+  return seconds;
+}
+
+bool LookAhead::isAlike(const Case &subject) const {
+  const auto found = differing_.find(&subject);
+  return found != differing_.end() && found->second.empty();
+}
+
+void LookAhead::amend(const Case &subject, EngineVerdict &verdict) {
+  verdict.cpuSeconds += seconds_[&subject];
+  const auto found = differing_.find(&subject);
+  if (found == differing_.end()) {
+    return;
+  }
+  std::set<FunctionId> called;
+  for (const Call &call : subject.calls) {
+    called.insert(call.function);
+  }
+  verdict.compared = static_cast<uint32_t>(called.size());
+  verdict.differed = static_cast<uint32_t>(found->second.size());
+  std::erase_if(verdict.disagreements, [&](const Disagreement &disagreement) {
+    return disagreement.call && !found->second.contains(subject.calls[*disagreement.call].function);
+  });
+}
+
+} // namespace lockstep::oracle
