@@ -69,13 +69,14 @@ LookAhead::LookAhead(CommandEngine &engine, Engine *base, Bundle cases, double h
   }
 
   // A target may lack a host function, and then only the cases that call one are split.
-  const auto hosted = std::ranges::stable_partition(
-      wanted, [](const Case *subject) { return !declaresFunctions(*subject); });
-  const auto prepare = [&](Bundle part) {
-    return part.size() == 1 ? Step() : engine.prepare(part, secondsFor(part));
-  };
-  inParts(Bundle(wanted).first(wanted.size() - hosted.size()), prepare);
-  inParts(Bundle(wanted).last(hosted.size()), prepare);
+  for (const bool hosted : {false, true}) {
+    std::vector<const Case *> group = wanted;
+    std::erase_if(group,
+                  [&](const Case *subject) { return declaresFunctions(*subject) != hosted; });
+    inParts(group, [&](Bundle part) {
+      return part.size() == 1 ? Step() : engine.prepare(part, secondsFor(part));
+    });
+  }
 }
 
 double LookAhead::secondsFor(Bundle cases) const {
