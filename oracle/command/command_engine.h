@@ -50,7 +50,8 @@ protected:
     std::set<std::string> fellBack;
   };
 
-  std::optional<Failure> refusalOf(const Case &subject) const;
+  /// What is known without starting the compiler.
+  virtual std::optional<Failure> refusalOf(const Case &subject) const;
   /// With the module in a new folder as `{source}`.
   std::expected<Build, Failure> beginBuild(const Module &module,
                                            const CompileRequest &request) const;

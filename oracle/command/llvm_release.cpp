@@ -20,6 +20,8 @@ using Option = EngineSpec::Option;
 constexpr unsigned kFirstWithOpaquePointers = 15;
 constexpr unsigned kFirstWithLdexp = 17;
 constexpr unsigned kFirstToDeriveDataLayout = 18;
+/// Before it, most targets stop with "Cannot select" at an intrinsic that they never had.
+constexpr unsigned kFirstToExpandMinimum = 19;
 /// So that a release that comes after the linked one is found too.
 constexpr unsigned kNewestSought = LLVM_VERSION_MAJOR + 8;
 
@@ -212,11 +214,13 @@ EngineFile LlvmRelease::engineFile() const {
                   .runMayCompile = false,
                   .refusals = {"undefined symbol: ", "undefined reference to ",
                                "unable to legalize", "failed to perform tail call elimination",
-                               "error: expected binary operation in atomicrmw",
                                "error: atomicrmw xchg operand must be"},
                   .crashes = {"LLVM ERROR", "Assertion", "UNREACHABLE", "Running pass", "error: "}};
   if (number < kFirstWithOpaquePointers) {
     file.dialect.words.emplace_back("typed-pointers");
+  }
+  if (number < kFirstToExpandMinimum) {
+    file.refusals.insert(file.refusals.end(), {" = fminimum ", " = fmaximum "});
   }
   if (optimizes()) {
     file.tools["opt"] = toolOf(*this, "opt");

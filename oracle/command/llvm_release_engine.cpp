@@ -1,5 +1,6 @@
 #include "oracle/command/llvm_release_engine.h"
 
+#include "backend/ir/body.h"
 #include "backend/ir/try.h"
 #include "oracle/command/code_comparison.h"
 #include "oracle/command/command_repro.h"
@@ -49,6 +50,20 @@ Result<void> checkFlags(const LlvmRelease &release, const Toolchain &toolchain) 
   return {};
 }
 
+/// A profile knows ops, and not the kinds of `atomicrmw`.
+bool hasAtomicFloatLimit(const Module &module) {
+  for (const FunctionId function : ir::functionsOf(module)) {
+    const ir::Body &body = module.body(function);
+    for (uint32_t index = 0; index < body.valueCount(); ++index) {
+      const RmwOp kind = body.details(Value{index}).rmw;
+      if (body.blockOf(Value{index}) && (kind == RmwOp::FMax || kind == RmwOp::FMin)) {
+        return true;
+      }
+    }
+  }
+  return false;
+}
+
 std::expected<std::string, Failure> outputFile(const WorkFolder &work, std::string_view name) {
   Result<std::string> contents = readText(work.path() / name);
   if (!contents) {
@@ -94,6 +109,14 @@ LlvmReleaseEngine::compile(const Case &subject, const CompileRequest &request) {
   }
   return InterpretedArtifact::create(
       subject, [&](const Module &module) { return optimized(module, request); });
+}
+
+std::optional<Failure> LlvmReleaseEngine::refusalOf(const Case &subject) const {
+  constexpr unsigned kFirstWithAtomicFloatLimits = 15;
+  if (release_.number < kFirstWithAtomicFloatLimits && hasAtomicFloatLimit(subject.module)) {
+    return Failure{Failure::Kind::Unsupported, "this release has no atomicrmw fmax or fmin"};
+  }
+  return CommandEngine::refusalOf(subject);
 }
 
 bool LlvmReleaseEngine::bundles(const Case &subject) const {

@@ -26,6 +26,7 @@ public:
   functionsThatDiffer(LlvmReleaseEngine &base, Bundle cases, double cpuSeconds);
 
 private:
+  std::optional<Failure> refusalOf(const Case &subject) const override;
   std::expected<void, Failure> runSteps(Build &build) override;
   std::expected<void, Failure> optimize(const Build &build);
   std::expected<Module, Failure> optimized(const Module &module, const CompileRequest &request);
