@@ -68,7 +68,7 @@ private:
 
   void defineOperator(char symbol, unsigned arity) {
     // Assignment has precedence 2, and needs a variable to its left.
-    const unsigned precedence = random_.between(3, kHighestPrecedence);
+    const unsigned precedence = random_.between(3, kaleidoscope::kHighestPrecedence);
     openDefinition(arity == 1 ? fmt::format("unary{}", symbol)
                               : fmt::format("binary{} {} ", symbol, precedence),
                    arity);

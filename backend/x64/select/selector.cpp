@@ -321,7 +321,7 @@ void Selector::define(Value value, VReg reg) {
   defined_.push_back(value);
 }
 
-void Selector::emitLabel(Label label, Weight weight, bool outOfLine) {
+void Selector::emitLabel(codegen::Label label, Weight weight, bool outOfLine) {
   code_.appendLabel(std::to_underlying(Opcode::Label), label, weight, outOfLine);
 }
 
