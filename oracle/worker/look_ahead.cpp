@@ -15,7 +15,7 @@ using Step = std::expected<void, Failure>;
 
 constexpr size_t kParts = 4;
 /// To pass it costs only time, as each case then gets its own limit.
-constexpr double kSecondsPerInstruction = 5e-4;
+constexpr double kBundledSecondsPerInstruction = 5e-4;
 
 bool declaresFunctions(const Case &subject) {
   for (const FunctionId function : ir::functionsOf(subject.module)) {
@@ -82,7 +82,7 @@ LookAhead::LookAhead(CommandEngine &engine, Engine *base, Bundle cases, double h
 double LookAhead::secondsFor(Bundle cases) const {
   double seconds = hangSeconds_;
   for (const Case *subject : cases) {
-    seconds += kSecondsPerInstruction * ir::instructionCount(subject->module);
+    seconds += kBundledSecondsPerInstruction * ir::instructionCount(subject->module);
   }
   return seconds;
 }
