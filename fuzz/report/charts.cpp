@@ -89,13 +89,27 @@ private:
   int steps_;
 };
 
+size_t blocksAcross(size_t columns, std::span<const HeatRow> rows) {
+  // In pixels, as `style.css` has them. The gap includes the label's padding.
+  constexpr size_t kPageWidth = 1126;
+  constexpr size_t kCellWidth = 14;
+  constexpr size_t kLetterWidth = 6;
+  constexpr size_t kGap = 30;
+  size_t letters = 0;
+  for (const HeatRow &row : rows) {
+    letters = std::max(letters, row.label.size());
+  }
+  const size_t width = (letters * kLetterWidth) + (columns * kCellWidth) + kGap;
+  return std::max<size_t>(kPageWidth / width, 1);
+}
+
 Html heatRow(const HeatRow &row) {
   Html cells;
   for (const auto &[colour, tooltip] : row.cells) {
     cells += colour.empty() ? Html::of("<td></td>")
                             : Html::of(R"(<td class="{}" title="{}"></td>)", colour, tooltip);
   }
-  return Html::of("<tr><th title=\"{0}\">{0}</th>{1}</tr>\n", row.label, cells);
+  return Html::of("<tr><th>{}</th>{}</tr>\n", row.label, cells);
 }
 
 } // namespace
@@ -116,11 +130,12 @@ Html timePlot(std::string_view title, std::span<const Series> lines, double seco
                   kHeight, drawing);
 }
 
-Html heatMap(std::span<const std::string> columns, std::span<const HeatRow> rows, size_t blocks) {
+Html heatMap(std::span<const std::string> columns, std::span<const HeatRow> rows) {
   Html heading;
   for (const std::string &column : columns) {
     heading += Html::of("<th><span>{}</span></th>", column);
   }
+  const size_t blocks = blocksAcross(columns.size(), rows);
   const size_t length = std::max((rows.size() + blocks - 1) / blocks, kShortestBlock);
   Html tables;
   for (size_t first = 0; first < rows.size(); first += length) {

@@ -34,8 +34,8 @@ struct HeatRow {
   std::vector<Cell> cells;
 };
 
-/// A long one is cut into `blocks` tables that stand side by side.
-Html heatMap(std::span<const std::string> columns, std::span<const HeatRow> rows, size_t blocks);
+/// A long one is cut into as many tables as can stand side by side.
+Html heatMap(std::span<const std::string> columns, std::span<const HeatRow> rows);
 
 struct LegendEntry {
   std::string colour;

@@ -12,8 +12,6 @@
 namespace lockstep::fuzz {
 namespace {
 
-constexpr size_t kScorecardBlocks = 2;
-
 HeatRow::Cell cellOf(const std::string &name, const Square &square) {
   std::string tooltip = fmt::format("{}: {} pass", name, square.pass.size());
   if (!square.unsupported.empty()) {
@@ -39,21 +37,28 @@ HeatRow scorecardRow(const StoredScores &scores, const StoredScores::Row &stored
   return row;
 }
 
-/// Ops that always pass are folded away, unless there is nothing else to show.
+/// Ops are grouped by their worst mark. The worst group is shown, unless it is a sea of passes
+/// among other engines, and the others are folded away.
 Html scorecardOf(const StoredScores &scores, bool isAlone) {
-  std::vector<HeatRow> flawed;
-  std::vector<HeatRow> flawless;
+  std::vector<HeatRow> failing;
+  std::vector<HeatRow> lacking;
+  std::vector<HeatRow> passing;
   for (const StoredScores::Row &row : scores.rows) {
     const CellCounts counts = countCells(row);
-    (counts.fail + counts.unsupported == 0 ? flawless : flawed)
-        .push_back(scorecardRow(scores, row));
+    std::vector<HeatRow> &unlessFailing = counts.unsupported != 0 ? lacking : passing;
+    (counts.fail != 0 ? failing : unlessFailing).push_back(scorecardRow(scores, row));
   }
-  Html maps = flawed.empty() ? Html() : heatMap(scores.types, flawed, kScorecardBlocks);
-  if (!flawless.empty()) {
-    maps += Html::of("<details{}><summary>{} with nothing but passes</summary>{}</details>",
-                     flawed.empty() && isAlone ? " open" : "", countOf(flawless.size(), "op"),
-                     heatMap(scores.types, flawless, kScorecardBlocks));
-  }
+  Html maps;
+  const auto addGroup = [&](const std::vector<HeatRow> &rows, std::string_view what, bool mayOpen) {
+    if (!rows.empty()) {
+      maps += Html::of("<details{}><summary>{} with {}</summary>{}</details>",
+                       mayOpen && maps.empty() ? " open" : "", countOf(rows.size(), "op"), what,
+                       heatMap(scores.types, rows));
+    }
+  };
+  addGroup(failing, "failures", true);
+  addGroup(lacking, "unsupported forms", true);
+  addGroup(passing, "nothing but passes", isAlone);
   const CellCounts counts = countCells(scores);
   return Html::of(
       R"(<div class="card"><h3><code>{}</code> <small>{} pass, {} fail, {} unsupported</small></h3>{}</div>)",
@@ -75,7 +80,7 @@ public:
   Html cells(std::optional<double> ratio, std::string_view figure) const {
     const Html drawn =
         ratio ? bar(placeOf(1), placeOf(*ratio), *ratio > 1 ? "more" : "less") : Html();
-    return Html::of(R"(<td class="quiet">{}</td><td class="ratio">{}</td><td>{}</td>)", figure,
+    return Html::of(R"(<td class="cost">{}</td><td class="ratio">{}</td><td>{}</td>)", figure,
                     drawn, formatRatio(ratio));
   }
 

@@ -17,7 +17,6 @@ namespace {
 constexpr int kRateSamples = 120;
 /// A shorter time has no rate worth plotting.
 constexpr double kShortestPlot = 1e-3;
-constexpr size_t kCoverageBlocks = 3;
 constexpr size_t kMostRunsShown = 200;
 /// The fewest cases for each shade of the map of ops.
 constexpr std::array<uint64_t, 5> kShades = {1, 10, 100, 1000, 10000};
@@ -116,7 +115,7 @@ Html opsMap(const Coverage &coverage) {
   const std::vector<std::string> columns(oracle::kTypeGroups.begin(), oracle::kTypeGroups.end());
   return Html::of(
       R"(<div class="card"><h3>{} of {} ops, by the cases that held each on a type</h3>{}{}{}</div>)",
-      rows.size(), all, legend(shades), heatMap(columns, rows, kCoverageBlocks),
+      rows.size(), all, legend(shades), heatMap(columns, rows),
       unused.empty() ? Html() : Html::of("<p>In no case: {}</p>", unused));
 }
 
@@ -166,8 +165,8 @@ Html enginesSection(const Totals &totals) {
     return {};
   }
   return Html::of(R"(<div class="card"><table class="data"><thead><tr><th>Engine</th><th>Ran</th>)"
-                  "<th>Unsupported</th><th>Fell back</th><th>CPU</th><th>Share of all CPU "
-                  "time</th></tr></thead>{}</table></div>",
+                  "<th>Unsupported</th><th>Fell back</th><th>CPU</th>"
+                  R"(<th class="text">Share of all CPU time</th></tr></thead>{}</table></div>)",
                   rows);
 }
 

@@ -188,11 +188,11 @@ TEST_F(Merge, MinimisesTheCorpus) {
   fs::create_directories(folder / "one/runs");
   fs::create_directories(folder / "two/runs");
   folder.write("all/corpus/mine.lir", caseWith("xor"));
-  folder.write("all/corpus/outdone.lir", entry("sub", {1}));
+  folder.write("all/corpus/outdone.lir", entry("ashr", {1, 3}));
   folder.write("one/corpus/a.lir", entry("mul", {1, 2}));
   folder.write("one/corpus/b.lir", caseWith("xor"));
   folder.write("two/corpus/a.lir", entry("shl", {3}));
-  folder.write("two/corpus/b.lir", entry("lshr", {2}));
+  folder.write("two/corpus/b.lir", entry("lshr", {2, 3}));
   EXPECT_THAT(lockstep({"merge", "one", "two", "--out", "all"}).out,
               HasSubstr("kept 3 of 5 cases"));
   const auto files = filesUnder("all/corpus");

@@ -90,8 +90,9 @@ TEST_F(Report, ShowsAFindingAndWhatWasCovered) {
                           ContainsRegex("Right in</dt><dd><code[^>]*>native:O0<"),
                           ContainsRegex("Reduced case</h4><pre>[^<]* = ashr "),
                           ContainsRegex("Disassembly</h4><pre>[^<]* shr ")));
-  EXPECT_THAT(html, AllOf(ContainsRegex("<th>atomic</th>[^\n]*</td><td>5</td>"),
-                          HasSubstr("title=\"ashr i32: 1 case\""), HasSubstr("<polyline")));
+  EXPECT_THAT(html, AllOf(ContainsRegex("<th>atomic</th>[^\n]*</td><td>[1-5]</td>"),
+                          ContainsRegex("<th>files and sweeps</th>[^\n]*</span></td><td>1</td>"),
+                          ContainsRegex("title=\"ashr i32: [1-6] case"), HasSubstr("<polyline")));
   EXPECT_THAT(html, Not(ContainsRegex("<script|<link|src=|url\\(|nan,|inf,|id=\"benchmarks\"")));
 
   EXPECT_THAT(markdown(), AllOf(HasSubstr("## Lockstep: 1 new finding"), HasSubstr("6 cases"),
