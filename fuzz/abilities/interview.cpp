@@ -5,6 +5,7 @@
 #include "oracle/case/case_file.h"
 
 #include <fmt/format.h>
+#include <llvm/ADT/STLExtras.h>
 
 #include <algorithm>
 #include <set>
@@ -82,6 +83,17 @@ public:
 
 private:
   Result<void> ask(Questions questions) {
+    // Every op on a type that cannot even be returned would fail for that reason.
+    auto kept = questions.begin();
+    for (Question &question : questions) {
+      if (!llvm::is_contained(brokenTypes_, question.cell.type)) {
+        std::swap(*kept++, question);
+      }
+    }
+    questions = Questions(questions.begin(), kept);
+    if (questions.empty()) {
+      return {};
+    }
     const generators::Batch batch = batchOf(questions);
     const Probe probe = prober_.probe(batch.subject, engine_, {});
     switch (probe.status) {
@@ -120,7 +132,12 @@ private:
       const auto position = std::ranges::find(batch.functions, function) - batch.functions.begin();
       Questions rest = questions.subspan(position);
       noteFailure(rest.front().cell, rest.front().cell.make());
-      takeOps(rest, 1);
+      if (rest.front().cell.op == Op::Ret) {
+        brokenTypes_.push_back(rest.front().cell.type);
+        rest = rest.subspan(1);
+      } else {
+        takeOps(rest, 1);
+      }
       return askInBatches(rest, kOpsPerBatch);
     }
     // A crash may hide a refusal. So may a hang, but each one takes seconds.
@@ -142,6 +159,7 @@ private:
   oracle::Prober &prober_;
   const std::string &engine_;
   std::set<Op> failedOps_;
+  std::vector<Type> brokenTypes_;
   std::vector<FailedProbe> failures_;
   unsigned splitCrashes_ = 0;
 };

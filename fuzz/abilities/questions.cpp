@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <array>
+#include <iterator>
 #include <map>
 #include <memory>
 #include <tuple>
@@ -192,7 +193,9 @@ std::vector<Question> featureQuestions(const Profile &cannot) {
 
 std::vector<Question> opQuestions(const Profile &cannot) {
   std::vector<Question> questions;
-  for (const Op op : generators::sweptOps()) {
+  std::vector<Op> ops = {Op::Ret};
+  std::ranges::remove_copy(generators::sweptOps(), std::back_inserter(ops), Op::Ret);
+  for (const Op op : ops) {
     for (const Type type : kAskedTypes) {
       std::vector<Avoidance> asked;
       for (Cell &cell : plainCells(op, type)) {

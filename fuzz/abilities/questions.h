@@ -24,6 +24,7 @@ struct Question {
 Question plainestQuestion();
 /// These leave out what `cannot` already excludes. Those of one op are neighbours.
 std::vector<Question> featureQuestions(const oracle::Profile &cannot);
+/// Those of `ret` come first.
 std::vector<Question> opQuestions(const oracle::Profile &cannot);
 
 /// What to keep away from, for every width and not only those that were asked about.

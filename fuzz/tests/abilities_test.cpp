@@ -73,6 +73,16 @@ TEST(Interview, TellsRefusalsFromFaultsInFewCompiles) {
   EXPECT_LT(compiler.compiles, 120);
 }
 
+TEST(Interview, AsksNoMoreAboutATypeThatIsReturnedWrongly) {
+  PretendCompiler compiler;
+  compiler.miscompiles = *parseProfile("ret:16-16,mul:16-16");
+  const Abilities abilities =
+      interview(compiler, "", *parseProfile("vector"), Thoroughness::EveryOp).value();
+  EXPECT_THAT(abilities.failures,
+              testing::Not(testing::Contains(Field(&FailedProbe::name, StartsWith("mul")))));
+  EXPECT_THAT(abilities.failures, testing::Contains(Field(&FailedProbe::name, StartsWith("ret "))));
+}
+
 TEST(Interview, StopsAtACompilerThatGetsNothingRight) {
   PretendCompiler compiler;
   compiler.crashesOn = *parseProfile("ret");

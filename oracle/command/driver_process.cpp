@@ -82,6 +82,10 @@ Step DriverProcess::awaitGreeting() {
   std::string noise;
   while (const std::optional<std::string> line = process_->readLine()) {
     if (const size_t position = line->find(kGreeting); position != std::string::npos) {
+      // A compiler may warn that it lacks something, and run what it has made all the same.
+      if (auto refusal = toolchain_->refusalIn(process_->errors() + noise, work_.path())) {
+        return std::unexpected(*std::move(refusal));
+      }
       const Step sound = checkCanary(line->substr(position + kGreeting.size()));
       return sound ? sound : std::unexpected(brokenDriver(sound.error()));
     }

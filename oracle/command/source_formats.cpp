@@ -9,6 +9,7 @@
 #include <llvm/ADT/StringRef.h>
 #include <llvm/Config/llvm-config.h>
 
+#include <algorithm>
 #include <array>
 
 namespace lockstep::oracle {
@@ -38,6 +39,20 @@ Result<std::string> writeLlvmProgram(const Case &subject, const Dialect &dialect
         !program.isDefined(id) && name.starts_with(kHarnessPrefix)) {
       name.erase(0, kHarnessPrefix.size());
     }
+  }
+  // Some compilers read only C's identifiers.
+  const auto dropDots = [&](std::string &name) {
+    if (name.contains('.')) {
+      std::string plain = name;
+      std::ranges::replace(plain, '.', '_');
+      name = freshName(program, plain);
+    }
+  };
+  for (const FunctionId id : ir::functionsOf(program)) {
+    dropDots(program.function(id).name);
+  }
+  for (const GlobalId id : ir::globalsOf(program)) {
+    dropDots(program.global(id).name);
   }
   return writeLlvm(program, dialect);
 }

@@ -239,14 +239,22 @@ std::string Toolchain::describe(const Completion &completion, const fs::path &wo
   return withoutFolder(text, work);
 }
 
+std::optional<Failure> Toolchain::refusalIn(std::string_view text, const fs::path &work) const {
+  const std::optional<llvm::StringRef> line = findLine(text, file_.refusals);
+  if (!line) {
+    return std::nullopt;
+  }
+  return Failure{Failure::Kind::Unsupported,
+                 withoutFolder(line->trim().take_front(kLongestHeadline), work)};
+}
+
 Failure Toolchain::compileFailure(const Command &command, const Completion &completion,
                                   const fs::path &work) const {
   using enum Ending::Kind;
   const Ending::Kind how = completion.ending.kind;
-  if (const auto refusal = findLine(completion.output, file_.refusals);
+  if (std::optional<Failure> refusal = refusalIn(completion.output, work);
       refusal && (how == Exited || how == Signalled)) {
-    return {Failure::Kind::Unsupported,
-            withoutFolder(refusal->trim().take_front(kLongestHeadline), work)};
+    return *std::move(refusal);
   }
   const Command program = expand({command.front()}, work);
   std::string message = fmt::format("{}: {}", fs::path(program.front()).filename().string(),

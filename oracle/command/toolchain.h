@@ -8,6 +8,7 @@
 
 #include <filesystem>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -31,6 +32,8 @@ public:
   /// What a command prints when it is given `source`. It runs only if the cache has no answer.
   Result<std::string> cachedOutput(const Command &command, std::string_view source = {}) const;
 
+  /// If the text holds one of the file's `refusals`.
+  std::optional<Failure> refusalIn(std::string_view text, const std::filesystem::path &work) const;
   /// Tells a refusal from a crash and a hang.
   Failure compileFailure(const Command &command, const Completion &completion,
                          const std::filesystem::path &work) const;
