@@ -3,6 +3,7 @@
 #include "backend/ir/body.h"
 #include "oracle/case/profile.h"
 #include "oracle/llvm/linked_release.h"
+#include "oracle/llvm/spelled.h"
 #include "oracle/llvm/translate.h"
 
 #include <fmt/format.h>
@@ -10,7 +11,6 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/LLVMContext.h>
 #include <llvm/IR/Module.h>
-#include <llvm/Support/ScopedPrinter.h>
 
 #include <array>
 #include <vector>
@@ -132,7 +132,7 @@ Result<std::string> toLlvmText(const Module &module, LlvmDialect dialect) {
       function.setName(intrinsicName(function.getName(), dialect));
     }
   }
-  return respell(dialect.typedPointers ? printWithTypedPointers(target) : llvm::to_string(target),
+  return respell(dialect.typedPointers ? printWithTypedPointers(target) : spelled(target),
                  dialect.release);
 }
 

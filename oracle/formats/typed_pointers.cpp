@@ -1,4 +1,5 @@
 #include "oracle/formats/llvm_dialect.h"
+#include "oracle/llvm/spelled.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
@@ -7,7 +8,6 @@
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Operator.h>
-#include <llvm/Support/ScopedPrinter.h>
 
 #include <vector>
 
@@ -33,7 +33,7 @@ public:
         typeInstruction(*instruction);
       }
     }
-    return respell(llvm::to_string(module_));
+    return respell(spelled(module_));
   }
 
 private:
@@ -125,7 +125,7 @@ private:
     std::string result;
     while (!text.empty()) {
       if (text.consume_front("ptr addrspace(")) {
-        result += respell(llvm::to_string(*pointees_[takeAddressSpace(text)])) + "*";
+        result += respell(spelled(*pointees_[takeAddressSpace(text)])) + "*";
       } else if (text.consume_front(", addrspace(") || text.consume_front(" addrspace(")) {
         takeAddressSpace(text);
       } else {

@@ -5,10 +5,10 @@
 #include "backend/ir/packing.h"
 #include "oracle/llvm/linked_release.h"
 #include "oracle/llvm/module_translator.h"
+#include "oracle/llvm/spelled.h"
 
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/LLVMContext.h>
-#include <llvm/Support/raw_ostream.h>
 
 #include <algorithm>
 
@@ -254,10 +254,7 @@ std::string toLlvmText(const Module &source) {
   llvm::Module target("", context);
   target.setTargetTriple(linkedTriple());
   translateToLlvm(source, target, LlvmFolder::None);
-  std::string text;
-  llvm::raw_string_ostream stream(text);
-  target.print(stream, nullptr);
-  return text;
+  return spelled(target);
 }
 
 } // namespace lockstep::oracle

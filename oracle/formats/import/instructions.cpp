@@ -225,10 +225,11 @@ Result<BodyImporter::Values> BodyImporter::allocate(const llvm::AllocaInst &sour
 
 Result<BodyImporter::Values> BodyImporter::access(const Instruction &source, Operands operands) {
   const auto *load = llvm::dyn_cast<llvm::LoadInst>(&source);
+  const auto *store = llvm::dyn_cast<llvm::StoreInst>(&source);
+  const llvm::Align alignment = load != nullptr ? load->getAlign() : store->getAlign();
   Details details = detailsOf(source);
-  details.ordering = orderingOf(
-      load != nullptr ? load->getOrdering() : llvm::cast<llvm::StoreInst>(source).getOrdering());
-  const Parts parts = LOCKSTEP_TRY(module_.parts(llvm::getLoadStoreType(&source)));
+  details.ordering = orderingOf(load != nullptr ? load->getOrdering() : store->getOrdering());
+  const Parts parts = LOCKSTEP_TRY(module_.parts(source.getAccessType()));
   if (source.isAtomic() && parts.size() != 1) {
     return unsupported("an atomic access to a vector of pointers");
   }
@@ -238,8 +239,7 @@ Result<BodyImporter::Values> BodyImporter::access(const Instruction &source, Ope
     if (part.offset != 0) {
       pointer = builder_.ptrAdd(pointer, builder_.constant(kI64, part.offset));
     }
-    details.alignment =
-        accessAlignment(llvm::commonAlignment(llvm::getLoadStoreAlignment(&source), part.offset));
+    details.alignment = accessAlignment(llvm::commonAlignment(alignment, part.offset));
     if (load != nullptr) {
       const Op op = source.isAtomic() ? Op::AtomicLoad : Op::Load;
       results.push_back(builder_.emit(op, {pointer}, details, part.type));

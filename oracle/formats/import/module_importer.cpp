@@ -82,7 +82,7 @@ std::optional<uint32_t> pinnedNumberOf(const llvm::GlobalVariable &variable) {
         use.getOperandNo() + 1 != access->getNumOperands()) {
       return false;
     }
-    const Type type = ModuleImporter::type(llvm::getLoadStoreType(access)).value_or(kVoid);
+    const Type type = ModuleImporter::type(access->getAccessType()).value_or(kVoid);
     return type == kI64 || type == kPtr;
   };
   llvm::StringRef name = variable.getName();

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "oracle/llvm/spelled.h"
+
 #include <lockstep/module.h>
 #include <lockstep/result.h>
 
@@ -20,13 +22,6 @@ namespace lockstep::oracle {
 
 /// The source line of an instruction or function, or 0.
 using LineFinder = std::function<uint32_t(const llvm::Value &)>;
-
-/// A type or value as LLVM writes it.
-template <typename Printable> std::string spelled(const Printable &printable) {
-  std::string text;
-  llvm::raw_string_ostream(text) << printable;
-  return text;
-}
 
 inline std::unexpected<Error> unsupported(std::string_view what) {
   return fail(fmt::format("{} is not supported", what));
