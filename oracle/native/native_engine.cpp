@@ -1,7 +1,6 @@
 #include "oracle/native/native_engine.h"
 
 #include "backend/builder/replay.h"
-#include "backend/ir/body.h"
 #include "backend/ir/try.h"
 #include "backend/opt/passes.h"
 #include "oracle/engine/in_process.h"
@@ -163,10 +162,8 @@ private:
     StepCounter steps(request);
     Module built = LOCKSTEP_TRY(replayThroughBuilder(module, options_, steps));
     LOCKSTEP_TRY(verify(built));
-    for (const FunctionId function : ir::functionsOf(built)) {
-      if (options_.optimize && built.isDefined(function)) {
-        LOCKSTEP_TRY(opt::optimize(built, function, steps.gate(), true));
-      }
+    if (options_.optimize) {
+      LOCKSTEP_TRY(opt::optimize(built, steps.gate(), /*verifyEach=*/true));
     }
     return built;
   }
