@@ -12,8 +12,13 @@
 #include <lockstep/compile.h>
 
 #include <benchmark/benchmark.h>
+#include <malloc.h>
 
 #include <array>
+#include <ctime>
+#include <fstream>
+#include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -102,11 +107,62 @@ void encode(benchmark::State &state, Flow flow) {
   measure(state, [&] { return x64::CodeBuffer().encode(machine, allocation).value(); });
 }
 
+Code compiled(const Module &module) { return compile(built(module), {.verify = false}).value(); }
+
 /// From the builder to callable code, and the freeing of that.
 void whole(benchmark::State &state, Flow flow) {
   const Module module = source(state, flow);
-  const CompileOptions options{.verify = false};
-  measure(state, [&] { return compile(built(module), options).value(); });
+  measure(state, [&] { return compiled(module); });
+}
+
+/// A figure of the process's status, such as "VmRSS:".
+double statusInKiB(std::string_view field) {
+  std::ifstream status("/proc/self/status");
+  for (std::string word; status >> word && word != field;) {
+  }
+  double value = 0;
+  status >> value;
+  return value;
+}
+
+struct Cost {
+  double time = 0;
+  /// By which the resident size rose at its peak.
+  double memoryInKiB = 0;
+};
+
+/// The heap first hands back its spare pages, which would serve a small function and not a large.
+Cost costOfCompiling(const Module &module) {
+  constexpr std::string_view kResetPeak = "5";
+  malloc_trim(0);
+  std::ofstream("/proc/self/clear_refs") << kResetPeak;
+  const double resident = statusInKiB("VmRSS:");
+  const std::clock_t start = std::clock();
+  benchmark::DoNotOptimize(compiled(module));
+  const auto time = static_cast<double>(std::clock() - start);
+  return {time, statusInKiB("VmHWM:") - resident};
+}
+
+/// By what factor time and memory grow with ten times the instructions. The sizes take turns, and
+/// do the same amount of work in each, so that the machine's load strikes both alike.
+void growth(benchmark::State &state, Flow flow) {
+  constexpr int kFactor = 10;
+  const Module small = source(state, flow);
+  const Module large = samples::makeWorkload(flow, state.range(0) * kFactor).value();
+  Cost smallTotal;
+  Cost largeTotal;
+  const auto add = [](Cost &total, const Cost &cost) {
+    total = {total.time + cost.time, total.memoryInKiB + cost.memoryInKiB};
+  };
+  for ([[maybe_unused]] const auto iteration : state) {
+    for (int repeat = 0; repeat < kFactor; ++repeat) {
+      add(smallTotal, costOfCompiling(small));
+    }
+    add(largeTotal, costOfCompiling(large));
+  }
+  state.counters["time"] = kFactor * largeTotal.time / smallTotal.time;
+  state.counters["memory"] = kFactor * largeTotal.memoryInKiB / smallTotal.memoryInKiB;
+  state.counters["large_KiB"] = {largeTotal.memoryInKiB, benchmark::Counter::kAvgIterations};
 }
 
 void sizes(benchmark::internal::Benchmark *benchmark) {
@@ -129,6 +185,15 @@ STAGE_BENCHMARKS(select);
 STAGE_BENCHMARKS(allocate);
 STAGE_BENCHMARKS(encode);
 STAGE_BENCHMARKS(whole);
+
+void growthSetUp(benchmark::internal::Benchmark *benchmark) {
+  constexpr int kSmallSize = 10'000;
+  constexpr int kTurns = 10;
+  benchmark->Arg(kSmallSize)->Iterations(kTurns)->Unit(benchmark::kMillisecond);
+}
+
+BENCHMARK_CAPTURE(growth, straight, Flow::Straight)->Apply(growthSetUp);
+BENCHMARK_CAPTURE(growth, branchy, Flow::Branchy)->Apply(growthSetUp);
 
 } // namespace
 } // namespace lockstep
