@@ -2,6 +2,7 @@
 
 #include "backend/ir/body.h"
 #include "backend/ir/cfg.h"
+#include "backend/ir/layout_order.h"
 #include "backend/ir/scratch.h"
 #include "backend/ir/try.h"
 
@@ -26,13 +27,10 @@ public:
       blocks_[block.index] =
           block == source_.entry() ? builder_.entryBlock() : builder_.createBlock();
     }
-    if (source_.layout().size() == 1) {
-      replayBlock(source_.entry());
-      return builder_.finish();
-    }
-    const ir::Cfg cfg(source_);
-    for (const Block block : cfg.definitionOrder()) {
-      replayBlock(block);
+    if (ir::isLaidOutForwards(source_)) {
+      replayBlocks(source_.layout());
+    } else {
+      replayBlocks(ir::Cfg(source_).definitionOrder());
     }
     for (const Value phi : phis_) {
       for (size_t index = 0; index < source_.operands(phi).size(); ++index) {
@@ -44,6 +42,12 @@ public:
   }
 
 private:
+  void replayBlocks(std::span<const Block> order) {
+    for (const Block block : order) {
+      replayBlock(block);
+    }
+  }
+
   void replayBlock(Block block) {
     builder_.setBlock(blocks_[block.index]);
     for (const Value value : source_.instructions(block)) {

@@ -12,8 +12,36 @@ Variable Variables::create(Type type) {
   return Variable{static_cast<uint32_t>(types_.size() - 1)};
 }
 
+Variables::Binding &Variables::placeOf(Variable variable, Block block) {
+  const size_t mask = bindings_.size() - 1;
+  for (size_t index = ir::mixHash(ir::mixHash(0, variable.index), block.index);; ++index) {
+    Binding &binding = bindings_[index & mask];
+    if (!binding.block || (binding.block == block && binding.variable == variable)) {
+      return binding;
+    }
+  }
+}
+
+Value &Variables::latest(Variable variable, Block block) {
+  constexpr size_t kFirstSize = 64;
+  if (bindingCount_ * 2 >= bindings_.size()) {
+    const size_t size = std::max(kFirstSize, bindings_.size() * 2);
+    for (const Binding &old : std::exchange(bindings_, std::vector<Binding>(size))) {
+      if (old.block) {
+        placeOf(old.variable, old.block) = old;
+      }
+    }
+  }
+  Binding &binding = placeOf(variable, block);
+  if (!binding.block) {
+    binding = {variable, block};
+    ++bindingCount_;
+  }
+  return binding.value;
+}
+
 Value Variables::get(Variable variable, Block block) {
-  Value &value = latest_[key(variable, block)];
+  Value &value = latest(variable, block);
   if (value) {
     return value;
   }
@@ -30,7 +58,7 @@ Value Variables::get(Variable variable, Block block) {
 Value Variables::valueAtEnd(Variable variable, Block block, const ir::Cfg &cfg) {
   Block source = block;
   while (cfg.isReachable(source) && cfg.predecessors(source).size() == 1 &&
-         !latest_.contains(key(variable, source))) {
+         !latest(variable, source)) {
     source = cfg.predecessors(source).front();
   }
   const Value value = get(variable, source);
@@ -41,10 +69,12 @@ Value Variables::valueAtEnd(Variable variable, Block block, const ir::Cfg &cfg) 
 }
 
 void Variables::resolve() {
-  if (phis_.empty()) {
-    return;
+  if (!phis_.empty()) {
+    resolve(ir::Cfg(body_));
   }
-  const ir::Cfg cfg(body_);
+}
+
+void Variables::resolve(const ir::Cfg &cfg) {
   // Filling one phi may open others, which join the list.
   size_t filled = 0;
   while (filled < phis_.size()) {

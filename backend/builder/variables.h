@@ -6,8 +6,6 @@
 #include <lockstep/builder.h>
 
 #include <cstdint>
-#include <memory_resource>
-#include <unordered_map>
 #include <vector>
 
 namespace lockstep::builder {
@@ -29,10 +27,11 @@ public:
   }
   /// Both act at what is, so far, the end of the block.
   Value get(Variable variable, Block block);
-  void set(Variable variable, Block block, Value value) { latest_[key(variable, block)] = value; }
+  void set(Variable variable, Block block, Value value) { latest(variable, block) = value; }
 
   /// Fills the phis and removes those that merge one value. Every block must have ended.
   void resolve();
+  void resolve(const ir::Cfg &cfg);
 
 private:
   struct OpenPhi {
@@ -40,16 +39,23 @@ private:
     Variable variable;
   };
 
-  static uint64_t key(Variable variable, Block block) {
-    return uint64_t{variable.index} << 32U | block.index;
-  }
+  struct Binding {
+    Variable variable;
+    Block block;
+    Value value;
+  };
+
+  /// No value until the block reads or writes the variable. The next call may move it.
+  Value &latest(Variable variable, Block block);
+  Binding &placeOf(Variable variable, Block block);
   Value valueAtEnd(Variable variable, Block block, const ir::Cfg &cfg);
   void removeTrivialPhis(const ir::Cfg &cfg);
 
   ir::Body &body_;
   std::vector<Type> types_;
-  std::pmr::monotonic_buffer_resource entries_{std::pmr::new_delete_resource()};
-  std::pmr::unordered_map<uint64_t, Value> latest_{&entries_};
+  /// An open-addressed table, at most half full.
+  std::vector<Binding> bindings_;
+  size_t bindingCount_ = 0;
   std::vector<OpenPhi> phis_;
 };
 

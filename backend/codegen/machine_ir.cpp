@@ -4,11 +4,6 @@
 
 namespace lockstep::codegen {
 
-VReg MachineFunction::addVReg(const VRegInfo &info) {
-  vregs.push_back(info);
-  return VReg{static_cast<uint32_t>(vregs.size() - 1)};
-}
-
 Label MachineFunction::addLabel() {
   labels_.emplace_back();
   return Label{static_cast<uint32_t>(labels_.size() - 1)};
@@ -60,6 +55,8 @@ void MachineFunction::appendOperand(const Operand &operand) {
   added.assigned = operand.assigned;
   Instruction &instruction = instructions.back();
   ++instruction.operandCount;
+  instruction.resultCount += isDef(operand.role) ? 1 : 0;
+  instruction.roles |= anyOf(operand.role);
   instruction.hasFixedOperand |= operand.fixed != kNoRegister;
 }
 

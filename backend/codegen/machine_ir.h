@@ -7,6 +7,7 @@
 
 #include <cstdint>
 #include <span>
+#include <utility>
 
 // Machine IR is in SSA form, with block parameters for phis. Its blocks stand in an order in which
 // each but the first follows one of its predecessors, and each definition comes before its uses.
@@ -79,6 +80,11 @@ struct Operand {
   VReg vreg() const { return VReg{index}; }
 };
 
+using RoleSet = uint16_t;
+template <typename... Roles> constexpr RoleSet anyOf(Roles... roles) {
+  return static_cast<RoleSet>(((1U << std::to_underlying(roles)) | ...));
+}
+
 /// The base and index registers of an address are the last operands, in that order.
 struct Instruction {
   uint16_t opcode = 0;
@@ -89,8 +95,14 @@ struct Instruction {
   uint32_t firstOperand = 0;
   uint32_t operandCount = 0;
   bool hasFixedOperand = false;
+  /// Not of a label, which may have more.
+  uint8_t resultCount = 0;
+  /// Those of its operands, which lets the allocator pass over most of its steps.
+  RoleSet roles = 0;
   Memory memory;
   int64_t immediate = 0;
+
+  bool has(RoleSet any) const { return (roles & any) != 0; }
 };
 
 /// An operand as it is handed to `MachineFunction::append`.
@@ -133,7 +145,10 @@ class MachineFunction {
 public:
   explicit MachineFunction(const Target &target) : target(target) {}
 
-  VReg addVReg(const VRegInfo &info);
+  VReg addVReg(const VRegInfo &info) {
+    vregs.push_back(info);
+    return VReg{static_cast<uint32_t>(vregs.size() - 1)};
+  }
   Label addLabel();
   /// The registers among the arguments take their roles from the opcode table. A `result`
   /// goes before them all.

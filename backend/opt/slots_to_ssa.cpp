@@ -25,7 +25,9 @@ public:
       }
     }
     replacements_.apply();
-    variables_.resolve();
+    if (unit_.hasBranches()) {
+      variables_.resolve(unit_.cfg());
+    }
     unit_.mayHaveDeadCode = true;
   }
 

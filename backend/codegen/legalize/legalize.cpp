@@ -3,6 +3,7 @@
 #include "backend/codegen/legalize/lower.h"
 #include "backend/codegen/legalize/selected.h"
 #include "backend/ir/cfg.h"
+#include "backend/ir/layout_order.h"
 
 #include <algorithm>
 #include <span>
@@ -11,25 +12,6 @@
 namespace lockstep::codegen {
 namespace legalizer {
 namespace {
-
-/// Whether each block is entered from an earlier one. That is usual, and proves them all reachable
-/// without building a graph.
-bool isLaidOutForwards(const ir::Body &body) {
-  if (body.layout().size() == 1) {
-    return true;
-  }
-  ScratchVector<bool> entered(body.blockCount());
-  entered[body.entry().index] = true;
-  for (const Block block : body.layout()) {
-    if (!entered[block.index]) {
-      return false;
-    }
-    for (const Block successor : body.successors(block)) {
-      entered[successor.index] = true;
-    }
-  }
-  return true;
-}
 
 /// Empties each block and fills it again, keeping the instructions that are selected. Blocks go in
 /// reverse post-order, so only phis can use a value that has not been rewritten yet.
@@ -198,7 +180,7 @@ void legalizeFunction(Context &context, FunctionId function) {
     return;
   }
   ir::Body &body = module.body(function);
-  if (!isLaidOutForwards(body)) {
+  if (!ir::isLaidOutForwards(body)) {
     ir::removeUnreachableBlocks(body);
   }
   if (!hasLegalSignature || !isAllSelected(body, context.target())) {

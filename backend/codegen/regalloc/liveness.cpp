@@ -21,10 +21,11 @@ public:
   };
 
   Walk(const MachineFunction &function, const Loops &loops)
-      : function_(function), loops_(loops), visitor_(function.blockCount()) {
-    blockAt_.reserve(function.instructions.size());
+      : function_(function), loops_(loops), blockAt_(function.instructions.size()),
+        visitor_(function.blockCount()) {
     for (uint32_t block = 0; block < function.blockCount(); ++block) {
-      blockAt_.resize(function.blocks[block].last + 1, block);
+      const MachineBlock &range = function.blocks[block];
+      std::fill(blockAt_.begin() + range.first, blockAt_.begin() + range.last + 1, block);
     }
     facts_.reserve(function.instructions.size());
   }

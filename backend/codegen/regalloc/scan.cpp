@@ -51,10 +51,16 @@ Allocation Scan::run() {
     }
     exits_[block] = registers_;
   }
+  bool revised = false;
   for (const Loop &loop : loops_.all()) {
-    spillAroundLoop(loop);
+    revised |= spillAroundLoop(loop);
   }
   for (uint32_t block = 1; block < function_.blockCount(); ++block) {
+    // With one way in, a block took over every live register as it was.
+    if (!revised && function_.predecessors(block).size() == 1 &&
+        function_.parameters(block).empty()) {
+      continue;
+    }
     visitBlock(block);
     for (const uint32_t predecessor : function_.predecessors(block)) {
       resolveEdge(predecessor);

@@ -120,11 +120,13 @@ private:
   bool readsFromHome(const Operand &operand);
   void placeEarlyResults(std::span<Operand> operands, RegisterSet clobbered);
   RegisterSet releaseUses(std::span<const Operand> operands);
+  void placeSoleResult(Operand &result, RegisterSet freed);
   void placeResults(std::span<Operand> operands, RegisterSet freed);
 
   // scan_blocks.cpp
   void visitBlock(uint32_t block);
   void enterBlock();
+  void inheritRegisters(uint32_t predecessor);
   uint32_t likeliestPredecessor() const;
   bool isWorthKeeping(VReg value, Register reg);
   void placeParameters(uint32_t predecessor);
@@ -133,7 +135,7 @@ private:
   void preload(VReg value, RegisterSet wanted, RegisterSet &spare);
 
   // scan_edges.cpp
-  void spillAroundLoop(const Loop &loop);
+  bool spillAroundLoop(const Loop &loop);
   void resolveEdge(uint32_t predecessor);
 
   // scan_spills.cpp

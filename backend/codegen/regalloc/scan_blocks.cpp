@@ -32,17 +32,8 @@ void Scan::enterBlock() {
     return;
   }
 
-  for (const Register reg : RegistersIn{registers_.occupied}) {
-    release(reg);
-  }
   const uint32_t predecessor = likeliestPredecessor();
-  const RegisterFile &inherited = exits_[predecessor];
-  for (const Register reg : RegistersIn{inherited.occupied}) {
-    const VReg value = inherited.holder[reg];
-    if (isLiveIn(value) && isWorthKeeping(value, reg)) {
-      assign(reg, value);
-    }
-  }
+  inheritRegisters(predecessor);
   placeParameters(predecessor);
 
   awaited_ = 0;
@@ -56,6 +47,25 @@ void Scan::enterBlock() {
   for (const Register reg : RegistersIn{atHeader.occupied}) {
     if (liveness_.lifetime(atHeader.holder[reg]).definition == loop_->first) {
       awaited_ |= only(reg);
+    }
+  }
+}
+
+void Scan::inheritRegisters(uint32_t predecessor) {
+  const bool joins = function_.predecessors(block_).size() > 1;
+  const auto stays = [&](VReg value, Register reg) {
+    return isLiveIn(value) && (!joins || isWorthKeeping(value, reg));
+  };
+  const bool fallsThrough = predecessor == block_ - 1;
+  for (const Register reg : RegistersIn{registers_.occupied}) {
+    if (!fallsThrough || !stays(registers_.holder[reg], reg)) {
+      release(reg);
+    }
+  }
+  const RegisterFile &inherited = exits_[predecessor];
+  for (const Register reg : RegistersIn{fallsThrough ? 0 : inherited.occupied}) {
+    if (stays(inherited.holder[reg], reg)) {
+      assign(reg, inherited.holder[reg]);
     }
   }
 }
@@ -81,7 +91,7 @@ bool Scan::isWorthKeeping(VReg value, Register reg) {
     return block < block_ && function_.blocks[block].weight != kColdWeight &&
            !exits_[block].holds(reg, value) && exits_[block].find(value) == kNoRegister;
   };
-  return predecessors.size() == 1 || std::ranges::none_of(predecessors, lacksIt) ||
+  return std::ranges::none_of(predecessors, lacksIt) ||
          nextUse(value) <= function_.blocks[block_].last ||
          (loop_ != nullptr && liveness_.isUsedIn(value, *loop_));
 }

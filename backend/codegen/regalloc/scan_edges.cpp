@@ -13,12 +13,13 @@ constexpr uint32_t kDeepestLoop = 8;
 } // namespace
 
 /// A value that a loop evicts and never uses would be loaded again for each round. It is taken out
-/// of the registers for the whole loop instead.
-void Scan::spillAroundLoop(const Loop &loop) {
+/// of the registers for the whole loop instead. Returns whether there was any.
+bool Scan::spillAroundLoop(const Loop &loop) {
   if (loop.depth > kDeepestLoop) {
-    return;
+    return false;
   }
-  for (const Register reg : RegistersIn{entries_[loop.header].occupied}) {
+  const RegisterSet occupied = entries_[loop.header].occupied;
+  for (const Register reg : RegistersIn{occupied}) {
     const VReg value = entries_[loop.header].holder[reg];
     const auto losesIt = [&](uint32_t block) {
       return block >= loop.header && !exits_[block].holds(reg, value);
@@ -40,6 +41,7 @@ void Scan::spillAroundLoop(const Loop &loop) {
       state(value).evictionWeight = std::numeric_limits<Weight>::max();
     }
   }
+  return entries_[loop.header].occupied != occupied;
 }
 
 void Scan::resolveEdge(uint32_t predecessor) {

@@ -7,6 +7,10 @@
 namespace lockstep::codegen {
 namespace {
 
+/// Block arguments are left to the moves on the edge.
+constexpr RoleSet kRegisterRoles =
+    anyOf(Role::Use, Role::UseOrMemory, Role::Def, Role::TiedDef, Role::EarlyDef);
+
 /// A use that any register of its class will serve.
 bool isFreeUse(const Operand &operand) {
   return (operand.role == Role::Use || operand.role == Role::UseOrMemory) &&
@@ -32,16 +36,25 @@ void Scan::allocateInstruction() {
   if (instruction.hasFixedOperand || clobbered != 0) {
     clobbered = placeFixed(operands, clobbered);
   }
+  if (!instruction.has(kRegisterRoles) && clobbered == 0) {
+    return;
+  }
   if (info.has(kCommutes) && isFreeUse(operands[2])) {
     commute(operands);
   }
   placeUses(operands);
-  placeEarlyResults(operands, clobbered);
+  if (instruction.has(anyOf(Role::TiedDef, Role::EarlyDef))) {
+    placeEarlyResults(operands, clobbered);
+  }
   const RegisterSet freed = releaseUses(operands);
   for (const Register reg : RegistersIn{clobbered & registers_.occupied}) {
     evict(reg);
   }
-  placeResults(operands, freed);
+  if (instruction.resultCount == 1 && isDef(operands[0].role)) {
+    placeSoleResult(operands[0], freed);
+  } else if (instruction.resultCount != 0) {
+    placeResults(operands, freed);
+  }
 }
 
 /// Copies values to the registers that the instruction insists on, and moves others out of its
@@ -194,6 +207,13 @@ RegisterSet Scan::releaseUses(std::span<const Operand> operands) {
     }
   }
   return freed;
+}
+
+void Scan::placeSoleResult(Operand &result, RegisterSet freed) {
+  define(result, result.assigned != kNoRegister ? result.assigned : take(result.vreg(), 0, freed));
+  if (!survives(result.vreg())) {
+    release(result.assigned);
+  }
 }
 
 void Scan::placeResults(std::span<Operand> operands, RegisterSet freed) {

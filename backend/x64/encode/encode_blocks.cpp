@@ -184,7 +184,9 @@ void Encoder::encodeContents(uint32_t block) {
     }
     instruction_ = &function_.instructions[position_];
     operands_ = function_.operandsAt(position_);
-    encodeInstruction();
+    if (!encodeOnRegisters()) {
+      encodeInstruction();
+    }
   }
 }
 

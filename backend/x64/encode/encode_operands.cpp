@@ -111,7 +111,7 @@ void Encoder::encodeMove(const Move &move) {
     if (isVector) {
       movaps(xmmOf(reg), xmmOf(move.from.reg()));
     } else {
-      mov(general(reg, kQword), general(move.from.reg(), kQword));
+      moveRegister(reg, move.from.reg());
     }
     return;
   }

@@ -82,6 +82,9 @@ private:
     bool isShort;
   };
 
+  /// As the hardware numbers them.
+  enum class Arithmetic : uint8_t { Add, Or, AddCarry, SubBorrow, And, Sub, Xor, Compare };
+
   using Combiner = void (CodeGenerator::*)(const Xbyak::Operand &, const Xbyak::Operand &);
 
   /// The first byte of a two-byte opcode.
@@ -148,6 +151,12 @@ private:
   void loadVector(const Xbyak::Xmm &to, const Xbyak::Address &from, unsigned size);
   void storeVector(const Xbyak::Address &to, const Xbyak::Xmm &from, unsigned size);
   bool areFlagsLive() const;
+
+  // encode_registers.cpp
+  void encodeBetween(uint8_t opcode, unsigned size, Register rm, Register reg);
+  void moveRegister(Register to, Register from);
+  bool encodeOnRegisters(Arithmetic operation, size_t source);
+  bool encodeOnRegisters();
 
   // encode_instructions.cpp
   void encodeInstruction();

@@ -65,9 +65,9 @@ VReg Selector::selectInteger() {
 std::pair<Value, Value> Selector::commutedOperands(unsigned size) const {
   const Value left = operand(0);
   const Value right = operand(1);
-  const bool rightFolds = immediateOf(right) || canFoldLoad(right, size);
-  const bool leftFolds = body_.isConstant(left) || canFoldLoad(left, size);
-  const bool swap = ir::info(body_.op(current_)).has(ir::kCommutative) && leftFolds && !rightFolds;
+  const bool swap = ir::info(body_.op(current_)).has(ir::kCommutative) &&
+                    (body_.isConstant(left) || canFoldLoad(left, size)) && !immediateOf(right) &&
+                    !canFoldLoad(right, size);
   return swap ? std::pair(right, left) : std::pair(left, right);
 }
 
