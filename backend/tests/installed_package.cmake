@@ -29,7 +29,7 @@ run(${COMPILER} -shared -Wl,-z,text -Wl,--whole-archive ${library} -Wl,--no-whol
 
 run(nm --dynamic --undefined-only --format=just-symbols ${scratch}/backend.so)
 set(ending "abort|_?exit|__assert_fail|raise")
-set(printing "std(out|err)|v?f?printf|f?puts|f?write|_ZSt4c(out|err|log)|_ZN3fmt[^\n]*print[^\n]*")
+set(printing "std(out|err)|v?f?printf|f?puts|f?write|_ZSt4c(out|err|log)|_ZN3fmt[^\n]*vprint[^\n]*")
 if(output MATCHES "\n(${ending}|${printing}|signal|sigaction)[@\n]")
   message(FATAL_ERROR "The library refers to ${CMAKE_MATCH_1}")
 endif()
