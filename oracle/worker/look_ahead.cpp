@@ -14,8 +14,9 @@ namespace {
 using Step = std::expected<void, Failure>;
 
 constexpr size_t kParts = 4;
-/// To pass it costs only time, as each case then gets its own limit.
-constexpr double kBundledSecondsPerInstruction = 5e-4;
+/// About twice what `gcc -O2` takes. To pass it costs only time, as each case then gets its own
+/// limit.
+constexpr double kBundledSecondsPerInstruction = 2e-3;
 
 bool declaresFunctions(const Case &subject) {
   for (const FunctionId function : ir::functionsOf(subject.module)) {

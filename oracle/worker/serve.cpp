@@ -22,7 +22,7 @@ namespace {
 // A bundle ends at the first of these. Beyond them, starting the compiler is a small part of its
 // cost.
 constexpr size_t kBundleCases = 64;
-constexpr size_t kBundleInstructions = 8000;
+constexpr size_t kBundleInstructions = 4000;
 constexpr size_t kBundleCalls = 40000;
 
 bool enginesDisagree(const Verdict &verdict) {
