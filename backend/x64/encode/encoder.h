@@ -6,6 +6,10 @@
 #include "backend/x64/encode/code_buffer.h"
 #include "backend/x64/opcodes.h"
 
+// Without this, Xbyak has assertions and a warning, and the library must neither abort nor print.
+#ifndef NDEBUG
+#define NDEBUG
+#endif
 #include <xbyak/xbyak.h>
 
 #include <cstdint>
