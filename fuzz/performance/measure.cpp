@@ -41,7 +41,6 @@ FindingKind findingFor(Failure::Kind kind) {
   case Failure::Kind::RunHang:
     return FindingKind::RunHang;
   default:
-    // Refusing a case that it has already compiled is a fault too.
     return FindingKind::CompilerCrash;
   }
 }
@@ -62,6 +61,14 @@ struct Entrant {
     runTimes.push_back(LOCKSTEP_TRY(stopwatch.timeRunning()));
     return {};
   }
+
+  void record(const Failure &failure) const {
+    if (failure.kind == Failure::Kind::Unsupported) {
+      verdict->unsupported = failure.message;
+    } else {
+      verdict->disagreements.push_back({.kind = findingFor(failure.kind), .got = failure.message});
+    }
+  }
 };
 
 /// An engine that fails meanwhile has that added to its verdict.
@@ -81,8 +88,7 @@ std::vector<Figures> timeEngines(const oracle::Case &subject,
         continue;
       }
       if (const auto turn = entrant.takeTurn(); !turn) {
-        entrant.verdict->disagreements.push_back(
-            {.kind = findingFor(turn.error().kind), .got = turn.error().message});
+        entrant.record(turn.error());
       }
     }
   }

@@ -126,6 +126,10 @@ std::string formatBenchTables(const BenchRun &run) {
                 ? "\n"
                 : fmt::format(" A ratio above 1 means more than {}.\n", run.engines.front());
   }
+  if (std::ranges::count(run.results, 0, &BenchResult::codeBytes) != 0) {
+    text += "An engine with no code size runs outside: its run time includes resetting the globals "
+            "and writing them out.\n";
+  }
   for (const BenchFailure &failure : run.failures) {
     text += fmt::format("{}: {}: {}\n", failure.program, failure.engine, failure.message);
   }

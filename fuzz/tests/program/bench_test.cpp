@@ -165,9 +165,11 @@ TEST_F(Bench, DoesNotTimeAnEngineThatIsWrongOrCrashes) {
 }
 
 TEST_F(Bench, DoesNotPassAnEngineThatCanRunNothing) {
-  const Ended ended = bench({"shift.lir", "-e", "native", "-e", "faulty:unsupported=ret"});
-  EXPECT_EQ(ended.status, 2);
-  EXPECT_THAT(ended.err, HasSubstr("could run nothing"));
+  for (const std::string engine : {"faulty:unsupported=ret", "native:interpret"}) {
+    const Ended ended = bench({"shift.lir", "-e", "native", "-e", engine});
+    EXPECT_EQ(ended.status, 2) << engine;
+    EXPECT_THAT(ended.err, HasSubstr(engine + "' could run nothing"));
+  }
 }
 
 TEST_F(Bench, ExitsWithOneOnlyWhenSlowerThanTheBaseline) {
