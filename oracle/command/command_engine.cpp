@@ -3,6 +3,7 @@
 #include "backend/ir/try.h"
 #include "oracle/command/command_artifact.h"
 #include "oracle/command/command_repro.h"
+#include "oracle/command/tool_server.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
@@ -120,7 +121,7 @@ std::expected<void, Failure> CommandEngine::runStep(const Command &command, cons
   ToolServer *server = nullptr;
   if (const Command library = toolchain_.expand({toolchain_.file().serverLibrary}, work);
       !library.empty()) {
-    server = &servers_.try_emplace(arguments.front(), library.front()).first->second;
+    server = &ToolServer::of(arguments.front(), library.front());
   }
   const Completion completion = runToEnd(arguments, work, build.limits, takeLine, server);
   if (!completion.ending.succeeded()) {

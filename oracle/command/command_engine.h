@@ -1,7 +1,6 @@
 #pragma once
 
 #include "oracle/command/driven_module.h"
-#include "oracle/command/tool_server.h"
 #include "oracle/command/toolchain.h"
 #include "oracle/engine/engine.h"
 
@@ -67,8 +66,6 @@ private:
 
   Toolchain toolchain_;
   EngineInfo info_;
-  /// By program.
-  std::map<std::string, ToolServer> servers_;
   std::map<const Case *, std::unique_ptr<Artifact>> prepared_;
 };
 

@@ -28,11 +28,12 @@ std::span<const LlvmTarget> llvmTargets() {
        .emulator = "qemu-riscv64",
        .cannot = "variadic,f16",
        .oldDataLayout = "e-m:e-p:64:64-i64:64-i128:128-n64-S128"},
+      // Under QEMU 7.2 a loop of `lqarx` and `stqcx.` never ends.
       {.name = "powerpc64le",
        .triple = "powerpc64le-unknown-linux-gnu",
        .cpu = "pwr8",
        .emulator = "qemu-ppc64le",
-       .cannot = "variadic,f16",
+       .cannot = "variadic,f16,atomicrmw:65-128,cmpxchg:65-128",
        .oldDataLayout = "e-m:e-i64:64-n32:64-S128-v256:256:256-v512:512:512"},
       // Before release 6, a NaN that IEEE 754 calls quiet is signalling on MIPS, and the reverse.
       {.name = "mips64el",

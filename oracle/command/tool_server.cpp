@@ -8,19 +8,27 @@
 
 #include <array>
 #include <csignal>
+#include <map>
 #include <span>
 
 namespace lockstep::oracle {
 namespace {
 
-/// A report tries many engines once each, and keeping all their tools would only take memory.
+/// A report tries each release once. Keeping all their tools would count against a worker's memory.
 constexpr unsigned kLoadingUse = 2;
+constexpr unsigned kMostLoaded = 6;
 
 } // namespace
 
+ToolServer &ToolServer::of(const std::string &program, const std::filesystem::path &library) {
+  static std::map<std::string, ToolServer> servers;
+  return servers.try_emplace(program, library).first->second;
+}
+
 std::optional<pid_t> ToolServer::start(const Command &command, const std::filesystem::path &folder,
                                        int output) {
-  if (++uses_ == kLoadingUse) {
+  static unsigned loaded = 0;
+  if (++uses_ == kLoadingUse && loaded++ < kMostLoaded) {
     load(command.front());
   }
   if (!socket_) {

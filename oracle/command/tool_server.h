@@ -15,7 +15,9 @@ namespace lockstep::oracle {
 /// Keeps one tool loaded, and runs commands in copies of it: see `runtime/fork_server.c`.
 class ToolServer {
 public:
-  /// `library` is the built `fork_server.c`.
+  /// The one that all engines of this process share. `library` is the built `fork_server.c`.
+  static ToolServer &of(const std::string &program, const std::filesystem::path &library);
+
   explicit ToolServer(std::filesystem::path library) : library_(std::move(library)) {}
   ToolServer(const ToolServer &) = delete;
   ToolServer(ToolServer &&) = delete;

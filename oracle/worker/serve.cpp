@@ -69,11 +69,14 @@ public:
     return {};
   }
 
+  bool isAsNew() const { return isAsNew_; }
+
 private:
   Result<Engine *> engineFor(const std::string &spec) {
     std::unique_ptr<Engine> &engine = engines_[spec];
     if (!engine) {
       engine = LOCKSTEP_TRY(setup_.registry->create(spec));
+      isAsNew_ = isAsNew_ && dynamic_cast<CommandEngine *>(engine.get()) != nullptr;
     }
     return engine.get();
   }
@@ -306,6 +309,8 @@ private:
   Logbook &logbook_;
   std::map<std::string, std::unique_ptr<Engine>> engines_;
   std::map<std::string, std::unique_ptr<Engine>> watched_;
+  /// Whether every compiler and all compiled code have run in other processes.
+  bool isAsNew_ = true;
   /// For the bundle in hand, by the number of the engine.
   std::map<uint32_t, LookAhead> lookAheads_;
   /// Of the case in hand.
@@ -317,7 +322,9 @@ private:
 void serveRequests(const WorkerSetup &setup, Logbook &logbook, const Channel &channel) {
   Server server(setup, logbook);
   while (const std::optional<std::string> request = channel.receive()) {
-    channel.send(server.reply(*request));
+    const std::string reply = server.reply(*request);
+    logbook.publish({.activity = server.isAsNew() ? Activity::Idle : Activity::Preparing});
+    channel.send(reply);
   }
 }
 

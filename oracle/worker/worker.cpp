@@ -40,6 +40,9 @@ std::string_view describeOverrun(Overrun overrun) {
   return {};
 }
 
+/// A worker whose engines are all commands cannot be damaged by them, and keeps their tools loaded.
+bool isAsNew(const Logbook &logbook) { return logbook.progress().activity == Activity::Idle; }
+
 } // namespace
 
 bool Worker::Death::inEngine() const {
@@ -181,14 +184,14 @@ std::vector<CheckedCase> Worker::check(uint64_t first, uint32_t count,
   }
   served_ += child_ ? static_cast<uint32_t>(cases.size()) : 0;
   // Wrong code may have damaged the process.
-  if (!cases.empty() && !cases.back().text.empty()) {
+  if (!cases.empty() && !cases.back().text.empty() && !isAsNew(logbook_)) {
     retire();
   }
   return cases;
 }
 
 Probe Worker::probe(const Case &subject, const std::string &engine, const ProbeOptions &options) {
-  if (options.freshWorker && served_ > 0) {
+  if (options.freshWorker && served_ > 0 && !isAsNew(logbook_)) {
     retire();
   }
   const ProbeRequest request{formatCase(subject), engine, options};
