@@ -134,7 +134,7 @@ public:
   Result<EngineFile> read(const toml::table &root) && {
     if (const Node *version = root.get("version");
         version != nullptr && version->value_exact<int64_t>() != kFormatVersion) {
-      return failAt(version->source(), "this Lockstep reads engine files of version 1");
+      return failAt(version->source(), "this Lockstep reads only `version = 1`, with no quotes");
     }
     LOCKSTEP_TRY(
         recordOf(root, {"version", "format", "run"},

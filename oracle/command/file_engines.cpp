@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringRef.h>
 
 namespace lockstep::oracle {
 namespace {
@@ -124,11 +125,12 @@ std::vector<EngineKind> fileEngineKinds() {
       kinds.push_back(builtInKind(path, text));
     }
   }
-  kinds.push_back({.name = "PATH.toml",
-                   .summary = "Any command-line compiler, as an engine file describes it",
-                   .options = "its own",
-                   .matches = [](std::string_view name) { return name.ends_with(kExtension); },
-                   .create = createFromPath});
+  kinds.push_back(
+      {.name = "PATH.toml",
+       .summary = "Any command-line compiler, as an engine file describes it",
+       .options = "its own",
+       .matches = [](llvm::StringRef name) { return name.ends_with_insensitive(kExtension); },
+       .create = createFromPath});
   return kinds;
 }
 

@@ -1,14 +1,15 @@
 #include "oracle/command/llvm_release.h"
 
 #include "backend/ir/try.h"
+#include "oracle/case/self_check.h"
 #include "oracle/command/placeholders.h"
 #include "oracle/engine/shell_word.h"
 #include "oracle/llvm/code_generator.h"
+#include "oracle/llvm/llvm_repro.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/StringExtras.h>
 #include <llvm/Config/llvm-config.h>
 #include <llvm/Support/Program.h>
 
@@ -146,7 +147,8 @@ std::string litLine(const EngineFile &file, const Command &command) {
   return line + "\n";
 }
 
-EngineFile::Export litTest(const EngineFile &file, bool runs) {
+EngineFile::Export litTest(const EngineFile &file, const ReproRequest &request) {
+  const bool runs = !request.failure || request.failure->kind > Failure::Kind::CompilerHang;
   std::vector<Command> commands = file.compile;
   if (runs) {
     commands.insert(commands.begin(), file.setup.begin(), file.setup.end());
@@ -157,6 +159,9 @@ EngineFile::Export litTest(const EngineFile &file, bool runs) {
   std::string header = "; RUN: mkdir -p %t\n";
   for (const Command &command : commands) {
     header += litLine(file, command);
+  }
+  if (runs && rightOutput(request.subject, makeSelfChecking(request.subject))) {
+    header.insert(header.size() - 1, " | diff %S/repro.out -");
   }
   return {.file = "test.ll", .pattern = escapeBraces(header) + "\n{text}"};
 }
@@ -234,7 +239,9 @@ EngineFile LlvmRelease::engineFile() const {
   return file;
 }
 
-EngineFile LlvmRelease::reproFile(bool withOpt, bool runs) const {
+EngineFile LlvmRelease::reproFile(const ReproRequest &request) const {
+  // The optimiser could hide a fault of the code generator.
+  const bool withOpt = !request.step.empty() || options.interprets;
   EngineFile file = engineFile();
   file.compile = {llcCommand(withOpt)};
   if (withOpt) {
@@ -249,7 +256,7 @@ EngineFile LlvmRelease::reproFile(bool withOpt, bool runs) const {
     file.compile.push_back(linkCommand());
     std::erase(file.compile.back(), "{cache}/driver.o");
   }
-  file.exported = litTest(file, runs);
+  file.exported = litTest(file, request);
   return file;
 }
 

@@ -2,6 +2,7 @@
 
 #include "oracle/command/engine_file.h"
 #include "oracle/command/llvm_targets.h"
+#include "oracle/engine/engine.h"
 #include "oracle/engine/engine_spec.h"
 #include "oracle/llvm/llvm_options.h"
 
@@ -38,7 +39,7 @@ struct LlvmRelease {
   Command linkCommand() const;
   EngineFile engineFile() const;
   /// For a program with its own `main`: stock commands, and a lit test that runs them.
-  EngineFile reproFile(bool withOpt, bool runs) const;
+  EngineFile reproFile(const ReproRequest &request) const;
 };
 
 /// The N of `llvm-N`, or 0 for any other name.

@@ -205,10 +205,7 @@ LlvmReleaseEngine::functionsThatDiffer(LlvmReleaseEngine &base, Bundle cases, do
 }
 
 std::vector<ReproFile> LlvmReleaseEngine::reproduce(const ReproRequest &request) const {
-  // The optimiser could hide a fault of the code generator.
-  const bool withOpt = !request.step.empty() || release_.options.interprets;
-  const bool runs = !request.failure || request.failure->kind > Failure::Kind::CompilerHang;
-  return reproduceWithCommands(request, toolchain(), release_.reproFile(withOpt, runs));
+  return reproduceWithCommands(request, toolchain(), release_.reproFile(request));
 }
 
 EngineKind llvmReleaseKind() {
