@@ -1,4 +1,5 @@
 #include "backend/ir/try.h"
+#include "fuzz/campaign/deadline.h"
 #include "fuzz/campaign/exit_status.h"
 #include "fuzz/campaign/summary_text.h"
 #include "fuzz/cli/campaign_options.h"
@@ -141,20 +142,22 @@ Result<std::string> judge(const BenchRun &baseline, BenchRun &run,
 }
 
 Result<int> bench(const Invocation &invocation) {
-  const BenchOptions options = LOCKSTEP_TRY(readOptions(invocation));
+  BenchOptions options = LOCKSTEP_TRY(readOptions(invocation));
   const FileSource programs(LOCKSTEP_TRY(readPrograms(invocation)));
   const std::optional<BenchRun> baseline = LOCKSTEP_TRY(readBaseline(invocation, options));
   const std::optional<fs::path> outFile = LOCKSTEP_TRY(prepareOutFile(invocation));
 
+  const Deadline deadline(std::nullopt);
+  options.shouldStop = [&] { return deadline.interrupted(); };
   const auto measureAll = [&] { return measure(*invocation.registry, programs, options); };
   BenchRun run = LOCKSTEP_TRY(measureAll());
   std::string verdict;
-  if (baseline && !run.results.empty()) {
+  if (baseline && !run.results.empty() && !deadline.interrupted()) {
     verdict = LOCKSTEP_TRY(judge(*baseline, run, measureAll));
   }
   requireEveryEngine(run);
-  // A run that timed nothing must not replace an earlier one.
-  if (outFile && !run.results.empty()) {
+  // A run that timed nothing, or was cut short, must not replace an earlier one.
+  if (outFile && !run.results.empty() && !deadline.interrupted()) {
     if (const Result<void> written = writeFile(*outFile, benchJson(run)); !written) {
       run.errors.push_back(written.error().message);
     }

@@ -179,6 +179,7 @@ Result<BenchRun> measure(const oracle::EngineRegistry &registry, const oracle::C
     setup.engines.push_back(specForTiming(spec));
   }
   const auto worker = LOCKSTEP_TRY(oracle::Worker::start(std::move(setup)));
+  worker->abandonWhen(options.shouldStop);
 
   BenchRun run{.version = versionLine(),
                .cpu = llvm::sys::getHostCPUName().str(),
@@ -190,8 +191,12 @@ Result<BenchRun> measure(const oracle::EngineRegistry &registry, const oracle::C
       options.onProgram(program);
     }
     figures.reset();
-    const oracle::CheckedCase checked = worker->check(position, 1).front();
-    addProgram(program, checked,
+    const std::vector<oracle::CheckedCase> checked = worker->check(position, 1);
+    if (checked.empty()) {
+      run.errors.push_back("interrupted in " + program);
+      break;
+    }
+    addProgram(program, checked.front(),
                oracle::wire::Reader(figures.records()).next<std::vector<Figures>>(), run);
   }
   return run;

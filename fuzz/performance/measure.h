@@ -22,6 +22,8 @@ struct BenchOptions {
   oracle::WorkerLimits limits;
   /// Told each program's name before its turn.
   std::function<void(const std::string &)> onProgram;
+  /// Once it says yes, the run ends with the programs that are finished.
+  std::function<bool()> shouldStop = [] { return false; };
 };
 
 /// The spec that is timed for one that was typed: without the checks that only a fuzzer wants.
