@@ -8,8 +8,9 @@
 namespace lockstep::fuzz {
 namespace {
 
-/// Where code and data land differs between runs but not between rounds, so no spread shows it.
-constexpr double kPlacementNoise = 0.25;
+/// Where code and data land, and what shares the core, differs between runs more than between
+/// rounds, so no spread shows it. One build's ratios were seen to move by this much on a busy host.
+constexpr double kPlacementNoise = 0.6;
 /// What else the machine is doing suits one engine more than another, on every program alike.
 constexpr double kSharedNoise = 0.10;
 constexpr double kSpreadsAllowed = 2;

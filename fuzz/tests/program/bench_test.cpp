@@ -7,6 +7,8 @@
 
 #include <gmock/gmock.h>
 
+#include <csignal>
+
 namespace lockstep::fuzz {
 namespace {
 
@@ -64,7 +66,7 @@ TEST(BenchBaseline, NamesTheProgramThatIsSlower) {
 
 TEST(BenchBaseline, SeesInTheMeanWhatIsNoiseInOneProgram) {
   const BenchRun before = runWithCompileTimes(std::vector<double>(12, 10));
-  const BenchRun after = runWithCompileTimes(std::vector<double>(12, 12));
+  const BenchRun after = runWithCompileTimes(std::vector<double>(12, 13));
   EXPECT_THAT(compareWithBaseline(before, after).slowdowns, ElementsAre(isSlowdownOf("")));
 }
 
@@ -75,7 +77,7 @@ TEST(BenchBaseline, ExcusesASlowerMachineAndAWideSpread) {
   }
   EXPECT_THAT(compareWithBaseline(runWithCompileTimes({10}), slowerMachine).slowdowns, IsEmpty());
   EXPECT_THAT(
-      compareWithBaseline(runWithCompileTimes({10}, 0.2), runWithCompileTimes({15}, 0.2)).slowdowns,
+      compareWithBaseline(runWithCompileTimes({10}, 0.2), runWithCompileTimes({18}, 0.2)).slowdowns,
       IsEmpty());
 }
 
@@ -179,6 +181,19 @@ TEST_F(Bench, ExitsWithOneOnlyWhenSlowerThanTheBaseline) {
   const Ended faster = benchAfter(1e6);
   EXPECT_EQ(faster.status, 0) << faster.err;
   EXPECT_THAT(faster.out, AllOf(HasSubstr("no slowdown"), Not(HasSubstr("slower:"))));
+}
+
+TEST_F(Bench, EndsOnCtrlCWithWhatItHas) {
+  folder.write("stuck.lir", caseWith("mul"));
+  const pid_t process = start({"bench", "shift.lir", "stuck.lir", "-e", "unruly:child=id", "--json",
+                               "--rounds", "1", "--hang-after", "1h", "--out", "out"});
+  ASSERT_TRUE(oracle::eventually([&] { return !folder.read("id").empty(); }));
+  kill(process, SIGINT);
+  const Ended ended = finish(process);
+  EXPECT_EQ(ended.status, 2);
+  EXPECT_THAT(ended.err, HasSubstr("interrupted in stuck.lir"));
+  EXPECT_THAT(timedPairs(ended), ElementsAre("shift.lir unruly:child=id"));
+  EXPECT_THAT(filesUnder("out"), IsEmpty());
 }
 
 TEST_F(Bench, NamesTheCauseOfBadInputAndKeepsEarlierResults) {
