@@ -113,11 +113,16 @@ std::string skipping(int count, std::string_view line) {
   for (int index = 0; index < count; ++index) {
     lines += fmt::format("{}\n", line);
   }
-  return fmt::format("%some = icmp ne i64 %y, 0\nbr.if i1 %some, label %work, label %done\n"
-                     "work:\n{}br label %done\ndone:\n"
-                     "store volatile i64 %x, ptr %p\nstore volatile i64 %x, ptr %p\n"
-                     "store volatile i64 %x, ptr %p\nstore volatile i64 %x, ptr %p\n"
-                     "store volatile i64 %x, ptr %p\nret i64 %x",
+  return fmt::format(R"(
+      %far = ptradd ptr %p, i64 32, scale 8
+      %some = icmp ne i64 %y, 0
+      br.if i1 %some, label %work, label %done
+    work:
+      {}
+      br label %done
+    done:
+      store i64 %x, ptr %p
+      ret i64 %x)",
                      lines);
 }
 
@@ -129,15 +134,14 @@ TEST(Encoding, JumpsForwardsInTwoBytesOnlyAsFarAsThoseReach) {
   EXPECT_EQ(jumpLength(skipping(2, brief)), 2);
   EXPECT_EQ(jumpLength(skipping(60, brief)), 6);
 
-  // These are longer than the encoder guesses.
-  const char *lengthy = "store volatile i64 100000, ptr %p";
-  for (int count = 0; count < 30; ++count) {
-    int64_t cell = 0;
-    const Code code = compileText(functionOf(skipping(count, lengthy)));
-    for (const int64_t y : {0, 1}) {
-      EXPECT_EQ(code.function<int64_t(int64_t, int64_t, void *)>("f")(count, y, &cell), count);
-      EXPECT_EQ(cell, count);
-    }
+  // Each takes 11 bytes, which is more than the encoder guesses.
+  const char *lengthy = "store volatile i64 100000, ptr %far";
+  for (int count = 1; count < 30; ++count) {
+    std::array<int64_t, 33> cells{};
+    EXPECT_EQ(run(skipping(count, lengthy), count, 0, cells.data()), count);
+    EXPECT_EQ(cells.back(), 0);
+    EXPECT_EQ(run(skipping(count, lengthy), count, 1, cells.data()), count);
+    EXPECT_EQ(cells.back(), 100000);
   }
 }
 
