@@ -1,6 +1,6 @@
 #include "generators/dense/dense.h"
 
-#include "generators/writer/scribe.h"
+#include "generators/writer/strands.h"
 
 #include <utility>
 
@@ -10,8 +10,9 @@ namespace lockstep::generators {
 namespace {
 
 constexpr unsigned kFunctions = 12;
+constexpr unsigned kStrands = 12;
 
-void writeFunction(CaseWriter &owner, unsigned width, Type other) {
+void writeFunction(CaseWriter &owner, const Packing &packing, unsigned width, Type other) {
   Random &random = owner.random();
   Swarm swarm = drawSwarm(random, owner.dialect(), {.integers = 1, .overflow = 1});
   swarm.types.assign(4, Type::integer(width));
@@ -20,9 +21,10 @@ void writeFunction(CaseWriter &owner, unsigned width, Type other) {
   swarm.dirtyLeaves = swarm.loadedLeaves = swarm.extraExports = 0;
   swarm.anchorsKept = 1;
   Scribe scribe(owner, std::move(swarm));
-  scribe.operands.fresh(Type::integer(width));
-  scribe.expressions.steps(random.between(2, 3));
-  scribe.finish();
+  writeStrands(scribe, packing, [&] {
+    scribe.operands.fresh(Type::integer(width));
+    scribe.expressions.steps(random.between(2, 3));
+  });
 }
 
 } // namespace
@@ -31,10 +33,11 @@ Candidate makeDenseCase(Random &random, const Profile &profile) {
   CaseWriter owner(random, profile);
   const unsigned width = random.between(1, kAlwaysExhaustiveBits);
   const Type other = Type::integer(random.between(1, kBitsPerByte));
-  for (unsigned count = 0; count < kFunctions; ++count) {
-    writeFunction(owner, width, other);
+  const Packing packing = drawPacking(random, kFunctions, kStrands);
+  for (unsigned count = 0; count < packing.functions; ++count) {
+    writeFunction(owner, packing, width, other);
   }
-  return std::move(owner).finish();
+  return std::move(owner).finish(packing.rows);
 }
 
 } // namespace lockstep::generators

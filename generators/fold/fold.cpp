@@ -1,7 +1,7 @@
 #include "generators/fold/fold.h"
 
 #include "generators/writer/branches.h"
-#include "generators/writer/scribe.h"
+#include "generators/writer/strands.h"
 
 #include <array>
 #include <utility>
@@ -10,16 +10,11 @@ namespace lockstep::generators {
 namespace {
 
 constexpr unsigned kFunctions = 8;
+constexpr unsigned kStrands = 4;
 constexpr std::array kLengths = {2U, 3U, 4U, 4U, 5U, 6U, 8U, 12U};
 
-void writeFunction(CaseWriter &owner) {
-  Random &random = owner.random();
-  Swarm swarm =
-      drawSwarm(random, owner.dialect(), {.integers = 1, .overflow = random.below(3) / 2});
-  if (random.oneIn(4)) {
-    foldConstants(random, swarm);
-  }
-  Scribe scribe(owner, std::move(swarm));
+void writeStrand(Scribe &scribe) {
+  Random &random = scribe.random;
   scribe.expressions.steps(random.pick(kLengths));
   if (random.oneIn(8)) {
     const auto arm = [&] { scribe.expressions.steps(random.below(3)); };
@@ -30,17 +25,28 @@ void writeFunction(CaseWriter &owner) {
     }
     scribe.expressions.steps(random.below(3));
   }
-  scribe.finish();
+}
+
+void writeFunction(CaseWriter &owner, const Packing &packing) {
+  Random &random = owner.random();
+  Swarm swarm =
+      drawSwarm(random, owner.dialect(), {.integers = 1, .overflow = random.below(3) / 2});
+  if (random.oneIn(4)) {
+    foldConstants(random, swarm);
+  }
+  Scribe scribe(owner, std::move(swarm));
+  writeStrands(scribe, packing, [&] { writeStrand(scribe); });
 }
 
 } // namespace
 
 Candidate makeFoldCase(Random &random, const Profile &profile) {
   CaseWriter owner(random, profile);
-  for (unsigned count = 0; count < kFunctions; ++count) {
-    writeFunction(owner);
+  const Packing packing = drawPacking(random, kFunctions, kStrands);
+  for (unsigned count = 0; count < packing.functions; ++count) {
+    writeFunction(owner, packing);
   }
-  return std::move(owner).finish();
+  return std::move(owner).finish(packing.rows);
 }
 
 } // namespace lockstep::generators

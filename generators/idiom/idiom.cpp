@@ -3,9 +3,11 @@
 #include "generators/idiom/instance.h"
 #include "generators/idiom/library.h"
 #include "generators/writer/branches.h"
+#include "generators/writer/strands.h"
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <utility>
 #include <vector>
 
@@ -18,6 +20,7 @@ using idiom::Setting;
 using idiom::Twist;
 
 constexpr unsigned kFunctions = 10;
+constexpr unsigned kStrands = 8;
 constexpr unsigned kAttempts = 4;
 constexpr unsigned kMaxArguments = 6;
 constexpr std::array kMutationChances = {0U, 0U, 4U, 8U, 16U};
@@ -133,19 +136,8 @@ void writeUse(Scribe &scribe, Value root) {
   }
 }
 
-void writeFunction(CaseWriter &owner, Subjects subjects, Setting setting) {
-  Random &random = owner.random();
-  Swarm swarm =
-      drawSwarm(random, owner.dialect(),
-                {.floats = subjects.floats ? 2U : 0U, .vectors = subjects.vectors ? 1U : 0U});
-  swarm.types.clear();
-  for (const Type rung : setting.integers.rungs) {
-    swarm.types.push_back(setting.shape.withElement(rung));
-  }
-  swarm.types.push_back(swarm.types[setting.integers.home]);
-  swarm.maxArguments = kMaxArguments;
-  swarm.loadedLeaves /= 2;
-  Scribe scribe(owner, std::move(swarm));
+void writeStrand(Scribe &scribe, Subjects subjects, Setting setting) {
+  Random &random = scribe.random;
   // What is known of an input's bits is the side condition of many rules.
   if (random.oneIn(8) && !subjects.floats) {
     const Op op = random.pick({Op::And, Op::Or, Op::LShr, Op::AShr, Op::Shl, Op::ZExt, Op::SExt});
@@ -160,7 +152,23 @@ void writeFunction(CaseWriter &owner, Subjects subjects, Setting setting) {
   if (setting.input && random.oneIn(3)) {
     writeUse(scribe, setting.input);
   }
-  scribe.finish();
+}
+
+void writeFunction(CaseWriter &owner, const Packing &packing, Subjects subjects,
+                   const Setting &setting) {
+  Random &random = owner.random();
+  Swarm swarm =
+      drawSwarm(random, owner.dialect(),
+                {.floats = subjects.floats ? 2U : 0U, .vectors = subjects.vectors ? 1U : 0U});
+  swarm.types.clear();
+  for (const Type rung : setting.integers.rungs) {
+    swarm.types.push_back(setting.shape.withElement(rung));
+  }
+  swarm.types.push_back(swarm.types[setting.integers.home]);
+  swarm.maxArguments = kMaxArguments;
+  swarm.loadedLeaves /= 2;
+  Scribe scribe(owner, std::move(swarm));
+  writeStrands(scribe, packing, [&] { writeStrand(scribe, subjects, setting); });
 }
 
 } // namespace
@@ -170,10 +178,16 @@ Candidate makeIdiomCase(Random &random, const Profile &profile) {
   const Subjects subjects{.floats = random.oneIn(4),
                           .vectors = random.oneIn(4) && owner.dialect().vectors};
   const Setting setting = drawSetting(random, owner.dialect(), subjects);
-  for (unsigned count = 0; count < kFunctions; ++count) {
-    writeFunction(owner, subjects, setting);
+  // A compiler takes these apart lane by lane, so they are not short to it.
+  const bool hasOddLanes =
+      subjects.vectors && std::ranges::any_of(setting.integers.rungs, [](Type rung) {
+        return !std::has_single_bit(rung.bits()) || rung == kI128;
+      });
+  const Packing packing = drawPacking(random, kFunctions, hasOddLanes ? 2 : kStrands);
+  for (unsigned count = 0; count < packing.functions; ++count) {
+    writeFunction(owner, packing, subjects, setting);
   }
-  return std::move(owner).finish();
+  return std::move(owner).finish(packing.rows);
 }
 
 } // namespace lockstep::generators

@@ -120,9 +120,9 @@ TEST(Generators, ASeedGivesTheSameCaseEachTimeAndAnotherSeedAnother) {
 
 TEST(Generators, AVersionAlwaysGivesTheSameCases) {
   const std::map<std::string, uint64_t> pinned = {
-      {"fold 1", 0x12ed115ffd6bf3b3},         {"idiom 1", 0xde88aabdf2332bce},
-      {"dense 1", 0x4ba31bb96f4d3e4b},        {"overflow 1", 0x0f30e7d56753a7b7},
-      {"float 1", 0xe6892f094e8deea3},        {"vector 1", 0x1ed8cd61209c60d5},
+      {"fold 1", 0xa39799f2907af306},         {"idiom 1", 0xb5ba2c44667f84e8},
+      {"dense 1", 0x69298752c7a647a0},        {"overflow 1", 0x0f30e7d56753a7b7},
+      {"float 1", 0x3a3705032c5ad794},        {"vector 1", 0x63fcdf40380fd9fe},
       {"atomic 1", 0x2f40d0fdaa6d0bf6},       {"program 1", 0x08e27a685d52c719},
       {"runtime 1", 0xbb3c149f85a075d6},      {"abi 1", 0xa26132adf51d0f78},
       {"kaleidoscope 1", 0xcd5d649344ef1d43}, {"concurrent 1", 0x0feb2be24ecbb579},

@@ -31,6 +31,7 @@ struct Domain {
 
   /// `bits` if it is in the domain, and otherwise a value that is.
   Bits fit(Type type, Bits bits) const;
+  bool operator==(const Domain &) const = default;
 };
 
 } // namespace lockstep::generators

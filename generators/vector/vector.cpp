@@ -2,7 +2,7 @@
 
 #include "generators/writer/branches.h"
 #include "generators/writer/memory.h"
-#include "generators/writer/scribe.h"
+#include "generators/writer/strands.h"
 
 #include <array>
 #include <numeric>
@@ -13,6 +13,7 @@ namespace lockstep::generators {
 namespace {
 
 constexpr unsigned kFunctions = 5;
+constexpr unsigned kStrands = 4;
 constexpr std::array kLengths = {1U, 2U, 2U, 3U, 3U, 4U, 6U};
 constexpr unsigned kMaxBuiltLanes = 8;
 constexpr uint16_t kBufferBytes = 64;
@@ -63,17 +64,8 @@ void useMemory(Scribe &scribe, GlobalId buffer) {
   }
 }
 
-void writeFunction(CaseWriter &owner, GlobalId buffer) {
-  Random &random = owner.random();
-  const Theme theme{.integers = 2,
-                    .overflow = random.below(2) * 2,
-                    .floats = random.oneIn(3) ? 3U : 0U,
-                    .vectors = random.between(2, 4)};
-  Swarm swarm = drawSwarm(random, owner.dialect(), theme);
-  if (random.oneIn(16)) {
-    foldConstants(random, swarm);
-  }
-  Scribe scribe(owner, std::move(swarm));
+void writeStrand(Scribe &scribe, GlobalId buffer) {
+  Random &random = scribe.random;
   const Type type = scribe.operands.anyType();
   if (type.isVector() && type.lanes() <= kMaxBuiltLanes && random.oneIn(8)) {
     buildVector(scribe, type);
@@ -90,7 +82,20 @@ void writeFunction(CaseWriter &owner, GlobalId buffer) {
   if (random.oneIn(16)) {
     writeIf(scribe, scribe.expressions.condition(), [&] { scribe.expressions.step(); });
   }
-  scribe.finish();
+}
+
+void writeFunction(CaseWriter &owner, const Packing &packing, GlobalId buffer) {
+  Random &random = owner.random();
+  const Theme theme{.integers = 2,
+                    .overflow = random.below(2) * 2,
+                    .floats = random.oneIn(3) ? 3U : 0U,
+                    .vectors = random.between(2, 4)};
+  Swarm swarm = drawSwarm(random, owner.dialect(), theme);
+  if (random.oneIn(16)) {
+    foldConstants(random, swarm);
+  }
+  Scribe scribe(owner, std::move(swarm));
+  writeStrands(scribe, packing, [&] { writeStrand(scribe, buffer); });
 }
 
 } // namespace
@@ -100,10 +105,11 @@ Candidate makeVectorCase(Random &random, const Profile &profile) {
   const GlobalId buffer = random.oneIn(4)
                               ? owner.addGlobal(kI32, kBufferBytes / kI32.storeSize(), kBufferBytes)
                               : GlobalId{};
-  for (unsigned count = 0; count < kFunctions; ++count) {
-    writeFunction(owner, buffer);
+  const Packing packing = drawPacking(random, kFunctions, kStrands);
+  for (unsigned count = 0; count < packing.functions; ++count) {
+    writeFunction(owner, packing, buffer);
   }
-  return std::move(owner).finish();
+  return std::move(owner).finish(packing.rows);
 }
 
 } // namespace lockstep::generators

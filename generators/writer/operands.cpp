@@ -68,18 +68,39 @@ Value Operands::throughMemory(Value value) {
   return loaded;
 }
 
+void Operands::startAfresh() {
+  scope_.clear();
+  constants_ = {};
+  for (Argument &argument : arguments_) {
+    argument.isTaken = false;
+  }
+}
+
+Value Operands::takeArgument(Param param, Domain domain) {
+  for (Argument &argument : arguments_) {
+    if (!argument.isTaken && writer_.typeOf(argument.value) == param.type &&
+        argument.domain == domain) {
+      argument.isTaken = true;
+      return argument.value;
+    }
+  }
+  return arguments_.emplace_back(writer_.addArgument(param, domain), domain).value;
+}
+
 Value Operands::fresh(Type type, Domain domain) {
   const unsigned spare = domain.kind == Domain::Kind::Any ? 0 : kSpareArguments;
-  if (!writer_.isSubject() || writer_.arguments().size() >= swarm_.maxArguments + spare) {
+  const size_t taken =
+      writer_.arguments().size() - std::ranges::count(arguments_, false, &Argument::isTaken);
+  if (!writer_.isSubject() || taken >= swarm_.maxArguments + spare) {
     return {};
   }
   const Type wide = type.withElement(type.bits() < kI32.bits() && random_.oneIn(2) ? kI32 : kI64);
   Value value;
   if (type.isInteger() && wide.bits() > type.bits() && random_.percent(swarm_.dirtyLeaves)) {
     domain.lowBits = domain.lowBits != 0 ? domain.lowBits : type.bits();
-    value = writer_.cast(Op::Trunc, writer_.addArgument(wide, domain), type);
+    value = writer_.cast(Op::Trunc, takeArgument(wide, domain), type);
   } else {
-    value = writer_.addArgument(param(type), domain);
+    value = takeArgument(param(type), domain);
   }
   return add(random_.percent(swarm_.loadedLeaves) ? throughMemory(value) : value);
 }

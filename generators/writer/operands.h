@@ -29,6 +29,9 @@ public:
   /// Keeps the first `count` in scope.
   void truncate(size_t count) { scope_.resize(count); }
 
+  /// Forgets all values and constants. The arguments will serve as fresh ones again.
+  void startAfresh();
+
   /// One of the function's favourite types.
   Type anyType() { return random_.pick(swarm_.types); }
   /// Likewise, but a scalar integer.
@@ -60,6 +63,13 @@ public:
   Value keepDivisible(Value dividend, Value divisor, bool isSigned);
 
 private:
+  struct Argument {
+    Value value;
+    Domain domain;
+    bool isTaken = true;
+  };
+
+  Value takeArgument(Param param, Domain domain);
   Value find(Type type);
   Value throughMemory(Value value);
   Value convertElements(Value value, Type to);
@@ -70,6 +80,8 @@ private:
   Swarm swarm_;
   ValuePool constants_;
   std::vector<Value> scope_;
+  /// Those that `fresh` added.
+  std::vector<Argument> arguments_;
 };
 
 } // namespace lockstep::generators

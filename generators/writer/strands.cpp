@@ -1,0 +1,25 @@
+#include "generators/writer/strands.h"
+
+namespace lockstep::generators {
+
+Packing drawPacking(Random &random, unsigned functions, unsigned strands) {
+  if (random.oneIn(4)) {
+    return {.functions = functions};
+  }
+  return {
+      .functions = (functions + 2) / 3, .strands = strands, .rows = 2 * RowRequest::kDefaultCount};
+}
+
+void writeStrands(Scribe &scribe, const Packing &packing, llvm::function_ref<void()> writeStrand) {
+  for (unsigned count = 0; count < packing.strands; ++count) {
+    writeStrand();
+    // Were one strand's value returned, its poison would cost all the others the call.
+    if (packing.strands > 1) {
+      scribe.closeScope(0);
+      scribe.operands.startAfresh();
+    }
+  }
+  scribe.finish();
+}
+
+} // namespace lockstep::generators
