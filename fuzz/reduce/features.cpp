@@ -47,6 +47,9 @@ std::string_view variantOf(RmwOp rmw) {
   if (ir::isFloatRmw(rmw)) {
     return "float";
   }
+  if (rmw == RmwOp::Max || rmw == RmwOp::Min) {
+    return "signed minmax";
+  }
   return rmw >= RmwOp::Max ? "minmax" : "";
 }
 
