@@ -25,7 +25,7 @@ uint64_t costOf(Type type) {
   return width + kVector + type.lanes() + (commonCount ? 0 : kOdd);
 }
 
-uint64_t intricacy(Type type, Bits bits) {
+uint64_t intricacyOfBits(Type type, Bits bits) {
   if (bits == 0) {
     return 0;
   }
@@ -40,12 +40,12 @@ uint64_t intricacy(Type type, Bits bits) {
   return (negative ? 4 : 0) + 2 * edges + std::bit_width(magnitude);
 }
 
-uint64_t intricacy(Type type, std::span<const Bits> lanes) {
+uint64_t intricacyOfBits(Type type, std::span<const Bits> lanes) {
   // A splat reads as one number.
   const bool isSplat = std::ranges::count(lanes, lanes.front()) == std::ssize(lanes);
   uint64_t sum = isSplat ? 0 : 1;
   for (const Bits lane : isSplat ? lanes.first(1) : lanes) {
-    sum += intricacy(type, lane);
+    sum += intricacyOfBits(type, lane);
   }
   return sum;
 }
@@ -61,7 +61,7 @@ void addInstruction(Cost &cost, const ir::Body &body, Value instruction) {
     cost.types += costOf(body.type(operand));
     if (body.isConstant(operand)) {
       ++cost.constants;
-      cost.numbers += intricacy(body.type(operand), body.lanes(operand));
+      cost.numbers += intricacyOfBits(body.type(operand), body.lanes(operand));
     } else if (isUnspecified(body.op(operand))) {
       ++cost.constants;
     }
@@ -90,7 +90,7 @@ void addFunction(Cost &cost, const Module &module, FunctionId id) {
 } // namespace
 
 uint64_t intricacy(const oracle::Datum &datum) {
-  return intricacy(datum.type, datum.lanes) + (datum.base ? 1 : 0);
+  return intricacyOfBits(datum.type, datum.lanes) + (datum.base ? 1 : 0);
 }
 
 Cost costOf(const oracle::Case &subject) {

@@ -75,7 +75,7 @@ std::string formatGroup(const Case &subject, std::span<const Call> group) {
                      stated, claims);
 }
 
-std::unexpected<Error> failAt(const Directive &directive, std::string message) {
+std::unexpected<Error> failIn(const Directive &directive, std::string message) {
   return fail(std::move(message), directive.line, directive.column);
 }
 
@@ -86,7 +86,7 @@ Result<std::vector<Directive>> readDirectives(std::string_view text, char commen
     uint32_t version = 0;
     if (directive.kind == Directive::Kind::Version &&
         (!llvm::to_integer(directive.text, version, kDecimal) || version > kFormatVersion)) {
-      return failAt(directive,
+      return failIn(directive,
                     fmt::format("the file has format version {}, and this Lockstep reads up to {}: "
                                 "use a newer release",
                                 directive.text, kFormatVersion));
@@ -146,7 +146,7 @@ private:
       } else if (!(key == "version" && llvm::to_integer(value, origin.version, kDecimal)) &&
                  !(key == "seed" && llvm::to_integer(value, origin.seed, kDecimal)) &&
                  !(key == "index" && llvm::to_integer(value, origin.index, kDecimal))) {
-        return failAt(directive, fmt::format("'{}' is no part of an origin", field.str()));
+        return failIn(directive, fmt::format("'{}' is no part of an origin", field.str()));
       }
     }
     return {};

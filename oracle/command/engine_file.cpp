@@ -10,6 +10,7 @@
 #include <toml++/toml.h>
 
 #include <array>
+#include <cmath>
 #include <initializer_list>
 
 namespace lockstep::oracle {
@@ -34,7 +35,7 @@ Result<std::string> stringOf(const Node &node) {
 Result<double> positiveOf(const Node &node) {
   constexpr double kLargest = 1e15;
   const double number = node.value_or(0.0);
-  if (!(number > 0 && number < kLargest)) {
+  if (std::isnan(number) || number <= 0 || number >= kLargest) {
     return failAt(node.source(), "expected a number above 0");
   }
   return number;

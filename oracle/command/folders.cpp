@@ -47,7 +47,7 @@ Result<fs::path> cacheRoot() {
   if (!llvm::sys::path::cache_directory(userCache)) {
     return fail("there is no folder for caches: set XDG_CACHE_HOME");
   }
-  const fs::path root = fs::absolute(userCache.c_str()) / "lockstep";
+  fs::path root = fs::absolute(userCache.c_str()) / "lockstep";
   std::error_code error;
   fs::create_directories(root, error);
   if (error) {
@@ -107,7 +107,7 @@ std::string hashOf(std::string_view text) {
 }
 
 Result<fs::path> cachedFolder(std::string_view key, const FolderFiller &fill) {
-  const fs::path folder = LOCKSTEP_TRY(cacheRoot()) / hashOf(key);
+  fs::path folder = LOCKSTEP_TRY(cacheRoot()) / hashOf(key);
   std::error_code ignored;
   if (fs::exists(folder, ignored)) {
     return folder;

@@ -25,10 +25,11 @@ using Command = std::vector<std::string>;
 
 struct ProcessLimits {
   static constexpr double kUsualSeconds = 60;
+  static constexpr uint64_t kUsualOutputBytes = uint64_t{16} * 1024 * 1024;
 
   /// CPU time, with that of its children. It may stay blocked for as long again.
   double cpuSeconds = kUsualSeconds;
-  uint64_t outputBytes = uint64_t{16} << 20U;
+  uint64_t outputBytes = kUsualOutputBytes;
 };
 
 struct Ending {

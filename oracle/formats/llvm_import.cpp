@@ -62,7 +62,7 @@ Result<void> readBitcode(llvm::StringRef bytes, Source &source) {
 }
 
 Result<void> checkTarget(const llvm::Module &module) {
-  const llvm::Triple triple(module.getTargetTriple());
+  const llvm::Triple &triple = llvm::Triple(module.getTargetTriple());
   const bool systemV = triple.getArch() == llvm::Triple::x86_64 && !triple.isOSWindows();
   if (!triple.str().empty() && !systemV) {
     return fail(
