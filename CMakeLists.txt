@@ -7,6 +7,7 @@ option(LOCKSTEP_SANITIZE "Build with ASan and UBSan, and build the libFuzzer tar
 option(LOCKSTEP_COVERAGE "Count the lines of the backend that run" OFF)
 option(LOCKSTEP_WERROR "Treat warnings as errors" OFF)
 set(LOCKSTEP_FUZZING_ENGINE "" CACHE STRING "Build the libFuzzer targets, and link them with this")
+set(LOCKSTEP_COMPARED "native native:O0 llvm:O0 llvm:O2" CACHE STRING "The engines of fuzz_compare")
 
 include(ci/cmake/Layers.cmake)
 

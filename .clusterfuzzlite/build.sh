@@ -11,11 +11,11 @@ root=$(realpath -- "$(dirname -- "${BASH_SOURCE[0]}")/..")
 build=${WORK:-$root/build}/clusterfuzzlite
 
 # The system's LLVM is built on libstdc++. The old kind of run path also serves the libraries that
-# other libraries need.
-cmake -S "$root" -B "$build" -G Ninja -DLOCKSTEP_TESTS=OFF \
+# other libraries need. A target stops at a known bug too, so LLVM's engines are left out.
+cmake -S "$root" -B "$build" -G Ninja -DLOCKSTEP_TESTS=OFF -DCMAKE_UNITY_BUILD=ON \
   -DCMAKE_CXX_COMPILER="$CXX" -DCMAKE_CXX_FLAGS="${CXXFLAGS:-} -stdlib=libstdc++" \
-  -DLOCKSTEP_FUZZING_ENGINE="$LIB_FUZZING_ENGINE" \
-  -DCMAKE_BUILD_RPATH="\$ORIGIN/lib" -DCMAKE_EXE_LINKER_FLAGS=-Wl,--disable-new-dtags \
+  -DLOCKSTEP_FUZZING_ENGINE="$LIB_FUZZING_ENGINE" -DLOCKSTEP_COMPARED="native native:O0" \
+  -DCMAKE_BUILD_RPATH="\$ORIGIN/lib" -DCMAKE_EXE_LINKER_FLAGS="${LDFLAGS:-} -Wl,--disable-new-dtags" \
   ${LOCKSTEP_LLVM_VERSION:+"-DLOCKSTEP_LLVM_VERSION=$LOCKSTEP_LLVM_VERSION"}
 cmake --build "$build" --parallel "$(nproc)"
 

@@ -3,11 +3,7 @@
 
 #include <cstdlib>
 
-// The build makes several targets of this file, each with its own engines and generators.
-#ifndef ENGINES
-#define ENGINES "native native:O0 llvm:O0 llvm:O2"
-#define GENERATORS ""
-#endif
+// The build makes several targets of this file, each with its own ENGINES and GENERATORS.
 
 using namespace lockstep::fuzz;
 

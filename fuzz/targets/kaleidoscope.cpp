@@ -9,8 +9,6 @@ using namespace lockstep;
 using namespace lockstep::fuzz;
 using namespace lockstep::generators;
 
-extern "C" size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t maxSize);
-
 extern "C" int LLVMFuzzerInitialize(int *argc, char ***argv) {
   allowLongInputs(argc, argv);
   return 0;

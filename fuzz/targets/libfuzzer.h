@@ -9,6 +9,8 @@
 #include <string_view>
 #include <vector>
 
+extern "C" size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t maxSize);
+
 // What the targets share of libFuzzer's conventions.
 namespace lockstep::fuzz {
 

@@ -3,8 +3,6 @@
 
 using namespace lockstep::fuzz;
 
-extern "C" size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t maxSize);
-
 extern "C" int LLVMFuzzerInitialize(int *argc, char ***argv) {
   allowLongInputs(argc, argv);
   return 0;
