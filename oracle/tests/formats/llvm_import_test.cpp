@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
+#include <llvm/Config/llvm-config.h>
 
 #include <string>
 
@@ -15,6 +16,11 @@ namespace {
 
 using testing::HasSubstr;
 using testing::StartsWith;
+
+/// Of the linked release, which cannot read what a later one writes.
+std::string linkedTool(std::string_view name) {
+  return fmt::format("{}-{}", name, LLVM_VERSION_MAJOR);
+}
 
 std::string refusalOf(std::string_view contents) {
   const Result<Module> module = importLlvm(contents);
@@ -44,7 +50,8 @@ TEST(LlvmImport, RunsWhatClangMakesOfC) {
   const std::string right = folder.output();
   for (const std::string_view flags :
        {"-O0 -S -o out.ll", "-O1 -g -S -o out.ll", "-O2 -g -c -o out.bc"}) {
-    ASSERT_EQ(folder.run(fmt::format("clang-22 -w -emit-llvm features.c {}", flags)), 0);
+    ASSERT_EQ(folder.run(fmt::format("{} -w -emit-llvm features.c {}", linkedTool("clang"), flags)),
+              0);
     const Result<Case> subject = loadCase(folder.path() / flags.substr(flags.find("out.")));
     ASSERT_TRUE(subject) << flags << ": " << subject.error().message;
     const auto answers = answer(*subject);
@@ -275,7 +282,7 @@ TEST(LlvmImport, ReadsTextAsEditorsSaveIt) {
 TEST(LlvmImport, CallsDamagedBitcodeCorrupt) {
   const ScratchFolder folder;
   folder.write("f.ll", "define i8 @f(i8 %x) {\n  %y = add i8 %x, 1\n  ret i8 %y\n}\n");
-  ASSERT_EQ(folder.run("opt-22 f.ll -o f.bc"), 0);
+  ASSERT_EQ(folder.run(linkedTool("opt") + " f.ll -o f.bc"), 0);
   const std::string bitcode = contentsOf(folder.path() / "f.bc");
   EXPECT_EQ(refusalOf(bitcode), "accepted");
   for (const size_t size : {size_t{4}, size_t{41}, bitcode.size() / 2}) {

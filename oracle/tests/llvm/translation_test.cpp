@@ -11,6 +11,7 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
+#include <llvm/Config/llvm-config.h>
 
 #include <random>
 #include <set>
@@ -209,7 +210,11 @@ first:
   %bits = or disjoint i8 4, %half
   br label %second
 })");
-  EXPECT_EQ(formatCase(throughLlvmText(subject)), formatCase(subject));
+  std::string kept = formatCase(subject);
+  if constexpr (constexpr std::string_view kSinceLlvm20 = "samesign "; LLVM_VERSION_MAJOR < 20) {
+    kept.erase(kept.find(kSinceLlvm20), kSinceLlvm20.size());
+  }
+  EXPECT_EQ(formatCase(throughLlvmText(subject)), kept);
   const std::string text = formatLlvm(subject);
   EXPECT_THAT(text, HasSubstr("define dso_local signext i8 @f(i8 zeroext %x, i64 %y)"));
   EXPECT_THAT(text, HasSubstr("%constant = add nuw nsw i8 1, 2"));
