@@ -42,9 +42,4 @@ std::expected<KnownResults, std::string_view> evaluate(Op op, const Details &det
   return results;
 }
 
-Known evaluateRmw(RmwOp rmw, const Known &old, const Known &operand) {
-  return {.type = old.type,
-          .lanes = {computeRmw(rmw, old.type, old.lanes.front(), operand.lanes.front())}};
-}
-
 } // namespace lockstep::oracle

@@ -20,7 +20,4 @@ std::expected<KnownResults, std::string_view> evaluate(Op op, const Details &det
                                                        ir::ResultTypes types,
                                                        std::span<const Known *const> operands);
 
-/// What `atomicrmw` leaves in memory.
-Known evaluateRmw(RmwOp rmw, const Known &old, const Known &operand);
-
 } // namespace lockstep::oracle

@@ -255,13 +255,6 @@ private:
 };
 
 } // namespace
-
-std::string formatInstruction(const Module &module, FunctionId function, Value instruction) {
-  std::string text;
-  FunctionPrinter(module, function, text).printInstruction(instruction);
-  return text;
-}
-
 } // namespace ir
 
 std::string toString(const Module &module) {
