@@ -123,9 +123,8 @@ TEST_F(WorkerTest, KeepsEarlierCasesAndOtherVerdictsWhenEnginesDie) {
 
 TEST_F(WorkerTest, BlamesNoEngineWhenTheSourceFails) {
   start({"native"}, {"add", "die", "nonsense"});
-  const auto cases = worker->check(0, 3);
-  ASSERT_EQ(cases.size(), 2U);
-  EXPECT_THAT(cases[1].error.value().message, HasSubstr("Lockstep itself failed"));
+  ASSERT_EQ(worker->check(0, 3).size(), 1U);
+  EXPECT_THAT(worker->check(1, 2).at(0).error.value().message, HasSubstr("Lockstep itself failed"));
   EXPECT_EQ(worker->check(2, 1).at(0).error.value().line, 10U);
 }
 

@@ -12,7 +12,6 @@
 
 #include <algorithm>
 #include <array>
-#include <atomic>
 #include <csignal>
 #include <utility>
 
@@ -49,7 +48,7 @@ void orConstant(const Site &site) {
 }
 
 void spin(const Site & /*site*/) {
-  const std::atomic<bool> done = false;
+  const volatile bool done = false;
   while (!done) {
   }
 }

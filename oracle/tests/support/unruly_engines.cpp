@@ -8,7 +8,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <atomic>
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
@@ -21,7 +20,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
-const std::atomic<bool> forever = true;
+/// A loop that only reads a constant is undefined, and the optimiser removes it.
+const volatile bool forever = true;
 
 void waitForSpinningChild(const std::string &file) {
   const pid_t child = fork();
