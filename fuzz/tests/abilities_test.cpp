@@ -126,7 +126,7 @@ TEST_F(CEngines, AWrongProbeIsAFindingWhateverTheCacheHolds) {
 for word; do
   shift
   case $word in
-    */case.c | */repro.c) sed 's/= *ceil(/= -ceil(/' "$word" >bent.c && word=bent.c ;;
+    */case.c | */repro.c) sed 's/(ceil(/(-ceil(/' "$word" >bent.c && word=bent.c ;;
   esac
   set -- "$@" "$word"
 done
@@ -139,8 +139,10 @@ exec tcc "$@"
   const Ended cold = lockstep(arguments);
   ASSERT_EQ(cold.status, 1) << cold.out << cold.err;
   EXPECT_THAT(cold.err, HasSubstr("probing"));
-  ASSERT_EQ(cold.findings().size(), 1);
-  const std::string dir = cold.findings().front().dir;
+  auto findings = cold.findings();
+  std::erase_if(findings, [](const auto &finding) { return finding.known; });
+  ASSERT_EQ(findings.size(), 1);
+  const std::string dir = findings.front().dir;
   EXPECT_THAT(folder.read(dir + "/repro.c"), HasSubstr("ceil("));
   EXPECT_EQ(folder.run(dir + "/repro.sh"), 1) << folder.output();
   EXPECT_EQ(folder.run(fmt::format("BIN=gcc {}/repro.sh", dir)), 0) << folder.output();

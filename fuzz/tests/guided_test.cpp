@@ -59,7 +59,7 @@ TEST(Guided, CrossoverGraftsTheDonorsExpression) {
     define i32 @g(i32 %x) {
     entry:
       %swapped = bswap i32 %x
-      %r = mul i32 %swapped, 1234567
+      %r = mul i32 %swapped, 0x1234567
       ret i32 %r
     })";
   const Comparison comparison = comparisonOf("native");
@@ -131,22 +131,20 @@ TEST_F(Corpus, ACompilersOwnTestsBecomeSeeds) {
       %r = add i32 %s, %x
       ret i32 %r
     })");
-  const Arguments arguments{"fuzz", "-g", "abi", "--corpus", "tests", "--seed", "1", "--json"};
-  const auto run = [&](const std::string &engine, const std::string &programs) {
-    Arguments all = arguments;
-    all.insert(all.end(), {"-e", engine, "--programs", programs});
-    return lockstep(all);
+  const auto run = [&](const std::string &engine, const std::string &programs, Arguments more) {
+    more.insert(more.begin(), {"fuzz", "-g", "kaleidoscope", "--seed", "1", "--json", "-e", engine,
+                               "--programs", programs});
+    return lockstep(more);
   };
-  const Ended clean = run("native", "30");
+  const Ended clean = run("native", "30", {"--corpus", "tests"});
   EXPECT_EQ(clean.status, 0) << clean.err;
   EXPECT_EQ(clean.number("programs"), 31);
   EXPECT_EQ(clean.number("discarded"), 0);
 
-  const Ended faulty = run("faulty:xor-const", "600");
-  ASSERT_EQ(faulty.status, 1) << faulty.err;
+  // Neither the generator nor the seed has an `ashr`, so only a mutant can show this fault.
+  EXPECT_EQ(run("faulty:ashr", "600", {}).status, 0);
+  EXPECT_EQ(run("faulty:ashr", "600", {"--corpus", "tests"}).status, 1);
   EXPECT_EQ(filesUnder("tests").size(), 1U);
-  const auto isMutants = [](const auto &file) { return file.second.contains("made by mutation"); };
-  EXPECT_TRUE(std::ranges::any_of(filesUnder("lockstep-out/findings"), isMutants));
 }
 
 } // namespace

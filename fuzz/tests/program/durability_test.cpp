@@ -141,7 +141,8 @@ TEST_F(Durability, RunsShareAFolderAtOnce) {
   for (const pid_t process : processes) {
     const Ended ended = finish(process);
     EXPECT_EQ(ended.status, 1) << ended.err;
-    EXPECT_EQ(filesUnder("out/findings").size(), 4 * ended.findings().size());
+    const std::filesystem::directory_iterator folders(folder / "out/findings");
+    EXPECT_EQ(std::ranges::distance(folders), std::ssize(ended.findings()));
   }
   expectOnlyWholeFindings();
   EXPECT_EQ(filesUnder("out/runs").size(), 3U);
