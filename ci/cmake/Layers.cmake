@@ -50,7 +50,9 @@ function(lockstep_layer name)
   target_include_directories(lockstep_${name} PUBLIC $<BUILD_INTERFACE:${view}>)
   target_precompile_headers(lockstep_${name} PRIVATE ${PROJECT_SOURCE_DIR}/ci/cmake/standard.h)
   if(LOCKSTEP_SANITIZE)
-    target_compile_options(lockstep_${name} PRIVATE -fsanitize=fuzzer-no-link)
+    # Tracing comparisons takes a third of the time, and the mutators of cases have no use for it.
+    target_compile_options(lockstep_${name} PRIVATE -fsanitize=fuzzer-no-link
+                                                    -fno-sanitize-coverage=trace-cmp)
   endif()
 
   if(LOCKSTEP_TESTS)
