@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034
 # Sourced by the other scripts: the checkout's root, the package lists, and building.
 
 root=$(cd -- "$(dirname -- "${BASH_SOURCE[0]}")/.." && pwd)
@@ -9,6 +9,11 @@ build_packages=(
   libxbyak-dev libzydis-dev libcli11-dev libfmt-dev nlohmann-json3-dev libtomlplusplus-dev
   libgtest-dev libgmock-dev libbenchmark-dev libzstd-dev zlib1g-dev libgccjit-12-dev
 )
+
+# The outside compilers that tests drive: an older LLVM, other targets, and a C compiler.
+test_packages=(llvm-14 qemu-user tcc)
+lint_packages=(clang-format-22 clang-tidy-22 shellcheck mypy)
+sanitize_packages=(libclang-rt-22-dev)
 
 is_installed() {
   [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$1" 2>/dev/null) == installed ]]
