@@ -51,6 +51,20 @@ std::string firstBadStep(const oracle::Case &subject, const oracle::Disagreement
   return merelyEnables ? std::string() : whole.steps[bad - 1];
 }
 
+/// That some function fell back is not enough, as it may not be the one that is wrong.
+std::string guiltyCodeGenerator(const oracle::Case &subject,
+                                const oracle::Disagreement &disagreement,
+                                const oracle::EngineInfo &engine, oracle::Prober &prober,
+                                const oracle::ProbeOptions &options) {
+  if (engine.fallback && prober.probe(subject, disagreement.engine, options).fellBack) {
+    const Probe alone = prober.probe(subject, engine.fallback->spec, options);
+    if (alone.status == Probe::Status::Failed && alone.disagreement.kind == disagreement.kind) {
+      return engine.fallback->codeGenerator;
+    }
+  }
+  return engine.codeGenerator;
+}
+
 } // namespace
 
 Blame blame(const oracle::Case &subject, const oracle::Disagreement &disagreement,
@@ -63,7 +77,9 @@ Blame blame(const oracle::Case &subject, const oracle::Disagreement &disagreemen
           kPatience * patienceFor(disagreement.kind, subject.module, answers ? answers->steps : 0)};
   Blame result;
   result.step = firstBadStep(subject, disagreement, prober, options);
-  result.culprit = result.step.empty() ? engine.codeGenerator : result.step;
+  result.culprit = result.step.empty()
+                       ? guiltyCodeGenerator(subject, disagreement, engine, prober, options)
+                       : result.step;
   for (const std::string &variant : engine.variants) {
     result.variants.push_back({variant, prober.probe(subject, variant, options).status});
   }

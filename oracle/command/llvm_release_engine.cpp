@@ -88,9 +88,8 @@ Result<std::unique_ptr<Engine>> create(const EngineSpec &spec) {
                   .family = toolchain.file().family,
                   .version = toolchain.version(),
                   .machine = llvm::join(machine, ", "),
-                  .codeGenerator = options.interprets
-                                       ? "the passes that cannot be left out"
-                                       : fmt::format("codegen ({})", nameOf(options.selector)),
+                  .codeGenerator = codeGeneratorOf(options),
+                  .fallback = fallbackOf(spec, options),
                   .variants = llvmVariants(spec, options)};
   llvm::append_range(info.variants, otherReleases(spec, release));
   return std::make_unique<LlvmReleaseEngine>(std::move(release), std::move(toolchain),

@@ -14,6 +14,13 @@
 
 namespace lockstep::oracle {
 
+/// The code generator that takes over where an engine's own gives up.
+struct Fallback {
+  /// Of the engine that uses it for everything.
+  std::string spec;
+  std::string codeGenerator;
+};
+
 struct EngineInfo {
   /// As the user typed it.
   std::string spec;
@@ -24,6 +31,7 @@ struct EngineInfo {
   std::string machine;
   /// What is blamed when no optional step is, such as "codegen (global)".
   std::string codeGenerator;
+  std::optional<Fallback> fallback;
   /// The specs of its other levels and selectors, the simplest first.
   std::vector<std::string> variants;
 };

@@ -139,9 +139,8 @@ EngineInfo describe(const EngineSpec &spec, const LlvmOptions &options) {
           .family = "llvm",
           .version = LLVM_VERSION_STRING,
           .machine = machine,
-          .codeGenerator = options.interprets
-                               ? "the passes that cannot be left out"
-                               : fmt::format("codegen ({})", nameOf(options.selector)),
+          .codeGenerator = codeGeneratorOf(options),
+          .fallback = fallbackOf(spec, options),
           .variants = llvmVariants(spec, options)};
 }
 

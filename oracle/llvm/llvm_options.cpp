@@ -121,6 +121,10 @@ std::vector<std::string> targetFlags(const LlvmOptions &options) {
   return flags;
 }
 
+std::string afterComma(const EngineSpec::Option &option) {
+  return fmt::format(",{}{}{}", option.key, option.value.empty() ? "" : "=", option.value);
+}
+
 } // namespace
 
 Result<LlvmOptions> parseLlvmOptions(std::span<const Option> options) {
@@ -188,6 +192,23 @@ std::vector<std::string> llcFlags(const LlvmOptions &options) {
   return flags;
 }
 
+std::string codeGeneratorOf(const LlvmOptions &options) {
+  return options.interprets ? "the passes that cannot be left out"
+                            : fmt::format("codegen ({})", nameOf(options.selector));
+}
+
+std::optional<Fallback> fallbackOf(const EngineSpec &spec, LlvmOptions options) {
+  if (options.selector != LlvmSelector::Global) {
+    return std::nullopt;
+  }
+  std::string text = spec.name + ":isel=dag";
+  for (const EngineSpec::Option &option : spec.options) {
+    text += option.key == "isel" ? "" : afterComma(option);
+  }
+  options.selector = LlvmSelector::Dag;
+  return Fallback{text, codeGeneratorOf(options)};
+}
+
 std::vector<std::string> llvmVariants(const EngineSpec &spec, const LlvmOptions &options) {
   struct Variant {
     std::string_view text;
@@ -206,9 +227,10 @@ std::vector<std::string> llvmVariants(const EngineSpec &spec, const LlvmOptions 
   });
 
   std::string kept;
-  for (const auto &[key, value] : spec.options) {
+  for (const EngineSpec::Option &option : spec.options) {
+    const std::string &key = option.key;
     if (!isLevel(key) && key != "noopt" && key != "passes" && key != "isel" && key != "interpret") {
-      kept += fmt::format(",{}{}{}", key, value.empty() ? "" : "=", value);
+      kept += afterComma(option);
     }
   }
   std::vector<std::string> specs;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "oracle/engine/engine.h"
 #include "oracle/engine/engine_spec.h"
 
 #include <lockstep/result.h>
@@ -55,6 +56,10 @@ std::string pipelineFor(const LlvmOptions &options, unsigned release);
 /// Flags, without input and output files.
 std::vector<std::string> optFlags(const LlvmOptions &options, unsigned release);
 std::vector<std::string> llcFlags(const LlvmOptions &options);
+
+/// What is blamed when no optional step is.
+std::string codeGeneratorOf(const LlvmOptions &options);
+std::optional<Fallback> fallbackOf(const EngineSpec &spec, LlvmOptions options);
 
 /// Specs for the other levels and selectors, the simplest first. Other options are kept.
 std::vector<std::string> llvmVariants(const EngineSpec &spec, const LlvmOptions &options);

@@ -144,6 +144,16 @@ TEST_F(ReleasedLlvm, AFindingSaysWhichReleasesAreWrong) {
   EXPECT_EQ(folder.run(fmt::format("LLC=llc-22 {}/repro.sh", dir)), 0) << folder.output();
 }
 
+TEST_F(ReleasedLlvm, BlamesTheSelectorThatGlobalIselFellBackTo) {
+  const auto blameFor = [&](const std::string &name) {
+    const Ended run =
+        lockstep({"run", known(name), "-e", "llvm-22:O2,noopt,isel=global", "--json"});
+    return run.findings().at(0).blame;
+  };
+  EXPECT_EQ(blameFor("llvm-x86-frexp-v2f64-exponents"), "codegen (dag)");
+  EXPECT_EQ(blameFor("llvm-x86-globalisel-i128-add"), "codegen (global)");
+}
+
 TEST_F(ReleasedLlvm, BlamesAPassOfOpt) {
   for (const char *engine : {"llvm-14:O2", "llvm-14:O2,interpret"}) {
     const Ended run =
