@@ -114,11 +114,7 @@ std::string Ledger::steering() const {
       continue;
     }
     const std::scoped_lock lock(mutex_);
-    for (const auto &avoidance : avoidancesFor(buckets_.at(row.id).smallest.signature)) {
-      if (std::ranges::count(profile.avoided, avoidance) == 0) {
-        profile.avoided.push_back(avoidance);
-      }
-    }
+    profile.add(profileAvoiding(buckets_.at(row.id).smallest.signature));
   }
   return generators::formatProfile(profile);
 }

@@ -29,6 +29,20 @@ bool isEveryday(Op op) {
   return std::ranges::count(kEveryday, op) != 0;
 }
 
+/// No program does without calls and branches, so a bug in one is avoided by its type, if at all.
+std::vector<oracle::Feature> dispensableTypeOf(const Feature &feature) {
+  if (feature.floating && feature.maxBits == kF16.bits()) {
+    return {oracle::Feature::F16};
+  }
+  if (feature.maxBits > kI64.bits()) {
+    return {oracle::Feature::WideIntegers};
+  }
+  if (feature.oddWidth) {
+    return {oracle::Feature::OddWidths};
+  }
+  return feature.vector ? std::vector{oracle::Feature::Vectors} : std::vector<oracle::Feature>();
+}
+
 } // namespace
 
 std::string BugSignature::summary() const {
@@ -64,12 +78,18 @@ BugSignature signatureOf(const oracle::Case &reduced, const oracle::Disagreement
 }
 
 bool belongsTo(const BugSignature &reduced, const BugSignature &bucket) {
-  if (reduced.engine != bucket.engine || reduced.kind != bucket.kind ||
-      reduced.culprit != bucket.culprit || reduced.message != bucket.message) {
+  if (reduced.engine != bucket.engine || reduced.culprit != bucket.culprit) {
     return false;
   }
-  if (!bucket.message.empty() || reduced.shape == bucket.shape) {
+  const bool failsAlike = reduced.kind == bucket.kind && reduced.message == bucket.message;
+  if (failsAlike && (!bucket.message.empty() || reduced.shape == bucket.shape)) {
     return true;
+  }
+  // An op that is lowered to nonsense trips each of its users in another way.
+  const bool tripsUser = reduced.kind == oracle::FindingKind::CompilerCrash &&
+                         reduced.shape.size() > bucket.shape.size();
+  if (!failsAlike && !tripsUser) {
+    return false;
   }
   const auto isPresent = [&](const Feature &wanted) {
     return std::ranges::any_of(reduced.shape,
@@ -80,7 +100,7 @@ bool belongsTo(const BugSignature &reduced, const BugSignature &bucket) {
          std::ranges::all_of(bucket.shape, isPresent);
 }
 
-std::vector<generators::Avoidance> avoidancesFor(const BugSignature &bucket) {
+generators::Profile profileAvoiding(const BugSignature &bucket) {
   if (bucket.shape.empty()) {
     return {};
   }
@@ -89,7 +109,7 @@ std::vector<generators::Avoidance> avoidancesFor(const BugSignature &bucket) {
       std::ranges::find_if(bucket.shape, [](const Feature &each) { return !isEveryday(each.op); });
   const Feature &feature = unusual == bucket.shape.end() ? bucket.shape.front() : *unusual;
   if (prominenceOf(feature.op) <= Prominence::Control) {
-    return {};
+    return {.lacking = dispensableTypeOf(feature)};
   }
   // An odd width is compiled as the next common one, and so shares its bugs.
   const bool coversOdd = !feature.floating && feature.minBits == feature.maxBits;
@@ -108,7 +128,7 @@ std::vector<generators::Avoidance> avoidancesFor(const BugSignature &bucket) {
       avoidances.push_back(avoidance);
     }
   }
-  return avoidances;
+  return {.avoided = std::move(avoidances)};
 }
 
 } // namespace lockstep::fuzz

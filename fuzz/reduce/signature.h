@@ -39,8 +39,8 @@ BugSignature signatureOf(const oracle::Case &reduced, const oracle::Disagreement
                          std::string_view culprit);
 
 /// Whether a reduced case counts towards a bucket: true for equal keys, and for a shape that is the
-/// bucket's with an op or two around it. For a known finding, make `bucket` with the engine at
-/// hand.
+/// bucket's with an op or two around it, if that fails alike or crashes the compiler. For a known
+/// finding, make `bucket` with the engine at hand.
 bool belongsTo(const BugSignature &reduced, const BugSignature &bucket);
 
 /// Reduction narrows types, so a bucket's shape understates where its bug shows. This widens the
@@ -59,6 +59,6 @@ bool confirmRepeat(const oracle::Case &subject, const oracle::Disagreement &disa
                    const BugSignature &bucket, oracle::Prober &prober);
 
 /// What a generator must leave out so as not to meet the bug. Empty if nothing would help.
-std::vector<generators::Avoidance> avoidancesFor(const BugSignature &bucket);
+generators::Profile profileAvoiding(const BugSignature &bucket);
 
 } // namespace lockstep::fuzz

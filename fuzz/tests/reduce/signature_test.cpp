@@ -85,6 +85,20 @@ TEST(BugSignature, CountsSurroundingOpsTowardsTheSmallerShape) {
   EXPECT_FALSE(belongsTo(alone, surrounded));
 }
 
+TEST(BugSignature, CountsACrashInTheUserOfABrokenOpTowardsThatOp) {
+  const auto crashing = [](BugSignature signature) {
+    signature.kind = oracle::FindingKind::CompilerCrash;
+    signature.message = "cannot select";
+    return signature;
+  };
+  const BugSignature alone = signatureWith("i8", "%r = shl i8 %x, %y");
+  const BugSignature used = signatureWith("i8", "%s = shl i8 %x, %y\n%r = or i8 %s, %x");
+  EXPECT_TRUE(belongsTo(crashing(used), alone));
+  EXPECT_FALSE(belongsTo(crashing(alone), alone));
+  EXPECT_FALSE(belongsTo(used, crashing(alone)));
+  EXPECT_FALSE(belongsTo(crashing(used), signatureWith("i8", "%r = mul i8 %x, %y")));
+}
+
 TEST(BugSignature, JoinsOpsThatShareACarryChain) {
   EXPECT_EQ(signatureWith("i128", "%r = add i128 %x, %y").key(),
             signatureWith("i128", "%r = usub.sat i128 %x, %y").key());
@@ -133,7 +147,7 @@ TEST(Repeats, AreConfirmedAcrossWidthsInTwoProbes) {
   const std::string engine = "faulty:ashr,smin";
   const BugSignature bucket =
       bucketOf(prober, sight(prober, caseWith("i32", "%r = ashr i32 %x, %y"), engine));
-  EXPECT_THAT(avoidancesFor(bucket),
+  EXPECT_THAT(profileAvoiding(bucket).avoided,
               ElementsAre(Avoidance{Op::AShr, 2, 128, false}, Avoidance{Op::AShr, 2, 128, true}));
 
   const Sighting repeat =
@@ -161,6 +175,19 @@ TEST(Repeats, DoNotHideAnotherBug) {
   }
 }
 
+TEST(Repeats, InPassingAValueAreAvoidedByItsType) {
+  const auto profileFor = [](std::string_view type, std::string_view argument) {
+    const oracle::Case subject = caseFrom(fmt::format(
+        "; run: @f({1})\ndefine {0} @f({0} %x) {{\nentry:\nret {0} %x\n}}", type, argument));
+    return formatProfile(profileAvoiding(signatureOf(subject, {}, "codegen")));
+  };
+  EXPECT_EQ(profileFor("f16", "0.0"), "f16");
+  EXPECT_EQ(profileFor("i128", "0"), "i128");
+  EXPECT_EQ(profileFor("<2 x i5>", "<0, 0>"), "odd-widths");
+  EXPECT_EQ(profileFor("<3 x i1>", "<0, 0, 0>"), "vector");
+  EXPECT_EQ(profileFor("i32", "0"), "");
+}
+
 TEST(Repeats, StayWithinTheWidthsThatFail) {
   LocalProber prober(confusing(Op::AShr, Op::LShr, [](const ir::Body &body, Value shift) {
     return body.type(shift) == kI8 || body.type(shift) == kI64;
@@ -168,7 +195,7 @@ TEST(Repeats, StayWithinTheWidthsThatFail) {
   const Sighting wide = sight(prober, caseWith("i64", "%r = ashr i64 %x, %y"), "native:O0");
   const BugSignature narrow =
       bucketOf(prober, sight(prober, caseWith("i8", "%r = ashr i8 %x, %y"), "native:O0"));
-  EXPECT_THAT(avoidancesFor(narrow), ElementsAre(Avoidance{Op::AShr, 2, 8, false}));
+  EXPECT_THAT(profileAvoiding(narrow).avoided, ElementsAre(Avoidance{Op::AShr, 2, 8, false}));
   EXPECT_FALSE(mayRepeat(wide.subject, wide.disagreement, narrow));
   EXPECT_FALSE(belongsTo(bucketOf(prober, wide), narrow));
 }
