@@ -23,7 +23,7 @@ namespace {
 // Name, summary, version, weight.
 constexpr auto kGenerators = std::to_array<Generator>({
     {"fold", "short integer expressions at every width", 1, 4, makeFoldCase},
-    {"idiom", "patterns that optimisers match, mutated and composed", 1, 10, makeIdiomCase},
+    {"idiom", "patterns that optimisers match, mutated and composed", 1, 20, makeIdiomCase},
     {"dense", "any two or three ops on the narrowest integers", 1, 1, makeDenseCase},
     {"overflow", "checked arithmetic and the uses of its flags", 1, 2, makeOverflowCase},
     {"float", "float arithmetic, comparisons and conversions", 1, 2, makeFloatCase},
