@@ -5,7 +5,8 @@
 #include <fmt/format.h>
 #include <llvm/Config/llvm-config.h>
 #include <llvm/ExecutionEngine/Orc/ObjectLinkingLayer.h>
-#include <llvm/Object/ELFObjectFile.h>
+#include <llvm/Object/ObjectFile.h>
+#include <llvm/Object/SymbolSize.h>
 
 #if LLVM_VERSION_MAJOR >= 21
 #include <llvm/ExecutionEngine/Orc/AbsoluteSymbols.h>
@@ -45,7 +46,8 @@ Result<Interface> readInterface(orc::ExecutionSession &session, llvm::MemoryBuff
   using llvm::object::SymbolRef;
   const auto file = LOCKSTEP_TRY(toResult(llvm::object::ObjectFile::createELFObjectFile(object)));
   Interface result;
-  for (const llvm::object::ELFSymbolRef symbol : file->symbols()) {
+  // Not through ELFObjectFile.h, which in LLVM 19 does not compile as C++23.
+  for (const auto &[symbol, size] : llvm::object::computeSymbolSizes(*file)) {
     const uint32_t flags = LOCKSTEP_TRY(toResult(symbol.getFlags()));
     const std::string_view name = LOCKSTEP_TRY(toResult(symbol.getName()));
     if ((flags & SymbolRef::SF_Global) == 0 || name == "_GLOBAL_OFFSET_TABLE_") {
@@ -54,7 +56,7 @@ Result<Interface> readInterface(orc::ExecutionSession &session, llvm::MemoryBuff
     const orc::SymbolStringPtr key = session.intern(name);
     if ((flags & SymbolRef::SF_Undefined) == 0) {
       result.exports.add(key);
-      result.sizes[key] = symbol.getSize();
+      result.sizes[key] = size;
     } else if (void *address = resolve(name)) {
       result.imports[key] = {orc::ExecutorAddr::fromPtr(address), llvm::JITSymbolFlags::Callable};
     } else {
