@@ -8,6 +8,7 @@
 
 #include <fmt/format.h>
 #include <gtest/gtest.h>
+#include <llvm/Config/llvm-config.h>
 
 #include <array>
 #include <cmath>
@@ -191,10 +192,20 @@ std::string crossingFunctions(Type type, std::string_view extension, unsigned be
                      fmt::format(".{}.{}", before, extension), word);
 }
 
+/// LLVM 19 is no yardstick for an integer of two words near the end of the registers: unlike System
+/// V, it wastes the register that an `i128` leaves, and it passes `i65` to `i127` as `i128`.
+std::vector<unsigned> countsBefore(Type type) {
+  const bool twoWords = type.bits() > 64;
+  if (constexpr bool kIsLlvm19 = LLVM_VERSION_MAJOR == 19; kIsLlvm19 && twoWords) {
+    return {0, 9};
+  }
+  return {0, 5, 7, 9};
+}
+
 Case crossingCase(Inputs &inputs, Type type) {
   std::string text;
   for (const std::string_view extension : {"", "signext", "zeroext"}) {
-    for (const unsigned before : {0, 5, 7, 9}) {
+    for (const unsigned before : countsBefore(type)) {
       if (extension.empty() || (type.isScalar() && type.isInteger())) {
         text += crossingFunctions(type, extension, before);
       }
