@@ -105,6 +105,9 @@ public:
       : request_(request), options_(options), tools_(tools) {}
 
   bool blamesFolder() const { return request_.step == stepOf(options_.folder); }
+  bool blamesPass() const {
+    return !request_.step.empty() && !blamesFolder() && !options_.passes.empty();
+  }
 
   std::string write(bool comparesOutput) {
     const std::string steps = compileSteps();
@@ -147,7 +150,7 @@ private:
       set("CXX", "c++");
       steps = kFold;
       input = "$work/folded.ll";
-    } else if (!request_.step.empty() && !options_.passes.empty()) {
+    } else if (blamesPass()) {
       set("OPT", pathOf("opt"));
       steps = command("OPT", optFlags(options_, tools_.release), input, "$work/optimized.bc");
       input = "$work/optimized.bc";
@@ -225,10 +228,12 @@ std::vector<ReproFile> reproduceWithLlvm(const ReproRequest &request, const Llvm
   const Module program = renameReserved(checking).value_or(checking);
   const std::optional<std::string> output = rightOutput(request.subject, program);
   ScriptWriter script(request, options, tools);
+  // A blamed pass was given the folder's output, and may be right on anything else.
+  const std::string text =
+      toLlvmText(program, script.blamesPass() ? options.folder : LlvmFolder::None);
 
   std::vector<ReproFile> files = {
-      {"repro.ll",
-       "; @main returns 0 if the results are right, and 1 if not.\n" + toLlvmText(program)},
+      {"repro.ll", "; @main returns 0 if the results are right, and 1 if not.\n" + text},
       {"repro.sh", script.write(output.has_value()), true}};
   if (output) {
     files.push_back({"repro.out", *output});

@@ -249,11 +249,11 @@ void translateToLlvm(const Module &source, llvm::Module &target, LlvmFolder fold
   translateBodies(module, folder);
 }
 
-std::string toLlvmText(const Module &source) {
+std::string toLlvmText(const Module &source, LlvmFolder folder) {
   llvm::LLVMContext context;
   llvm::Module target("", context);
   target.setTargetTriple(linkedTriple());
-  translateToLlvm(source, target, LlvmFolder::None);
+  translateToLlvm(source, target, folder);
   return spelled(target);
 }
 

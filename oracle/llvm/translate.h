@@ -22,7 +22,7 @@ Type elementInLlvm(const Global &global);
 /// Builds a valid module again in the empty `target`, through an `llvm::IRBuilder` with `folder`.
 void translateToLlvm(const Module &source, llvm::Module &target, LlvmFolder folder);
 
-/// The unfolded translation as text.
-std::string toLlvmText(const Module &source);
+/// The translation as text.
+std::string toLlvmText(const Module &source, LlvmFolder folder = LlvmFolder::None);
 
 } // namespace lockstep::oracle

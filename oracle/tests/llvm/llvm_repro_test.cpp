@@ -74,6 +74,17 @@ TEST_F(LlvmRepro, RunsTheOptimiserOnlyIfAPassIsBlamed) {
   EXPECT_EQ(runScript(), 0) << folder.output();
 }
 
+TEST_F(LlvmRepro, GivesABlamedPassWhatTheFolderGaveIt) {
+  const auto programFor = [&](std::string_view spec, std::string_view step) {
+    save(spec, {.subject = right, .step = std::string(step)});
+    return contentsOf(folder.path() / "repro.ll");
+  };
+  constexpr std::string_view kUnfolded = "mul i32 2, 3";
+  EXPECT_THAT(programFor("llvm:O2", "instcombine"), Not(HasSubstr(kUnfolded)));
+  EXPECT_THAT(programFor("llvm:O2,folder=none", "instcombine"), HasSubstr(kUnfolded));
+  EXPECT_THAT(programFor("llvm:O2", ""), HasSubstr(kUnfolded));
+}
+
 TEST_F(LlvmRepro, CountsOnlyTheRecordedFailure) {
   constexpr std::string_view kCrash = "kill -SEGV $$";
   save("llvm:O0", {.subject = right, .failure = Failure{Kind::CompilerCrash}});
