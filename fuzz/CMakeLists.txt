@@ -5,10 +5,10 @@ lockstep_layer(fuzz)
 target_link_libraries(lockstep_fuzz
   PUBLIC lockstep_generators Threads::Threads
   PRIVATE CLI11::CLI11)
-set_source_files_properties(finding/version.cpp
+set_source_files_properties(store/version.cpp
   PROPERTIES COMPILE_DEFINITIONS LOCKSTEP_VERSION="${PROJECT_VERSION}")
 
-set(header finding/embedded_files.h)
+set(header store/embedded_files.h)
 lockstep_embed(fuzz ${header} embeddedKnownFiles ${PROJECT_SOURCE_DIR}
                corpus/known/*.lir corpus/known/finding.json)
 lockstep_embed(fuzz ${header} embeddedLitmusFiles ${PROJECT_SOURCE_DIR} corpus/litmus/*.lir)

@@ -1,8 +1,8 @@
 #include "fuzz/abilities/abilities.h"
 
 #include "backend/ir/try.h"
-#include "fuzz/campaign/engine_set.h"
-#include "fuzz/finding/quoting.h"
+#include "fuzz/abilities/engine_set.h"
+#include "fuzz/text/quoting.h"
 #include "oracle/command/command_engine.h"
 #include "oracle/command/folders.h"
 #include "oracle/plugin/plugin_engine.h"

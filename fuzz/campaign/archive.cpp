@@ -1,9 +1,8 @@
 #include "fuzz/campaign/archive.h"
 
 #include "backend/ir/try.h"
-#include "fuzz/finding/files.h"
-#include "fuzz/finding/finding_folder.h"
-#include "fuzz/finding/json.h"
+#include "fuzz/store/files.h"
+#include "fuzz/triage/finding_folder.h"
 
 #include <algorithm>
 
@@ -36,8 +35,8 @@ Result<void> Archive::settle() {
         out_->withdraw(out_->findingFolder(id));
       }
     } else if (std::error_code ignored; std::filesystem::exists(row->dir, ignored)) {
-      LOCKSTEP_TRY(
-          out_->put(out_->findingFolder(id) / kFindingFile, findingJson(finding, row->count)));
+      LOCKSTEP_TRY(out_->put(out_->findingFolder(id) / kFindingFile,
+                             findingJson(recordOf(finding, row->count))));
     }
   }
   return {};

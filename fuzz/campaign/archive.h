@@ -1,8 +1,8 @@
 #pragma once
 
-#include "fuzz/campaign/engine_set.h"
-#include "fuzz/campaign/ledger.h"
-#include "fuzz/finding/out_folder.h"
+#include "fuzz/abilities/engine_set.h"
+#include "fuzz/store/out_folder.h"
+#include "fuzz/triage/ledger.h"
 #include "oracle/worker/worker.h"
 
 #include <lockstep/result.h>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "fuzz/campaign/options.h"
-#include "fuzz/finding/summary.h"
+#include "fuzz/store/summary.h"
 
 #include <string>
 #include <vector>

@@ -3,7 +3,7 @@
 #include "fuzz/blame/blame.h"
 #include "fuzz/reduce/patience.h"
 #include "fuzz/reduce/reducer.h"
-#include "fuzz/reduce/signature.h"
+#include "fuzz/triage/signature.h"
 #include "oracle/judge/state_answers.h"
 
 #include <fmt/format.h>

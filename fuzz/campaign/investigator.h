@@ -2,7 +2,7 @@
 
 #include "fuzz/campaign/options.h"
 #include "fuzz/campaign/run_state.h"
-#include "fuzz/finding/finding.h"
+#include "fuzz/triage/finding.h"
 #include "oracle/worker/prober.h"
 #include "oracle/worker/worker.h"
 

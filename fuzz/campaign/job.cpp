@@ -1,8 +1,8 @@
 #include "fuzz/campaign/job.h"
 
 #include "fuzz/campaign/investigator.h"
-#include "fuzz/finding/files.h"
 #include "fuzz/guided/guide.h"
+#include "fuzz/store/files.h"
 #include "oracle/case/case_file.h"
 
 #include <algorithm>

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "fuzz/finding/known_case.h"
+#include "fuzz/store/known_case.h"
+#include "fuzz/triage/attribution.h"
 #include "oracle/worker/case_source.h"
 #include "oracle/worker/prober.h"
 #include "oracle/worker/worker_setup.h"
@@ -15,23 +16,6 @@
 namespace lockstep::fuzz {
 
 class Guide;
-
-/// What became of one disagreement.
-struct Attribution {
-  enum class Status : uint8_t {
-    New,
-    Known,
-    Flaky,
-    Excused,   ///< the base engine does not get the case right either
-    Unfinished ///< the run ended first
-  };
-
-  oracle::Disagreement disagreement;
-  Status status = Status::Unfinished;
-  /// Of the finding that it counts towards, if there is one.
-  std::string id;
-  bool isRepeat = false;
-};
 
 /// Told of each case as it is done with, on its job's thread, and so in any order and several at
 /// once. The prober is that job's, for a sweep that must split a batch.

@@ -1,7 +1,7 @@
 #include "fuzz/campaign/progress.h"
 
 #include "fuzz/campaign/summary_text.h"
-#include "fuzz/finding/quoting.h"
+#include "fuzz/text/quoting.h"
 
 #include <fmt/format.h>
 #include <sys/ioctl.h>

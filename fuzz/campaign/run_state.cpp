@@ -1,6 +1,6 @@
 #include "fuzz/campaign/run_state.h"
 
-#include "fuzz/finding/json.h"
+#include "fuzz/store/json.h"
 
 #include <sys/resource.h>
 

@@ -1,15 +1,15 @@
 #pragma once
 
+#include "fuzz/abilities/engine_set.h"
 #include "fuzz/campaign/archive.h"
 #include "fuzz/campaign/deadline.h"
-#include "fuzz/campaign/engine_set.h"
-#include "fuzz/campaign/ledger.h"
 #include "fuzz/campaign/options.h"
 #include "fuzz/campaign/progress.h"
 #include "fuzz/campaign/repeat_budget.h"
 #include "fuzz/campaign/statistics.h"
-#include "fuzz/finding/known_findings.h"
-#include "fuzz/finding/out_folder.h"
+#include "fuzz/store/out_folder.h"
+#include "fuzz/triage/known_findings.h"
+#include "fuzz/triage/ledger.h"
 #include "oracle/worker/case_source.h"
 
 #include <atomic>

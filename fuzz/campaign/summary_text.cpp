@@ -1,6 +1,6 @@
 #include "fuzz/campaign/summary_text.h"
 
-#include "fuzz/finding/quoting.h"
+#include "fuzz/text/quoting.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

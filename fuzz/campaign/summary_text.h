@@ -1,6 +1,6 @@
 #pragma once
 
-#include "fuzz/finding/summary.h"
+#include "fuzz/store/summary.h"
 
 #include <cstdint>
 #include <string>

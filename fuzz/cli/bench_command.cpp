@@ -3,12 +3,12 @@
 #include "fuzz/campaign/exit_status.h"
 #include "fuzz/campaign/summary_text.h"
 #include "fuzz/cli/campaign_options.h"
-#include "fuzz/finding/files.h"
-#include "fuzz/finding/quoting.h"
 #include "fuzz/performance/baseline.h"
 #include "fuzz/performance/measure.h"
 #include "fuzz/performance/programs.h"
 #include "fuzz/performance/table.h"
+#include "fuzz/store/files.h"
+#include "fuzz/text/quoting.h"
 
 #include <fmt/format.h>
 #include <unistd.h>

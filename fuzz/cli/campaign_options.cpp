@@ -1,10 +1,10 @@
 #include "fuzz/cli/campaign_options.h"
 
 #include "backend/ir/try.h"
-#include "fuzz/campaign/engine_set.h"
+#include "fuzz/abilities/engine_set.h"
 #include "fuzz/campaign/exit_status.h"
-#include "fuzz/finding/json.h"
-#include "fuzz/finding/quoting.h"
+#include "fuzz/store/json.h"
+#include "fuzz/text/quoting.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

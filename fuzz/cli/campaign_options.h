@@ -2,7 +2,7 @@
 
 #include "fuzz/campaign/options.h"
 #include "fuzz/cli/command.h"
-#include "fuzz/finding/summary.h"
+#include "fuzz/store/summary.h"
 #include "generators/generator.h"
 
 #include <lockstep/result.h>

@@ -1,6 +1,6 @@
 #include "fuzz/cli/command_line.h"
 
-#include "fuzz/finding/version.h"
+#include "fuzz/store/version.h"
 
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>

@@ -4,14 +4,14 @@
 #include "fuzz/campaign/exit_status.h"
 #include "fuzz/campaign/summary_text.h"
 #include "fuzz/cli/campaign_options.h"
-#include "fuzz/cli/case_text.h"
 #include "fuzz/cli/junit.h"
 #include "fuzz/cli/test_results.h"
 #include "fuzz/conform/conformance.h"
 #include "fuzz/conform/scorecard_file.h"
-#include "fuzz/finding/files.h"
-#include "fuzz/finding/out_folder.h"
-#include "fuzz/finding/quoting.h"
+#include "fuzz/store/files.h"
+#include "fuzz/store/out_folder.h"
+#include "fuzz/text/case_text.h"
+#include "fuzz/text/quoting.h"
 #include "generators/builtins/builtin.h"
 
 #include <fmt/format.h>

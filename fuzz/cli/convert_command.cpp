@@ -2,7 +2,7 @@
 #include "fuzz/campaign/exit_status.h"
 #include "fuzz/cli/campaign_options.h"
 #include "fuzz/cli/emit.h"
-#include "fuzz/finding/files.h"
+#include "fuzz/store/files.h"
 #include "generators/front_ends.h"
 #include "oracle/formats/load_case.h"
 

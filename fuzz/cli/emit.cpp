@@ -1,7 +1,7 @@
 #include "fuzz/cli/emit.h"
 
 #include "backend/ir/try.h"
-#include "fuzz/campaign/engine_set.h"
+#include "fuzz/abilities/engine_set.h"
 #include "fuzz/cli/campaign_options.h"
 #include "oracle/case/case_file.h"
 #include "oracle/engine/assembly.h"

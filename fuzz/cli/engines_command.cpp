@@ -1,10 +1,10 @@
 #include "backend/ir/try.h"
 #include "fuzz/abilities/abilities.h"
-#include "fuzz/campaign/engine_set.h"
+#include "fuzz/abilities/engine_set.h"
 #include "fuzz/campaign/exit_status.h"
 #include "fuzz/cli/command.h"
-#include "fuzz/finding/json.h"
-#include "fuzz/finding/quoting.h"
+#include "fuzz/store/json.h"
+#include "fuzz/text/quoting.h"
 #include "generators/generator.h"
 #include "oracle/command/llvm_release.h"
 

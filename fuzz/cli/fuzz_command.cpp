@@ -1,13 +1,13 @@
 #include "backend/ir/try.h"
 #include "fuzz/abilities/abilities.h"
 #include "fuzz/campaign/campaign.h"
-#include "fuzz/campaign/sources.h"
 #include "fuzz/campaign/summary_text.h"
 #include "fuzz/cli/campaign_options.h"
-#include "fuzz/finding/files.h"
-#include "fuzz/finding/out_folder.h"
 #include "fuzz/guided/guide.h"
 #include "fuzz/guided/guided_source.h"
+#include "fuzz/sources/sources.h"
+#include "fuzz/store/files.h"
+#include "fuzz/store/out_folder.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/StringRef.h>

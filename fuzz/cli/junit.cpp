@@ -1,6 +1,6 @@
 #include "fuzz/cli/junit.h"
 
-#include "fuzz/finding/quoting.h"
+#include "fuzz/text/quoting.h"
 
 #include <fmt/format.h>
 

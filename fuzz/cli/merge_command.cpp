@@ -2,9 +2,9 @@
 #include "fuzz/campaign/exit_status.h"
 #include "fuzz/campaign/summary_text.h"
 #include "fuzz/cli/command.h"
-#include "fuzz/finding/json.h"
-#include "fuzz/finding/quoting.h"
 #include "fuzz/merge/merge.h"
+#include "fuzz/store/json.h"
+#include "fuzz/text/quoting.h"
 
 #include <fmt/format.h>
 

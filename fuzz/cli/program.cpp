@@ -3,8 +3,8 @@
 #include "backend/ir/try.h"
 #include "fuzz/campaign/exit_status.h"
 #include "fuzz/cli/command_line.h"
-#include "fuzz/finding/json.h"
-#include "fuzz/finding/quoting.h"
+#include "fuzz/store/json.h"
+#include "fuzz/text/quoting.h"
 
 #include <algorithm>
 #include <csignal>

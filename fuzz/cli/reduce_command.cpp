@@ -1,8 +1,8 @@
 #include "backend/ir/try.h"
 #include "fuzz/campaign/campaign.h"
-#include "fuzz/campaign/sources.h"
 #include "fuzz/campaign/summary_text.h"
 #include "fuzz/cli/campaign_options.h"
+#include "fuzz/sources/sources.h"
 
 namespace lockstep::fuzz {
 namespace {

@@ -1,12 +1,12 @@
 #include "backend/ir/try.h"
+#include "fuzz/abilities/engine_set.h"
 #include "fuzz/campaign/campaign.h"
-#include "fuzz/campaign/engine_set.h"
-#include "fuzz/campaign/sources.h"
 #include "fuzz/campaign/summary_text.h"
 #include "fuzz/cli/campaign_options.h"
 #include "fuzz/cli/test_results.h"
-#include "fuzz/finding/files.h"
-#include "fuzz/finding/quoting.h"
+#include "fuzz/sources/sources.h"
+#include "fuzz/store/files.h"
+#include "fuzz/text/quoting.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

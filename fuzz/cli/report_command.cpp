@@ -1,10 +1,10 @@
 #include "backend/ir/try.h"
 #include "fuzz/campaign/exit_status.h"
 #include "fuzz/cli/command.h"
-#include "fuzz/finding/json.h"
-#include "fuzz/finding/out_folder.h"
-#include "fuzz/finding/quoting.h"
 #include "fuzz/report/report.h"
+#include "fuzz/store/json.h"
+#include "fuzz/store/out_folder.h"
+#include "fuzz/text/quoting.h"
 
 #include <iostream>
 

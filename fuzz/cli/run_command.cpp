@@ -1,10 +1,10 @@
 #include "backend/ir/try.h"
 #include "fuzz/campaign/campaign.h"
-#include "fuzz/campaign/sources.h"
 #include "fuzz/campaign/summary_text.h"
 #include "fuzz/cli/campaign_options.h"
-#include "fuzz/cli/case_text.h"
-#include "fuzz/finding/quoting.h"
+#include "fuzz/sources/sources.h"
+#include "fuzz/text/case_text.h"
+#include "fuzz/text/quoting.h"
 
 #include <fmt/format.h>
 

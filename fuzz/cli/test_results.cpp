@@ -1,7 +1,7 @@
 #include "fuzz/cli/test_results.h"
 
-#include "fuzz/cli/case_text.h"
-#include "fuzz/finding/files.h"
+#include "fuzz/store/files.h"
+#include "fuzz/text/case_text.h"
 
 #include <fmt/format.h>
 

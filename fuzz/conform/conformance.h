@@ -3,7 +3,7 @@
 #include "fuzz/campaign/options.h"
 #include "fuzz/conform/scorecard.h"
 #include "fuzz/conform/sweep_source.h"
-#include "fuzz/finding/summary.h"
+#include "fuzz/store/summary.h"
 #include "oracle/engine/registry.h"
 
 #include <lockstep/result.h>

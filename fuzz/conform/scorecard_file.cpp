@@ -1,7 +1,7 @@
 #include "fuzz/conform/scorecard_file.h"
 
 #include "backend/ir/op_table.h"
-#include "fuzz/finding/known_case.h"
+#include "fuzz/store/known_case.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>

@@ -1,7 +1,7 @@
 #include "fuzz/guided/guide.h"
 
 #include "backend/ir/try.h"
-#include "fuzz/finding/files.h"
+#include "fuzz/store/files.h"
 
 #include <algorithm>
 #include <cmath>

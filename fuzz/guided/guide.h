@@ -1,8 +1,8 @@
 #pragma once
 
-#include "fuzz/campaign/options.h"
-#include "fuzz/finding/out_folder.h"
 #include "fuzz/guided/guided_source.h"
+#include "fuzz/store/out_folder.h"
+#include "fuzz/triage/attribution.h"
 #include "generators/random.h"
 #include "oracle/coverage/features.h"
 

@@ -1,7 +1,7 @@
 #include "fuzz/guided/inputs.h"
 
 #include "backend/ir/try.h"
-#include "fuzz/campaign/engine_set.h"
+#include "fuzz/abilities/engine_set.h"
 #include "generators/generator.h"
 #include "generators/mutate/mutate.h"
 #include "oracle/case/case_file.h"

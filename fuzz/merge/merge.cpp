@@ -2,11 +2,11 @@
 
 #include "backend/ir/try.h"
 #include "fuzz/conform/scorecard_file.h"
-#include "fuzz/finding/files.h"
-#include "fuzz/finding/out_folder.h"
 #include "fuzz/merge/stored_json.h"
 #include "fuzz/merge/totals.h"
 #include "fuzz/performance/results.h"
+#include "fuzz/store/files.h"
+#include "fuzz/store/out_folder.h"
 #include "oracle/coverage/corpus_entry.h"
 
 #include <fmt/format.h>
@@ -61,7 +61,10 @@ Result<void> fileFindings(OutFolder &out, const fs::path &root, const Stored &st
     out.withdraw(root / (isBug ? kDuplicatesFolder : kFindingsFolder) / id);
     if (isBug) {
       bug->dir = target;
-      LOCKSTEP_TRY(putIfChanged(out, target / kFindingFile, updatedFindingJson(filed.json, *bug)));
+      FindingRecord record = filed.record;
+      record.count = bug->count;
+      record.known = bug->known;
+      LOCKSTEP_TRY(putIfChanged(out, target / kFindingFile, findingJson(record)));
     }
   }
   return {};

@@ -2,11 +2,11 @@
 
 #include "backend/ir/try.h"
 #include "fuzz/conform/scorecard_file.h"
-#include "fuzz/finding/files.h"
-#include "fuzz/finding/json.h"
-#include "fuzz/finding/out_folder.h"
 #include "fuzz/merge/stored_json.h"
 #include "fuzz/performance/results.h"
+#include "fuzz/store/files.h"
+#include "fuzz/store/json.h"
+#include "fuzz/store/out_folder.h"
 #include "oracle/case/case_file.h"
 
 #include <algorithm>
@@ -110,25 +110,25 @@ private:
 
   Result<void> readFinding(const fs::path &folder) {
     std::string json;
-    std::optional<FiledFinding> filed =
-        LOCKSTEP_TRY(parseVersioned(folder / kFindingFile, kJsonFormat, parseFiledFinding, json));
+    const std::optional<FindingRecord> record =
+        LOCKSTEP_TRY(parseVersioned(folder / kFindingFile, kJsonFormat, parseFindingJson, json));
+    std::string caseText;
     std::optional<oracle::Case> subject =
-        filed ? parseFile(folder / kCaseFile, parseWholeCase, filed->caseText) : std::nullopt;
+        record ? parseFile(folder / kCaseFile, parseWholeCase, caseText) : std::nullopt;
     if (!subject) {
       return {};
     }
-    filed->folder = folder;
-    filed->json = std::move(json);
-    filed->assembly = readFile(folder / kAssemblyFile).value_or("");
-    Finding &finding = filed->finding;
+    FiledFinding filed{.folder = folder,
+                       .record = *record,
+                       .caseText = std::move(caseText),
+                       .assembly = readFile(folder / kAssemblyFile).value_or(""),
+                       .finding = findingFrom(*record, std::move(*subject))};
     // Not the id in the file, which could name a path outside the folder that is written.
-    finding.id = folder.filename();
-    finding.subject = std::move(*subject);
-    finding.signature = signatureOf(finding.subject, finding.disagreement, finding.blame.culprit);
+    filed.finding.id = folder.filename();
 
-    const auto [place, isFirst] = stored_.findings.try_emplace(finding.id);
-    if (isFirst || rankOf(*filed) < rankOf(place->second)) {
-      place->second = std::move(*filed);
+    const auto [place, isFirst] = stored_.findings.try_emplace(filed.finding.id);
+    if (isFirst || rankOf(filed) < rankOf(place->second)) {
+      place->second = std::move(filed);
     }
     return {};
   }

@@ -1,7 +1,8 @@
 #pragma once
 
-#include "fuzz/finding/finding.h"
-#include "fuzz/finding/summary.h"
+#include "fuzz/store/finding_record.h"
+#include "fuzz/store/summary.h"
+#include "fuzz/triage/finding.h"
 
 #include <lockstep/result.h>
 
@@ -24,15 +25,11 @@ struct StoredRun {
 /// A finding's folder, read back.
 struct FiledFinding {
   std::filesystem::path folder;
-  /// Its `finding.json`, `case.lir` and disassembly, as they were read.
-  std::string json;
+  FindingRecord record;
+  /// Its case and disassembly, as they were read.
   std::string caseText;
   std::string assembly;
   Finding finding;
-  /// The call that fails; empty when compiling does.
-  std::string call;
-  /// Other engines and releases, each with "right", "wrong" or the like.
-  std::vector<std::pair<std::string, std::string>> variants;
 };
 
 /// The forms of one op on one type, by what became of them.

@@ -1,11 +1,11 @@
 #include "fuzz/merge/stored_json.h"
 
 #include "fuzz/conform/scorecard_file.h"
+#include "fuzz/store/json_text.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <llvm/ADT/StringExtras.h>
-#include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <array>
@@ -14,27 +14,11 @@
 namespace lockstep::fuzz {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
 constexpr std::array kMarks = {std::pair{"pass", &Square::pass}, std::pair{"fail", &Square::fail},
                                std::pair{"unsupported", &Square::unsupported}};
 
 /// Past any real time, counted from 1970, and still exact as an integer.
 constexpr double kMostSeconds = 1e11;
-
-/// `read` may throw for whatever it does not expect.
-template <typename T> Result<T> parseWith(std::string_view text, T (*read)(const Json &)) {
-  try {
-    return read(Json::parse(text));
-  } catch (const Json::exception &error) {
-    // What comes before is the library's own name for the error.
-    return fail(llvm::StringRef(error.what()).split("] ").second.str());
-  } catch (const std::invalid_argument &error) {
-    return fail(error.what());
-  }
-}
-
-const Json::object_t &membersOf(const Json &json) { return json.get_ref<const Json::object_t &>(); }
 
 double secondsIn(const Json &json, const char *key) {
   const double seconds = json.at(key);
@@ -107,31 +91,6 @@ StoredRun readRun(const Json &json) {
   return {.version = json.at("lockstep"), .record = std::move(record)};
 }
 
-FiledFinding readFinding(const Json &json) {
-  const auto kind = oracle::findingKindNamed(json.at("kind").get<std::string>());
-  if (!kind) {
-    throw std::invalid_argument("'kind' is not a kind of finding");
-  }
-  FiledFinding filed{.finding = {.disagreement = {.kind = *kind,
-                                                  .engine = json.at("engine"),
-                                                  .expected = json.at("expected"),
-                                                  .got = json.at("got"),
-                                                  .detail = json.at("detail")},
-                                 .blame = {.culprit = json.at("blame")},
-                                 .source = json.at("source"),
-                                 .reduced = json.at("reduced"),
-                                 .flaky = json.at("flaky"),
-                                 .known = json.at("known"),
-                                 .link = json.at("link")},
-                     .call = json.at("call")};
-  filed.finding.engine.version = json.at("version");
-  filed.finding.engine.machine = json.at("machine");
-  for (const auto &[engine, result] : membersOf(json.at("variants"))) {
-    filed.variants.emplace_back(engine, result);
-  }
-  return filed;
-}
-
 Square readSquare(const Json &json) {
   Square square;
   for (const auto &[key, forms] : kMarks) {
@@ -172,20 +131,7 @@ Json toJson(const Square &square) {
 
 } // namespace
 
-Result<void> refuseNewerFormat(std::string_view json, int newest) {
-  const Result<int> format =
-      parseWith<int>(json, [](const Json &file) -> int { return file.at("format"); });
-  if (format && *format > newest) {
-    return fail(fmt::format("format {} is of a newer Lockstep", *format));
-  }
-  return {};
-}
-
 Result<StoredRun> parseRun(std::string_view json) { return parseWith(json, readRun); }
-
-Result<FiledFinding> parseFiledFinding(std::string_view json) {
-  return parseWith(json, readFinding);
-}
 
 Result<std::vector<StoredScores>> parseScorecard(std::string_view json) {
   return parseWith(json, readScorecard);
@@ -204,13 +150,6 @@ std::string scorecardJson(std::span<const StoredScores> scorecard) {
     }
   }
   return Json{{"format", kScorecardFormat}, {"scorecard", std::move(engines)}}.dump(1) + "\n";
-}
-
-std::string updatedFindingJson(std::string_view json, const FindingRow &row) {
-  Json file = Json::parse(json);
-  file["count"] = row.count;
-  file["known"] = row.known;
-  return file.dump(2) + "\n";
 }
 
 } // namespace lockstep::fuzz

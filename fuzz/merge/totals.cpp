@@ -1,6 +1,6 @@
 #include "fuzz/merge/totals.h"
 
-#include "fuzz/campaign/ledger.h"
+#include "fuzz/triage/ledger.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/StringRef.h>

@@ -1,11 +1,11 @@
 #include "fuzz/performance/measure.h"
 
 #include "backend/ir/try.h"
-#include "fuzz/campaign/engine_set.h"
-#include "fuzz/cli/case_text.h"
-#include "fuzz/finding/files.h"
-#include "fuzz/finding/version.h"
+#include "fuzz/abilities/engine_set.h"
 #include "fuzz/performance/stopwatch.h"
+#include "fuzz/store/files.h"
+#include "fuzz/store/version.h"
+#include "fuzz/text/case_text.h"
 #include "oracle/worker/wire.h"
 #include "oracle/worker/worker.h"
 

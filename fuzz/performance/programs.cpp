@@ -1,6 +1,6 @@
 #include "fuzz/performance/programs.h"
 
-#include "fuzz/finding/embedded_files.h"
+#include "fuzz/store/embedded_files.h"
 
 #include <fmt/format.h>
 

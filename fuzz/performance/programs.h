@@ -1,6 +1,6 @@
 #pragma once
 
-#include "fuzz/campaign/sources.h"
+#include "fuzz/sources/sources.h"
 
 #include <vector>
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "fuzz/finding/summary.h"
 #include "fuzz/merge/stored.h"
 #include "fuzz/performance/results.h"
+#include "fuzz/store/summary.h"
 
 #include <array>
 #include <cstdint>

@@ -27,7 +27,7 @@ Html linkTo(std::string_view address) {
 
 Html enginesThatAre(std::string_view result, const FiledFinding &filed) {
   Html chips;
-  for (const auto &[engine, itsResult] : filed.variants) {
+  for (const auto &[engine, itsResult] : filed.record.variants) {
     if (itsResult == result) {
       chips += Html::of(R"(<code class="chip {}">{}</code> )", result, engine);
     }
@@ -37,7 +37,7 @@ Html enginesThatAre(std::string_view result, const FiledFinding &filed) {
 
 Html factsOf(const FiledFinding &filed) {
   const Finding &finding = filed.finding;
-  Html facts = fact("Call", filed.call);
+  Html facts = fact("Call", filed.record.call);
   facts += fact("Expected", finding.disagreement.expected, "right");
   facts += fact("Got", finding.disagreement.got, "wrong");
   facts += fact("Blame", finding.blame.culprit);

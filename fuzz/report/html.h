@@ -1,6 +1,6 @@
 #pragma once
 
-#include "fuzz/finding/quoting.h"
+#include "fuzz/text/quoting.h"
 
 #include <fmt/format.h>
 

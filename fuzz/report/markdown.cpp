@@ -1,7 +1,7 @@
 #include "fuzz/campaign/summary_text.h"
-#include "fuzz/finding/quoting.h"
 #include "fuzz/report/figures.h"
 #include "fuzz/report/report.h"
+#include "fuzz/text/quoting.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/StringRef.h>
@@ -52,7 +52,8 @@ std::string markdownOverview(const Totals &totals) {
 
 std::string caseOf(const FiledFinding &filed) {
   const oracle::Disagreement &disagreement = filed.finding.disagreement;
-  std::string outcome = filed.call.empty() ? "" : fmt::format("call:     {}\n", filed.call);
+  std::string outcome =
+      filed.record.call.empty() ? "" : fmt::format("call:     {}\n", filed.record.call);
   outcome +=
       disagreement.expected.empty() ? "" : fmt::format("expected: {}\n", disagreement.expected);
   outcome += "got:      " + disagreement.got;

@@ -1,9 +1,9 @@
 #include "fuzz/campaign/summary_text.h"
-#include "fuzz/finding/embedded_files.h"
-#include "fuzz/finding/version.h"
 #include "fuzz/report/figures.h"
 #include "fuzz/report/report.h"
 #include "fuzz/report/sections.h"
+#include "fuzz/store/embedded_files.h"
+#include "fuzz/store/version.h"
 
 #include <algorithm>
 #include <array>

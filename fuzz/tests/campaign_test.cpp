@@ -1,7 +1,7 @@
 #include "fuzz/campaign/campaign.h"
-#include "fuzz/campaign/ledger.h"
-#include "fuzz/finding/quoting.h"
 #include "fuzz/tests/support/program_test_base.h"
+#include "fuzz/text/quoting.h"
+#include "fuzz/triage/ledger.h"
 #include "oracle/case/case_file.h"
 #include "oracle/tests/support/unruly_engines.h"
 

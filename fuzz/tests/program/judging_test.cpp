@@ -1,4 +1,4 @@
-#include "fuzz/finding/known_case.h"
+#include "fuzz/store/known_case.h"
 #include "fuzz/tests/support/program_test_base.h"
 
 #include <gmock/gmock.h>

@@ -1,4 +1,4 @@
-#include "fuzz/reduce/signature.h"
+#include "fuzz/triage/signature.h"
 
 #include "fuzz/reduce/crash_message.h"
 

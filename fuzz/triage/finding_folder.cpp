@@ -1,9 +1,8 @@
-#include "fuzz/finding/finding_folder.h"
+#include "fuzz/triage/finding_folder.h"
 
 #include "backend/ir/try.h"
-#include "fuzz/finding/files.h"
-#include "fuzz/finding/json.h"
-#include "fuzz/finding/report.h"
+#include "fuzz/store/files.h"
+#include "fuzz/triage/finding_report.h"
 #include "oracle/case/case_file.h"
 
 #include <fmt/format.h>
@@ -77,7 +76,7 @@ Result<Draft> draftFinding(OutFolder &out, Finding &finding,
         interpret(worker.runScript(std::filesystem::absolute(draft.path() / kScriptFile)));
   }
   LOCKSTEP_TRY(draft.add({std::string(kReportFile), formatReport(finding)}));
-  LOCKSTEP_TRY(draft.add({std::string(kFindingFile), findingJson(finding, 1)}));
+  LOCKSTEP_TRY(draft.add({std::string(kFindingFile), findingJson(recordOf(finding, 1))}));
   return draft;
 }
 

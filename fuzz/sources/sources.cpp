@@ -1,4 +1,4 @@
-#include "fuzz/campaign/sources.h"
+#include "fuzz/sources/sources.h"
 
 #include "backend/ir/try.h"
 #include "generators/front_ends.h"

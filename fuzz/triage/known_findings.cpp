@@ -1,4 +1,4 @@
-#include "fuzz/finding/known_findings.h"
+#include "fuzz/triage/known_findings.h"
 
 #include "fuzz/blame/blame.h"
 #include "fuzz/reduce/reducer.h"

@@ -1,4 +1,4 @@
-#include "fuzz/finding/version.h"
+#include "fuzz/store/version.h"
 
 #include <llvm/Config/llvm-config.h>
 

@@ -1,7 +1,8 @@
 #pragma once
 
 #include "fuzz/blame/blame.h"
-#include "fuzz/reduce/signature.h"
+#include "fuzz/store/finding_record.h"
+#include "fuzz/triage/signature.h"
 #include "oracle/case/case.h"
 #include "oracle/engine/engine.h"
 #include "oracle/judge/check.h"
@@ -50,6 +51,9 @@ struct Finding {
   /// Runs `case.lir` again, from within the finding's folder.
   std::string command() const;
 };
+
+FindingRecord recordOf(const Finding &finding, uint64_t count);
+Finding findingFrom(const FindingRecord &record, oracle::Case subject);
 
 /// The kind, then a hash of the signature: "wrong-code-3fa91c22d07b".
 std::string idFor(const BugSignature &signature);

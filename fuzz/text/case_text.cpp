@@ -1,4 +1,4 @@
-#include "fuzz/cli/case_text.h"
+#include "fuzz/text/case_text.h"
 
 #include "oracle/case/case_file.h"
 #include "oracle/case/layout.h"

@@ -1,7 +1,7 @@
-#include "fuzz/finding/out_folder.h"
+#include "fuzz/store/out_folder.h"
 
 #include "backend/ir/try.h"
-#include "fuzz/finding/files.h"
+#include "fuzz/store/files.h"
 
 #include <fcntl.h>
 #include <fmt/chrono.h>

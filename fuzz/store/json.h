@@ -1,7 +1,6 @@
 #pragma once
 
-#include "fuzz/finding/finding.h"
-#include "fuzz/finding/summary.h"
+#include "fuzz/store/summary.h"
 #include "oracle/engine/registry.h"
 
 #include <lockstep/result.h>
@@ -19,7 +18,6 @@ inline constexpr int kJsonFormat = 1;
 
 std::string summaryJson(const Summary &summary);
 std::string runRecordJson(const RunRecord &record);
-std::string findingJson(const Finding &finding, uint64_t count);
 std::string errorJson(std::string_view message);
 /// An object with one field.
 std::string fieldJson(std::string_view name, std::string_view text);
@@ -39,14 +37,7 @@ struct ListedEngine {
 
 std::string enginesJson(std::span<const ListedEngine> engines);
 
-/// The part of `finding.json` that makes a finding known.
-struct StoredFinding {
-  std::string id;
-  std::string engine;
-  std::string blame;
-  std::string link;
-};
-
-Result<StoredFinding> parseFindingJson(std::string_view text);
+/// An error only for a file whose `format` is past `newest`. A damaged one passes.
+Result<void> refuseNewerFormat(std::string_view json, int newest);
 
 } // namespace lockstep::fuzz

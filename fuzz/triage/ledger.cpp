@@ -1,4 +1,4 @@
-#include "fuzz/campaign/ledger.h"
+#include "fuzz/triage/ledger.h"
 
 #include "generators/generator.h"
 

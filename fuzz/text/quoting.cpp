@@ -1,4 +1,4 @@
-#include "fuzz/finding/quoting.h"
+#include "fuzz/text/quoting.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>

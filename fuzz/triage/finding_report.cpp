@@ -1,8 +1,8 @@
-#include "fuzz/finding/report.h"
+#include "fuzz/triage/finding_report.h"
 
-#include "fuzz/finding/files.h"
-#include "fuzz/finding/quoting.h"
-#include "fuzz/finding/version.h"
+#include "fuzz/store/files.h"
+#include "fuzz/store/version.h"
+#include "fuzz/text/quoting.h"
 #include "oracle/case/case_file.h"
 
 #include <fmt/format.h>

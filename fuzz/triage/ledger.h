@@ -1,7 +1,7 @@
 #pragma once
 
-#include "fuzz/finding/finding.h"
-#include "fuzz/finding/summary.h"
+#include "fuzz/store/summary.h"
+#include "fuzz/triage/finding.h"
 
 #include <cstdint>
 #include <map>

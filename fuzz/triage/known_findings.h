@@ -1,8 +1,8 @@
 #pragma once
 
-#include "fuzz/finding/finding.h"
-#include "fuzz/finding/known_case.h"
-#include "fuzz/reduce/signature.h"
+#include "fuzz/store/known_case.h"
+#include "fuzz/triage/finding.h"
+#include "fuzz/triage/signature.h"
 #include "oracle/worker/prober.h"
 
 #include <map>

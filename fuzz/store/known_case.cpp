@@ -1,9 +1,9 @@
-#include "fuzz/finding/known_case.h"
+#include "fuzz/store/known_case.h"
 
 #include "backend/ir/try.h"
-#include "fuzz/finding/embedded_files.h"
-#include "fuzz/finding/files.h"
-#include "fuzz/finding/json.h"
+#include "fuzz/store/embedded_files.h"
+#include "fuzz/store/files.h"
+#include "fuzz/store/finding_record.h"
 #include "generators/front_ends.h"
 #include "oracle/case/case_file.h"
 #include "oracle/engine/engine_spec.h"
@@ -99,11 +99,11 @@ Result<KnownCase> makeKnownCase(const fs::path &path, std::string_view contents,
   }
   KnownCase known{path.string(), std::string(contents), std::move(*subject)};
   if (record) {
-    const Result<StoredFinding> stored = parseFindingJson(*record);
+    const Result<FindingRecord> stored = parseFindingJson(*record);
     if (!stored) {
       return fail(describeAt((path.parent_path() / kFindingFile).string(), stored.error()));
     }
-    known.wrongIn.push_back({stored->engine});
+    known.wrongIn.push_back({stored->disagreement.engine});
     known.blame = stored->blame;
     known.link = stored->link;
     known.id = stored->id;

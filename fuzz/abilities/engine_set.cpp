@@ -1,7 +1,7 @@
-#include "fuzz/campaign/engine_set.h"
+#include "fuzz/abilities/engine_set.h"
 
 #include "backend/ir/try.h"
-#include "fuzz/finding/version.h"
+#include "fuzz/store/version.h"
 #include "oracle/command/command_engine.h"
 
 #include <fmt/format.h>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "fuzz/finding/finding.h"
-#include "fuzz/finding/out_folder.h"
+#include "fuzz/store/out_folder.h"
+#include "fuzz/triage/finding.h"
 #include "oracle/engine/engine.h"
 #include "oracle/worker/worker.h"
 

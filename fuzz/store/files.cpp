@@ -1,4 +1,4 @@
-#include "fuzz/finding/files.h"
+#include "fuzz/store/files.h"
 
 #include "backend/ir/try.h"
 #include "generators/front_ends.h"

@@ -1,21 +1,14 @@
-#include "fuzz/finding/json.h"
+#include "fuzz/store/json.h"
 
-#include "fuzz/finding/report.h"
-#include "fuzz/finding/version.h"
+#include "fuzz/store/json_text.h"
+#include "fuzz/store/version.h"
 
 #include <fmt/format.h>
-#include <nlohmann/json.hpp>
 
 #include <cmath>
 
 namespace lockstep::fuzz {
 namespace {
-
-using Json = nlohmann::ordered_json;
-
-std::string dump(const Json &json) {
-  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
-}
 
 double rounded(double seconds) {
   constexpr double kMicroseconds = 1e6;
@@ -104,39 +97,6 @@ std::string runRecordJson(const RunRecord &record) {
                {"coverage", toJson(record.coverage)}});
 }
 
-std::string findingJson(const Finding &finding, uint64_t count) {
-  Json variants = Json::object();
-  for (const VariantResult &variant : finding.blame.variants) {
-    variants[variant.engine] = describeVariant(variant.status);
-  }
-  Json json = {{"format", kJsonFormat},
-               {"id", finding.id},
-               {"kind", oracle::nameOf(finding.disagreement.kind)},
-               {"engine", finding.disagreement.engine},
-               {"version", finding.engine.version},
-               {"machine", finding.engine.machine},
-               {"blame", finding.blame.culprit},
-               {"call", finding.failingCall()},
-               {"expected", finding.disagreement.expected},
-               {"got", finding.disagreement.got},
-               {"detail", finding.disagreement.detail},
-               {"variants", variants},
-               {"instructions", finding.instructions()},
-               {"reduced", finding.reduced},
-               {"flaky", finding.flaky},
-               {"known", finding.known},
-               {"link", finding.link},
-               {"count", count},
-               {"command", finding.command()},
-               {"repro_status", nullptr},
-               {"source", finding.source},
-               {"lockstep", versionLine()}};
-  if (finding.script && finding.script->status) {
-    json["repro_status"] = *finding.script->status;
-  }
-  return dump(json);
-}
-
 std::string errorJson(std::string_view message) {
   return dump({{"errors", Json::array({message})}});
 }
@@ -157,19 +117,13 @@ std::string enginesJson(std::span<const ListedEngine> engines) {
   return dump({{"engines", list}});
 }
 
-Result<StoredFinding> parseFindingJson(std::string_view text) {
-  try {
-    const Json json = Json::parse(text);
-    if (const int format = json.at("format"); format > kJsonFormat) {
-      return fail(fmt::format("format {} is of a newer Lockstep", format));
-    }
-    return StoredFinding{.id = json.at("id"),
-                         .engine = json.at("engine"),
-                         .blame = json.at("blame"),
-                         .link = json.value("link", "")};
-  } catch (const Json::exception &error) {
-    return fail(error.what());
+Result<void> refuseNewerFormat(std::string_view json, int newest) {
+  const Result<int> format =
+      parseWith<int>(json, [](const Json &file) -> int { return file.at("format"); });
+  if (format && *format > newest) {
+    return fail(fmt::format("format {} is of a newer Lockstep", *format));
   }
+  return {};
 }
 
 } // namespace lockstep::fuzz

@@ -1,7 +1,7 @@
 #include "fuzz/reduce/crash_message.h"
 #include "fuzz/reduce/reducer.h"
-#include "fuzz/reduce/signature.h"
 #include "fuzz/tests/support/local_prober.h"
+#include "fuzz/triage/signature.h"
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "fuzz/finding/finding.h"
+#include "fuzz/triage/finding.h"
 
 #include <string>
 #include <string_view>

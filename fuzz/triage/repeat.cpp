@@ -1,9 +1,9 @@
 #include "fuzz/reduce/crash_message.h"
 #include "fuzz/reduce/patience.h"
 #include "fuzz/reduce/retyped_case.h"
-#include "fuzz/reduce/signature.h"
 #include "fuzz/reduce/slices.h"
 #include "fuzz/reduce/stand_ins.h"
+#include "fuzz/triage/signature.h"
 #include "generators/edit/compact.h"
 
 #include <algorithm>

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "oracle/judge/check.h"
+
+#include <lockstep/result.h>
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace lockstep::fuzz {
+
+/// All that `finding.json` holds. Outside scripts rely on every name in the file.
+struct FindingRecord {
+  std::string id;
+  /// Without the position of its call.
+  oracle::Disagreement disagreement;
+  /// Of the engine.
+  std::string version;
+  std::string machine;
+  std::string blame;
+  /// The call that fails; empty when compiling does.
+  std::string call;
+  /// Other engines and releases, each with "right", "wrong" or the like.
+  std::vector<std::pair<std::string, std::string>> variants;
+  uint32_t instructions = 0;
+  bool reduced = false;
+  bool flaky = false;
+  bool known = false;
+  std::string link;
+  uint64_t count = 0;
+  std::string command;
+  std::optional<int> reproStatus;
+  std::string source;
+  /// The version that wrote it.
+  std::string lockstep;
+};
+
+std::string findingJson(const FindingRecord &record);
+Result<FindingRecord> parseFindingJson(std::string_view text);
+
+} // namespace lockstep::fuzz

@@ -1,0 +1,78 @@
+#include "fuzz/triage/finding.h"
+
+#include "backend/ir/body.h"
+#include "fuzz/store/files.h"
+#include "fuzz/store/version.h"
+#include "fuzz/triage/finding_report.h"
+#include "oracle/case/case_file.h"
+#include "oracle/engine/shell_word.h"
+
+#include <fmt/format.h>
+
+namespace lockstep::fuzz {
+
+uint32_t Finding::instructions() const { return ir::instructionCount(subject.module); }
+
+std::string Finding::failingCall() const {
+  if (!disagreement.call || *disagreement.call >= subject.calls.size()) {
+    return {};
+  }
+  return oracle::formatCall(subject.module, subject.calls[*disagreement.call]);
+}
+
+std::string Finding::title() const {
+  const std::string culprit = blame.culprit.empty() ? "" : fmt::format(" ({})", blame.culprit);
+  return fmt::format("{} in {}{}: {}", oracle::nameOf(disagreement.kind), disagreement.engine,
+                     culprit, signature.summary());
+}
+
+std::string Finding::command() const {
+  const bool namesEngine = disagreement.engine != oracle::kReferenceName;
+  return fmt::format("lockstep run {}{}", kCaseFile,
+                     namesEngine ? " -e " + oracle::shellWord(disagreement.engine) : "");
+}
+
+FindingRecord recordOf(const Finding &finding, uint64_t count) {
+  FindingRecord record{.id = finding.id,
+                       .disagreement = finding.disagreement,
+                       .version = finding.engine.version,
+                       .machine = finding.engine.machine,
+                       .blame = finding.blame.culprit,
+                       .call = finding.failingCall(),
+                       .instructions = finding.instructions(),
+                       .reduced = finding.reduced,
+                       .flaky = finding.flaky,
+                       .known = finding.known,
+                       .link = finding.link,
+                       .count = count,
+                       .command = finding.command(),
+                       .reproStatus = finding.script ? finding.script->status : std::nullopt,
+                       .source = finding.source,
+                       .lockstep = versionLine()};
+  for (const VariantResult &variant : finding.blame.variants) {
+    record.variants.emplace_back(variant.engine, describeVariant(variant.status));
+  }
+  return record;
+}
+
+Finding findingFrom(const FindingRecord &record, oracle::Case subject) {
+  Finding finding{.id = record.id,
+                  .signature = signatureOf(subject, record.disagreement, record.blame),
+                  .subject = std::move(subject),
+                  .disagreement = record.disagreement,
+                  .blame = {.culprit = record.blame},
+                  .source = record.source,
+                  .reduced = record.reduced,
+                  .flaky = record.flaky,
+                  .known = record.known,
+                  .link = record.link};
+  finding.engine.version = record.version;
+  finding.engine.machine = record.machine;
+  return finding;
+}
+
+std::string idFor(const BugSignature &signature) {
+  return fmt::format("{}-{}", oracle::nameOf(signature.kind), shortHash(signature.key()));
+}
+
+} // namespace lockstep::fuzz
