@@ -5,6 +5,8 @@ lockstep_layer(fuzz)
 target_link_libraries(lockstep_fuzz
   PUBLIC lockstep_generators Threads::Threads
   PRIVATE CLI11::CLI11)
+target_precompile_headers(lockstep_fuzz PRIVATE <fmt/ranges.h> <llvm/ADT/StringExtras.h>
+  <nlohmann/json.hpp>)
 set_source_files_properties(store/version.cpp
   PROPERTIES COMPILE_DEFINITIONS LOCKSTEP_VERSION="${PROJECT_VERSION}")
 

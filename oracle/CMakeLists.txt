@@ -6,11 +6,13 @@ lockstep_layer(oracle)
 target_link_libraries(lockstep_oracle
   PUBLIC lockstep_backend lockstep_llvm nlohmann_json::nlohmann_json
   PRIVATE tomlplusplus::tomlplusplus ${ZYDIS_LIBRARY} atomic)
-set_source_files_properties(native/native_engine.cpp PROPERTIES
+target_precompile_headers(lockstep_oracle PRIVATE <fmt/ranges.h> <llvm/ADT/StringExtras.h>
+  <llvm/IR/IRBuilder.h> <llvm/IR/Module.h> <llvm/Support/raw_ostream.h>)
+set_source_files_properties(engines/native/native_engine.cpp PROPERTIES
   COMPILE_DEFINITIONS LOCKSTEP_VERSION="${PROJECT_VERSION}" SKIP_PRECOMPILE_HEADERS ON)
 
-lockstep_embed(oracle command/embedded.h embeddedCommandFiles ${CMAKE_CURRENT_SOURCE_DIR}/command
-               engines/*.toml runtime/*.c)
+lockstep_embed(oracle engines/command/embedded.h embeddedCommandFiles
+               ${CMAKE_CURRENT_SOURCE_DIR}/engines/command engines/*.toml runtime/*.c)
 
 if(TARGET oracle_tests)
   target_link_libraries(oracle_tests PRIVATE backend_test_support)

@@ -3,9 +3,9 @@
 #include "backend/ir/try.h"
 #include "fuzz/abilities/engine_set.h"
 #include "fuzz/text/quoting.h"
-#include "oracle/command/command_engine.h"
-#include "oracle/command/folders.h"
-#include "oracle/plugin/plugin_engine.h"
+#include "oracle/engines/command/command_engine.h"
+#include "oracle/engines/plugin/plugin_engine.h"
+#include "oracle/system/folders.h"
 #include "oracle/worker/worker.h"
 
 #include <fmt/format.h>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "fuzz/abilities/interview.h"
-#include "oracle/engine/registry.h"
+#include "oracle/engines/registry.h"
 #include "oracle/worker/worker_setup.h"
 
 #include <lockstep/result.h>

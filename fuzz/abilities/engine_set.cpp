@@ -2,7 +2,7 @@
 
 #include "backend/ir/try.h"
 #include "fuzz/store/version.h"
-#include "oracle/command/command_engine.h"
+#include "oracle/engines/command/command_engine.h"
 
 #include <fmt/format.h>
 

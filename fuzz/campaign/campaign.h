@@ -2,7 +2,7 @@
 
 #include "fuzz/campaign/options.h"
 #include "fuzz/store/summary.h"
-#include "oracle/engine/registry.h"
+#include "oracle/engines/registry.h"
 #include "oracle/worker/case_source.h"
 
 #include <lockstep/result.h>

@@ -4,9 +4,9 @@
 #include "fuzz/abilities/engine_set.h"
 #include "fuzz/cli/campaign_options.h"
 #include "oracle/case/case_file.h"
-#include "oracle/engine/assembly.h"
 #include "oracle/formats/c/c_text.h"
 #include "oracle/formats/llvm_text.h"
+#include "oracle/machine/assembly.h"
 
 #include <map>
 

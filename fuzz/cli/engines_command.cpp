@@ -6,7 +6,7 @@
 #include "fuzz/store/json.h"
 #include "fuzz/text/quoting.h"
 #include "generators/generator.h"
-#include "oracle/command/llvm_release.h"
+#include "oracle/engines/llvm_release/llvm_release.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>

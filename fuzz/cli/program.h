@@ -1,6 +1,6 @@
 #pragma once
 
-#include "oracle/engine/registry.h"
+#include "oracle/engines/registry.h"
 
 namespace lockstep::fuzz {
 

@@ -4,7 +4,7 @@
 #include "fuzz/conform/scorecard.h"
 #include "fuzz/conform/sweep_source.h"
 #include "fuzz/store/summary.h"
-#include "oracle/engine/registry.h"
+#include "oracle/engines/registry.h"
 
 #include <lockstep/result.h>
 

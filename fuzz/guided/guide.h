@@ -4,7 +4,7 @@
 #include "fuzz/store/out_folder.h"
 #include "fuzz/triage/attribution.h"
 #include "generators/random.h"
-#include "oracle/coverage/features.h"
+#include "oracle/machine/coverage/features.h"
 
 #include <filesystem>
 #include <memory>

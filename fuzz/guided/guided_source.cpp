@@ -4,7 +4,7 @@
 #include "generators/mutate/inputs.h"
 #include "generators/mutate/mutate.h"
 #include "oracle/formats/load_case.h"
-#include "oracle/worker/wire.h"
+#include "oracle/system/wire.h"
 
 #include <numeric>
 

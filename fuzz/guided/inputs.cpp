@@ -5,8 +5,8 @@
 #include "generators/generator.h"
 #include "generators/mutate/mutate.h"
 #include "oracle/case/case_file.h"
-#include "oracle/host/host.h"
 #include "oracle/judge/check.h"
+#include "oracle/reference/host/host.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "oracle/engine/registry.h"
+#include "oracle/engines/registry.h"
 
 #include <lockstep/result.h>
 

@@ -7,7 +7,7 @@
 #include "fuzz/performance/results.h"
 #include "fuzz/store/files.h"
 #include "fuzz/store/out_folder.h"
-#include "oracle/coverage/corpus_entry.h"
+#include "oracle/machine/coverage/corpus_entry.h"
 
 #include <fmt/format.h>
 

@@ -6,7 +6,7 @@
 #include "fuzz/store/files.h"
 #include "fuzz/store/version.h"
 #include "fuzz/text/case_text.h"
-#include "oracle/worker/wire.h"
+#include "oracle/system/wire.h"
 #include "oracle/worker/worker.h"
 
 #include <llvm/ADT/StringRef.h>

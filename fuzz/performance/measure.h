@@ -1,7 +1,7 @@
 #pragma once
 
 #include "fuzz/performance/results.h"
-#include "oracle/engine/registry.h"
+#include "oracle/engines/registry.h"
 #include "oracle/worker/case_source.h"
 #include "oracle/worker/worker_setup.h"
 

@@ -3,9 +3,9 @@
 #include "backend/ir/body.h"
 #include "backend/ir/try.h"
 #include "fuzz/performance/results.h"
-#include "oracle/engine/in_process_artifact.h"
-#include "oracle/engine/trampoline.h"
-#include "oracle/host/host.h"
+#include "oracle/engines/shared/in_process_artifact.h"
+#include "oracle/machine/trampoline.h"
+#include "oracle/reference/host/host.h"
 
 #include <sys/resource.h>
 

@@ -3,7 +3,7 @@
 #include "fuzz/report/charts.h"
 #include "fuzz/report/figures.h"
 #include "fuzz/report/sections.h"
-#include "oracle/engine/shell_word.h"
+#include "oracle/system/shell_word.h"
 #include "oracle/worker/census.h"
 
 #include <fmt/chrono.h>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "fuzz/store/summary.h"
-#include "oracle/engine/registry.h"
+#include "oracle/engines/registry.h"
 
 #include <lockstep/result.h>
 

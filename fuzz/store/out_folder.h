@@ -1,7 +1,7 @@
 #pragma once
 
 #include "oracle/engine/engine.h"
-#include "oracle/worker/descriptor.h"
+#include "oracle/system/descriptor.h"
 
 #include <lockstep/result.h>
 

@@ -2,7 +2,7 @@
 #include "fuzz/guided/inputs.h"
 #include "fuzz/tests/support/program_test_base.h"
 #include "generators/random.h"
-#include "oracle/coverage/corpus_entry.h"
+#include "oracle/machine/coverage/corpus_entry.h"
 #include "oracle/tests/support/cases.h"
 #include "oracle/tests/support/faulty_engines.h"
 

@@ -2,8 +2,8 @@
 #include "fuzz/blame/blame.h"
 #include "generators/edit/walk.h"
 #include "generators/generator.h"
-#include "oracle/engine/interpreted_artifact.h"
-#include "oracle/engine/step_counter.h"
+#include "oracle/engines/shared/interpreted_artifact.h"
+#include "oracle/engines/shared/step_counter.h"
 #include "oracle/tests/support/cases.h"
 
 #include <gmock/gmock.h>

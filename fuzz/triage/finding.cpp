@@ -5,7 +5,7 @@
 #include "fuzz/store/version.h"
 #include "fuzz/triage/finding_report.h"
 #include "oracle/case/case_file.h"
-#include "oracle/engine/shell_word.h"
+#include "oracle/system/shell_word.h"
 
 #include <fmt/format.h>
 

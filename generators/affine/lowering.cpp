@@ -2,7 +2,7 @@
 
 #include "backend/ir/packing.h"
 #include "backend/ir/try.h"
-#include "oracle/host/host.h"
+#include "oracle/reference/host/host.h"
 
 #include <fmt/format.h>
 

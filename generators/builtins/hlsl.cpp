@@ -1,5 +1,5 @@
 #include "generators/builtins/builtin.h"
-#include "oracle/host/host.h"
+#include "oracle/reference/host/host.h"
 
 #include <algorithm>
 #include <array>

@@ -2,7 +2,7 @@
 #include "generators/conform/boundary_values.h"
 #include "generators/conform/families.h"
 #include "generators/edit/compact.h"
-#include "oracle/host/host.h"
+#include "oracle/reference/host/host.h"
 
 #include <fmt/format.h>
 

@@ -1,7 +1,7 @@
 #include "generators/kaleidoscope/library.h"
 
 #include "backend/ir/float_bits.h"
-#include "oracle/host/host.h"
+#include "oracle/reference/host/host.h"
 
 #include <fmt/format.h>
 

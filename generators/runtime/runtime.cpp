@@ -4,7 +4,7 @@
 #include "generators/program/statements.h"
 #include "generators/runtime/tail_calls.h"
 #include "generators/writer/loops.h"
-#include "oracle/host/host.h"
+#include "oracle/reference/host/host.h"
 
 #include <fmt/format.h>
 

@@ -2,7 +2,7 @@
 #include "generators/generator.h"
 #include "generators/random.h"
 #include "oracle/case/case_file.h"
-#include "oracle/host/host.h"
+#include "oracle/reference/host/host.h"
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>

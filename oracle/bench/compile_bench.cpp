@@ -3,7 +3,7 @@
 #include "backend/bench/workload.h"
 #include "backend/ir/body.h"
 #include "oracle/engine/in_process.h"
-#include "oracle/engine/registry.h"
+#include "oracle/engines/registry.h"
 
 #include <benchmark/benchmark.h>
 

@@ -2,9 +2,9 @@
 
 #include "backend/ir/body.h"
 #include "oracle/case/profile.h"
-#include "oracle/llvm/linked_release.h"
-#include "oracle/llvm/spelled.h"
-#include "oracle/llvm/translate.h"
+#include "oracle/formats/llvm/translate.h"
+#include "oracle/system/linked_release.h"
+#include "oracle/system/spelled.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

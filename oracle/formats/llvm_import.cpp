@@ -3,8 +3,8 @@
 #include "backend/ir/try.h"
 #include "oracle/formats/import/module_importer.h"
 #include "oracle/formats/import/source_lines.h"
-#include "oracle/host/host.h"
-#include "oracle/llvm/fatal_error.h"
+#include "oracle/reference/host/host.h"
+#include "oracle/system/fatal_error.h"
 
 #include <fmt/format.h>
 #include <llvm/AsmParser/LLParser.h>

@@ -2,7 +2,7 @@
 
 #include "backend/ir/body.h"
 #include "oracle/case/case_file.h"
-#include "oracle/llvm/translate.h"
+#include "oracle/formats/llvm/translate.h"
 
 namespace lockstep::oracle {
 

@@ -2,7 +2,7 @@
 
 #include "backend/ir/try.h"
 #include "oracle/formats/llvm_import.h"
-#include "oracle/host/host.h"
+#include "oracle/reference/host/host.h"
 
 #include <fmt/format.h>
 #include <llvm/Support/ConvertUTF.h>

@@ -1,5 +1,5 @@
 #include "oracle/formats/llvm_dialect.h"
-#include "oracle/llvm/spelled.h"
+#include "oracle/system/spelled.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>

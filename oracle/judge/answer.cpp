@@ -1,7 +1,7 @@
 #include "backend/ir/try.h"
-#include "oracle/atomics/interleavings.h"
 #include "oracle/case/race.h"
 #include "oracle/judge/check.h"
+#include "oracle/reference/interleavings/interleavings.h"
 
 #include <algorithm>
 #include <iterator>

@@ -1,10 +1,10 @@
 #include "oracle/judge/check.h"
 
-#include "oracle/atomics/race_check.h"
+#include "oracle/case/compare.h"
 #include "oracle/case/layout.h"
-#include "oracle/engine/interpreted_artifact.h"
-#include "oracle/judge/compare.h"
-#include "oracle/worker/process_tree.h"
+#include "oracle/engines/shared/interpreted_artifact.h"
+#include "oracle/judge/race_check.h"
+#include "oracle/system/process_tree.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>

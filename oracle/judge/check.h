@@ -2,6 +2,7 @@
 
 #include "oracle/case/case.h"
 #include "oracle/engine/engine.h"
+#include "oracle/reference/interleavings/interleavings.h"
 #include "oracle/reference/reference.h"
 
 #include <cstdint>
@@ -52,18 +53,6 @@ struct Disagreement {
 struct RejectedCall {
   uint32_t call = 0;
   Rejection rejection;
-};
-
-/// The reference's answer for the threads of one race.
-struct RaceAnswer {
-  uint32_t firstCall = 0;
-  uint32_t threads = 0;
-  /// Those of the interleavings that were run, of which there is at least one.
-  std::vector<Expectation> outcomes;
-  /// Whether every interleaving was run.
-  bool exhaustive = false;
-  /// Whether no other outcome is right. If not, only the case's claims can tell.
-  bool onlyRightOnes = false;
 };
 
 /// The reference's answers for every call of a case.

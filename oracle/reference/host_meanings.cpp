@@ -2,8 +2,8 @@
 
 #include "backend/ir/bits.h"
 #include "backend/ir/try.h"
-#include "oracle/host/maths.h"
-#include "oracle/host/printf.h"
+#include "oracle/reference/host/maths.h"
+#include "oracle/reference/host/printf.h"
 #include "oracle/reference/lane.h"
 #include "oracle/reference/pattern.h"
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "oracle/host/host.h"
 #include "oracle/reference/fault.h"
+#include "oracle/reference/host/host.h"
 #include "oracle/reference/reference.h"
 #include "oracle/reference/world.h"
 

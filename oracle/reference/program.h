@@ -1,8 +1,8 @@
 #pragma once
 
 #include "backend/ir/body.h"
-#include "oracle/host/host.h"
 #include "oracle/reference/computation.h"
+#include "oracle/reference/host/host.h"
 #include "oracle/reference/memory.h"
 
 #include <array>

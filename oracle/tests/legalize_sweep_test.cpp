@@ -3,7 +3,7 @@
 #include "backend/ir/float_bits.h"
 #include "backend/tests/support/op_samples.h"
 #include "oracle/case/case_file.h"
-#include "oracle/engine/registry.h"
+#include "oracle/engines/registry.h"
 #include "oracle/judge/check.h"
 
 #include <fmt/format.h>

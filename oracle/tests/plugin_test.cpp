@@ -1,4 +1,4 @@
-#include "oracle/engine/registry.h"
+#include "oracle/engines/registry.h"
 #include "oracle/tests/support/cases.h"
 #include "oracle/tests/support/scratch_folder.h"
 

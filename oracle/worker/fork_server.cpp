@@ -1,8 +1,8 @@
 #include "oracle/worker/fork_server.h"
 
 #include "backend/ir/try.h"
-#include "oracle/worker/process_tree.h"
-#include "oracle/worker/wire.h"
+#include "oracle/system/process_tree.h"
+#include "oracle/system/wire.h"
 
 #include <fcntl.h>
 #include <llvm/Support/Errno.h>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "oracle/worker/channel.h"
+#include "oracle/system/channel.h"
 
 #include <lockstep/result.h>
 

@@ -1,6 +1,6 @@
 #include "oracle/worker/logbook.h"
 
-#include "oracle/worker/channel.h"
+#include "oracle/system/channel.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "oracle/worker/descriptor.h"
+#include "oracle/system/descriptor.h"
 
 #include <lockstep/result.h>
 

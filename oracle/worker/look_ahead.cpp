@@ -2,8 +2,8 @@
 
 #include "backend/ir/body.h"
 #include "backend/ir/try.h"
-#include "oracle/command/llvm_release_engine.h"
-#include "oracle/worker/process_tree.h"
+#include "oracle/engines/llvm_release/llvm_release_engine.h"
+#include "oracle/system/process_tree.h"
 
 #include <algorithm>
 #include <vector>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "oracle/command/command_engine.h"
+#include "oracle/engines/command/command_engine.h"
 #include "oracle/judge/check.h"
 
 #include <map>

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "oracle/system/wire.h"
 #include "oracle/worker/case_source.h"
 #include "oracle/worker/prober.h"
-#include "oracle/worker/wire.h"
 
 #include <cstdint>
 #include <string>

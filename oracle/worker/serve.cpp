@@ -3,10 +3,10 @@
 #include "backend/ir/body.h"
 #include "backend/ir/try.h"
 #include "oracle/case/case_file.h"
-#include "oracle/coverage/corpus_entry.h"
-#include "oracle/coverage/features.h"
-#include "oracle/engine/assembly.h"
 #include "oracle/engine/in_process.h"
+#include "oracle/machine/assembly.h"
+#include "oracle/machine/coverage/corpus_entry.h"
+#include "oracle/machine/coverage/features.h"
 #include "oracle/worker/look_ahead.h"
 #include "oracle/worker/messages.h"
 

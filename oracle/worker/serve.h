@@ -1,6 +1,6 @@
 #pragma once
 
-#include "oracle/worker/channel.h"
+#include "oracle/system/channel.h"
 #include "oracle/worker/logbook.h"
 #include "oracle/worker/worker_setup.h"
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "oracle/system/process_tree.h"
 #include "oracle/worker/logbook.h"
-#include "oracle/worker/process_tree.h"
 #include "oracle/worker/worker_setup.h"
 
 #include <sys/types.h>

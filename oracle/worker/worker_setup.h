@@ -1,6 +1,6 @@
 #pragma once
 
-#include "oracle/engine/registry.h"
+#include "oracle/engines/registry.h"
 #include "oracle/judge/check.h"
 #include "oracle/worker/case_source.h"
 

@@ -1,5 +1,5 @@
 #include "fuzz/tests/support/program_test_base.h"
-#include "oracle/worker/process_tree.h"
+#include "oracle/system/process_tree.h"
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>

@@ -1,6 +1,6 @@
 #include "fuzz/tests/support/program_test_base.h"
 #include "oracle/case/case_file.h"
-#include "oracle/coverage/corpus_entry.h"
+#include "oracle/machine/coverage/corpus_entry.h"
 
 #include <gmock/gmock.h>
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "backend/ir/body.h"
-#include "oracle/engine/registry.h"
+#include "oracle/engines/registry.h"
 #include "oracle/worker/prober.h"
 
 #include <functional>

@@ -3,10 +3,10 @@
 #include "backend/ir/body.h"
 #include "backend/ir/try.h"
 #include "oracle/case/entries.h"
-#include "oracle/case/self_check.h"
 #include "oracle/formats/c/function_writer.h"
 #include "oracle/formats/c/prelude.h"
 #include "oracle/formats/c/spelling.h"
+#include "oracle/formats/harness/self_check.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

@@ -3,8 +3,8 @@
 #include "backend/ir/float_bits.h"
 #include "backend/ir/try.h"
 #include "oracle/formats/import/body_importer.h"
-#include "oracle/llvm/linked_release.h"
-#include "oracle/llvm/op_mapping.h"
+#include "oracle/formats/llvm/op_mapping.h"
+#include "oracle/system/linked_release.h"
 
 #include <llvm/ADT/FloatingPointMode.h>
 #include <llvm/IR/IntrinsicInst.h>

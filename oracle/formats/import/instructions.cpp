@@ -2,8 +2,8 @@
 #include "backend/ir/try.h"
 #include "backend/ir/typing.h"
 #include "oracle/formats/import/body_importer.h"
-#include "oracle/llvm/linked_release.h"
-#include "oracle/llvm/op_mapping.h"
+#include "oracle/formats/llvm/op_mapping.h"
+#include "oracle/system/linked_release.h"
 
 #include <llvm/ADT/SmallPtrSet.h>
 #include <llvm/IR/CFG.h>

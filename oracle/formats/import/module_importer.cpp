@@ -5,8 +5,8 @@
 #include "backend/ir/typing.h"
 #include "oracle/formats/import/body_importer.h"
 #include "oracle/formats/import/putchar.h"
-#include "oracle/host/host.h"
-#include "oracle/llvm/translate.h"
+#include "oracle/formats/llvm/translate.h"
+#include "oracle/reference/host/host.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Analysis/ConstantFolding.h>

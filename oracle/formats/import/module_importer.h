@@ -1,6 +1,6 @@
 #pragma once
 
-#include "oracle/llvm/spelled.h"
+#include "oracle/system/spelled.h"
 
 #include <lockstep/module.h>
 #include <lockstep/result.h>

@@ -1,6 +1,6 @@
-#include "oracle/atomics/interleavings.h"
 #include "oracle/case/outcome_text.h"
 #include "oracle/case/race.h"
+#include "oracle/reference/interleavings/interleavings.h"
 #include "oracle/tests/support/cases.h"
 
 #include <fmt/format.h>

@@ -1,6 +1,6 @@
-#include "oracle/atomics/real_threads.h"
-#include "oracle/atomics/schedules.h"
 #include "oracle/formats/load_case.h"
+#include "oracle/machine/threads/real_threads.h"
+#include "oracle/machine/threads/schedules.h"
 #include "oracle/tests/support/cases.h"
 #include "oracle/tests/support/faulty_engines.h"
 #include "oracle/tests/support/scratch_folder.h"

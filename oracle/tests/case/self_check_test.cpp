@@ -1,4 +1,4 @@
-#include "oracle/case/self_check.h"
+#include "oracle/formats/harness/self_check.h"
 #include "oracle/tests/support/cases.h"
 
 #include <fmt/format.h>

@@ -1,4 +1,4 @@
-#include "oracle/engine/registry.h"
+#include "oracle/engines/registry.h"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>

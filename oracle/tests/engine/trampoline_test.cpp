@@ -1,5 +1,5 @@
-#include "oracle/engine/call_checker.h"
-#include "oracle/engine/trampoline.h"
+#include "oracle/machine/call_checker.h"
+#include "oracle/machine/trampoline.h"
 
 #include <gtest/gtest.h>
 #include <xmmintrin.h>

@@ -1,5 +1,5 @@
+#include "oracle/case/compare.h"
 #include "oracle/case/layout.h"
-#include "oracle/judge/compare.h"
 #include "oracle/tests/support/cases.h"
 
 #include <fmt/format.h>

@@ -1,5 +1,5 @@
 #include "oracle/engine/in_process.h"
-#include "oracle/engine/registry.h"
+#include "oracle/engines/registry.h"
 #include "oracle/tests/support/cases.h"
 #include "oracle/tests/support/scratch_folder.h"
 

@@ -1,5 +1,5 @@
-#include "oracle/engine/registry.h"
-#include "oracle/llvm/llvm_repro.h"
+#include "oracle/engines/llvm/llvm_repro.h"
+#include "oracle/engines/registry.h"
 #include "oracle/tests/support/cases.h"
 #include "oracle/tests/support/scratch_folder.h"
 

@@ -1,4 +1,4 @@
-#include "oracle/host/host.h"
+#include "oracle/reference/host/host.h"
 #include "oracle/tests/support/reference_runs.h"
 
 #include <fmt/format.h>

@@ -4,7 +4,7 @@
 #include "backend/ir/try.h"
 #include "oracle/case/entries.h"
 #include "oracle/engine/in_process.h"
-#include "oracle/engine/step_counter.h"
+#include "oracle/engines/shared/step_counter.h"
 #include "oracle/tests/support/atomic_faults.h"
 
 #include <fmt/format.h>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "oracle/engine/registry.h"
+#include "oracle/engines/registry.h"
 
 // `faulty:FAULT,...` is another in-process engine with bugs put in, by editing each module before
 // that engine sees it. Entry wrappers are left alone.

@@ -3,7 +3,7 @@
 #include "oracle/case/case_file.h"
 #include "oracle/case/layout.h"
 #include "oracle/case/outcome_text.h"
-#include "oracle/host/host.h"
+#include "oracle/reference/host/host.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/StringRef.h>

@@ -1,6 +1,6 @@
 #include "oracle/tests/support/scratch_folder.h"
 
-#include "oracle/engine/shell_word.h"
+#include "oracle/system/shell_word.h"
 
 #include <fmt/format.h>
 #include <sys/wait.h>

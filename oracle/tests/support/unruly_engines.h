@@ -1,6 +1,6 @@
 #pragma once
 
-#include "oracle/engine/registry.h"
+#include "oracle/engines/registry.h"
 
 // `unruly:MISDEED` misbehaves as a process, where a faulty engine would miscompile. It does so when
 // asked to compile a module that holds `mul`, and is otherwise the engine of `base=[SPEC]`,

@@ -1,0 +1,133 @@
+#include "oracle/engines/command/command_engine.h"
+
+#include "backend/ir/try.h"
+#include "oracle/engines/command/command_artifact.h"
+#include "oracle/engines/command/command_repro.h"
+#include "oracle/system/tool_server.h"
+
+#include <fmt/format.h>
+#include <llvm/ADT/STLExtras.h>
+
+#include <algorithm>
+#include <utility>
+
+namespace lockstep::oracle {
+namespace {
+
+template <typename T> std::expected<T, Failure> orUnsupported(Result<T> result) {
+  if (!result) {
+    return std::unexpected(Failure{Failure::Kind::Unsupported, result.error().message});
+  }
+  return *std::move(result);
+}
+
+/// A failure of the compiled code belongs to a call, so it waits for the first.
+class FailingArtifact final : public Artifact {
+public:
+  explicit FailingArtifact(Failure failure) : failure_(std::move(failure)) {}
+
+  std::expected<void, Failure> run(std::span<const Call> /*calls*/,
+                                   const Sink & /*sink*/) override {
+    return std::unexpected(failure_);
+  }
+  const Addresses &addresses() const override { return noAddresses_; }
+
+private:
+  Failure failure_;
+  Addresses noAddresses_;
+};
+
+} // namespace
+
+std::expected<std::unique_ptr<Artifact>, Failure>
+CommandEngine::compile(const Case &subject, const CompileRequest &request) {
+  if (auto entry = prepared_.extract(&subject)) {
+    return std::move(entry.mapped());
+  }
+  if (std::optional<Failure> refusal = refusalOf(subject)) {
+    return std::unexpected(*std::move(refusal));
+  }
+  const Case *const alone = &subject;
+  auto artifacts = compileTogether({&alone, 1}, request, toolchain_.file().limits.cpuSeconds);
+  if (artifacts) {
+    return std::move(artifacts->front());
+  }
+  const Failure &failure = artifacts.error();
+  if (failure.kind == Failure::Kind::RunCrash || failure.kind == Failure::Kind::RunHang) {
+    return std::make_unique<FailingArtifact>(failure);
+  }
+  return std::unexpected(failure);
+}
+
+std::expected<void, Failure> CommandEngine::prepare(Bundle cases, double cpuSeconds) {
+  Artifacts artifacts = LOCKSTEP_TRY(compileTogether(cases, {}, cpuSeconds));
+  for (size_t index = 0; index < cases.size(); ++index) {
+    prepared_[cases[index]] = std::move(artifacts[index]);
+  }
+  return {};
+}
+
+std::expected<CommandEngine::Artifacts, Failure>
+CommandEngine::compileTogether(Bundle cases, const CompileRequest &request, double cpuSeconds) {
+  const DrivenModule driven = LOCKSTEP_TRY(orUnsupported(addDriverHooks(cases)));
+  Build build = LOCKSTEP_TRY(beginBuild(driven.module, request));
+  build.limits.cpuSeconds = std::min(build.limits.cpuSeconds, cpuSeconds);
+  LOCKSTEP_TRY(runSteps(build));
+  const auto driver =
+      std::make_shared<DriverProcess>(toolchain_, std::move(build.work), driven.names.size());
+  LOCKSTEP_TRY(driver->start(build.limits));
+
+  Artifacts artifacts;
+  for (size_t index = 0; index < cases.size(); ++index) {
+    const Placement &placement = driven.placements[index];
+    const bool fellBack = llvm::any_of(placement.functions, [&](uint32_t position) {
+      return build.fellBack.contains(driven.names[position]);
+    });
+    artifacts.push_back(makeCommandArtifact(driver, *cases[index], placement, fellBack));
+  }
+  return artifacts;
+}
+
+std::vector<ReproFile> CommandEngine::reproduce(const ReproRequest &request) const {
+  return reproduceWithCommands(request, toolchain_, toolchain_.file());
+}
+
+std::optional<Failure> CommandEngine::refusalOf(const Case &subject) const {
+  if (const auto lacking = toolchain_.file().cannot.firstAvoidedIn(subject.module)) {
+    return Failure{Failure::Kind::Unsupported, fmt::format("the engine cannot take {}", *lacking)};
+  }
+  return std::nullopt;
+}
+
+std::expected<CommandEngine::Build, Failure>
+CommandEngine::beginBuild(const Module &module, const CompileRequest &request) const {
+  const EngineFile &file = toolchain_.file();
+  const std::string source = LOCKSTEP_TRY(orUnsupported(file.format->write(module, file.dialect)));
+  WorkFolder work = LOCKSTEP_TRY(orUnsupported(toolchain_.workOn(source)));
+  return Build{std::move(work), file.limits, request};
+}
+
+std::expected<void, Failure> CommandEngine::runSteps(Build &build) {
+  for (const Command &command : toolchain_.file().compile) {
+    LOCKSTEP_TRY(runStep(command, build));
+  }
+  return {};
+}
+
+std::expected<void, Failure> CommandEngine::runStep(const Command &command, const Build &build,
+                                                    const LineTaker &takeLine) {
+  const std::filesystem::path &work = build.work.path();
+  const Command arguments = toolchain_.expand(command, work);
+  ToolServer *server = nullptr;
+  if (const Command library = toolchain_.expand({toolchain_.file().serverLibrary}, work);
+      !library.empty()) {
+    server = &ToolServer::of(arguments.front(), library.front());
+  }
+  const Completion completion = runToEnd(arguments, work, build.limits, takeLine, server);
+  if (!completion.ending.succeeded()) {
+    return std::unexpected(toolchain_.compileFailure(command, completion, work));
+  }
+  return {};
+}
+
+} // namespace lockstep::oracle

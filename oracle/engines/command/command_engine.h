@@ -1,0 +1,72 @@
+#pragma once
+
+#include "oracle/engine/engine.h"
+#include "oracle/engines/command/toolchain.h"
+#include "oracle/formats/harness/driven_module.h"
+
+#include <expected>
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+namespace lockstep::oracle {
+
+/// A compiler that runs as other processes, as an engine file says.
+class CommandEngine : public Engine {
+public:
+  CommandEngine(Toolchain toolchain, EngineInfo info)
+      : toolchain_(std::move(toolchain)), info_(std::move(info)) {}
+  CommandEngine(const CommandEngine &) = delete;
+  CommandEngine(CommandEngine &&) = delete;
+  CommandEngine &operator=(const CommandEngine &) = delete;
+  CommandEngine &operator=(CommandEngine &&) = delete;
+  ~CommandEngine() override { WorkFolder::removeAbandoned(); }
+
+  const EngineInfo &info() const override { return info_; }
+  const Toolchain &toolchain() const { return toolchain_; }
+  std::expected<std::unique_ptr<Artifact>, Failure> compile(const Case &subject,
+                                                            const CompileRequest &request) override;
+  std::vector<ReproFile> reproduce(const ReproRequest &request) const override;
+
+  /// Whether the case may be part of a bundle.
+  virtual bool bundles(const Case &subject) const { return !refusalOf(subject); }
+  /// Compiles the cases together, with `cpuSeconds` for each step, so that the next `compile` of
+  /// each costs nothing. `forgetPrepared` must come before any of them is destroyed.
+  std::expected<void, Failure> prepare(Bundle cases, double cpuSeconds);
+  void forgetPrepared() { prepared_.clear(); }
+
+protected:
+  /// One source on its way through the `compile` commands.
+  struct Build {
+    WorkFolder work;
+    ProcessLimits limits;
+    CompileRequest request;
+    /// The functions for which the compiler fell back to another code generator.
+    std::set<std::string> fellBack;
+  };
+
+  /// What is known without starting the compiler.
+  virtual std::optional<Failure> refusalOf(const Case &subject) const;
+  /// With the module in a new folder as `{source}`.
+  std::expected<Build, Failure> beginBuild(const Module &module,
+                                           const CompileRequest &request) const;
+  virtual std::expected<void, Failure> runSteps(Build &build);
+  std::expected<void, Failure> runStep(const Command &command, const Build &build,
+                                       const LineTaker &takeLine = {});
+
+private:
+  using Artifacts = std::vector<std::unique_ptr<Artifact>>;
+
+  std::expected<Artifacts, Failure> compileTogether(Bundle cases, const CompileRequest &request,
+                                                    double cpuSeconds);
+
+  Toolchain toolchain_;
+  EngineInfo info_;
+  std::map<const Case *, std::unique_ptr<Artifact>> prepared_;
+};
+
+} // namespace lockstep::oracle

@@ -1,0 +1,96 @@
+#include "backend/ir/body.h"
+#include "oracle/case/entries.h"
+#include "oracle/engines/command/source_format.h"
+#include "oracle/engines/llvm/reserved_names.h"
+#include "oracle/formats/c/c_text.h"
+#include "oracle/formats/harness/self_check.h"
+#include "oracle/formats/llvm_dialect.h"
+
+#include <llvm/ADT/StringRef.h>
+#include <llvm/Config/llvm-config.h>
+
+#include <algorithm>
+#include <array>
+
+namespace lockstep::oracle {
+namespace {
+
+constexpr auto kLlvmWords = std::to_array<std::string_view>(
+    {"typed-pointers", "llvm-13", "llvm-14", "llvm-15", "llvm-16", "llvm-17", "llvm-18", "llvm-19",
+     "llvm-20", "llvm-21", "llvm-22"});
+
+Result<std::string> writeLlvm(const Module &module, const Dialect &dialect) {
+  constexpr unsigned kDecimal = 10;
+  LlvmDialect chosen{LLVM_VERSION_MAJOR, dialect.has("typed-pointers")};
+  for (llvm::StringRef word : dialect.words) {
+    if (word.consume_front("llvm-")) {
+      word.getAsInteger(kDecimal, chosen.release);
+    }
+  }
+  return toLlvmText(module, chosen);
+}
+
+/// With no driver, the maths functions are the C library's.
+Result<std::string> writeLlvmProgram(const Case &subject, const Dialect &dialect) {
+  const Module checking = makeSelfChecking(subject);
+  Module program = renameReserved(checking).value_or(checking);
+  for (const FunctionId id : ir::functionsOf(program)) {
+    if (std::string &name = program.function(id).name;
+        !program.isDefined(id) && name.starts_with(kHarnessPrefix)) {
+      name.erase(0, kHarnessPrefix.size());
+    }
+  }
+  // Some compilers read only C's identifiers.
+  const auto dropDots = [&](std::string &name) {
+    if (name.contains('.')) {
+      std::string plain = name;
+      std::ranges::replace(plain, '.', '_');
+      name = freshName(program, plain);
+    }
+  };
+  for (const FunctionId id : ir::functionsOf(program)) {
+    dropDots(program.function(id).name);
+  }
+  for (const GlobalId id : ir::globalsOf(program)) {
+    dropDots(program.global(id).name);
+  }
+  return writeLlvm(program, dialect);
+}
+
+constexpr auto kCWords = std::to_array<std::string_view>(
+    {"gnu", "int128", "bitint", "float16", "vectors", "overflow-builtins", "atomic-builtins"});
+
+constexpr auto kCSamples = std::to_array<DialectSample>({
+    {"bitint", "unsigned _BitInt(100) f(unsigned _BitInt(100) x) { return x + 1; }\n"},
+    {"float16", "_Float16 f(_Float16 x) { return x + x; }\n"},
+});
+
+CDialect cDialectOf(const Dialect &dialect) {
+  return {.gnu = dialect.has("gnu"),
+          .int128 = dialect.has("int128"),
+          .bitInt = dialect.has("bitint"),
+          .float16 = dialect.has("float16"),
+          .vectors = dialect.has("vectors"),
+          .overflowBuiltins = dialect.has("overflow-builtins"),
+          .atomicBuiltins = dialect.has("atomic-builtins")};
+}
+
+Result<std::string> writeC(const Module &module, const Dialect &dialect) {
+  return toCText(module, cDialectOf(dialect));
+}
+
+Result<std::string> writeCProgram(const Case &subject, const Dialect &dialect) {
+  return formatC(subject, cDialectOf(dialect));
+}
+
+} // namespace
+
+std::span<const SourceFormat> sourceFormats() {
+  static const auto formats = std::to_array<SourceFormat>({
+      {"ll", kLlvmWords, writeLlvm, writeLlvmProgram},
+      {"c", kCWords, writeC, writeCProgram, kCSamples},
+  });
+  return formats;
+}
+
+} // namespace lockstep::oracle

@@ -1,0 +1,270 @@
+#include "oracle/engines/command/toolchain.h"
+
+#include "backend/ir/try.h"
+#include "oracle/engines/command/embedded.h"
+#include "oracle/engines/command/placeholders.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Program.h>
+
+namespace lockstep::oracle {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view kRuntimeFolder = "runtime/";
+constexpr size_t kLongestHeadline = 300;
+constexpr size_t kLongestLog = 2048;
+
+/// A path with a slash starts from `folder`.
+std::optional<std::string> findProgram(const std::string &program, const fs::path &folder) {
+  if (program.contains('/')) {
+    const std::string path = (folder / program).lexically_normal();
+    return llvm::sys::fs::can_execute(path) ? std::optional(path) : std::nullopt;
+  }
+  if (program.empty()) {
+    return std::nullopt;
+  }
+  const auto path = llvm::sys::findProgramByName(program);
+  return path ? std::optional(fs::absolute(*path).string()) : std::nullopt;
+}
+
+/// Tells one build of a file from the next, without reading hundreds of megabytes.
+std::string identityOf(const std::string &path) {
+  llvm::sys::fs::file_status status;
+  if (llvm::sys::fs::status(path, status) || !llvm::sys::fs::is_regular_file(status)) {
+    return path;
+  }
+  return fmt::format("{} {} {}", path, status.getSize(),
+                     status.getLastModificationTime().time_since_epoch().count());
+}
+
+/// The last line with the first of the texts that is there at all.
+std::optional<llvm::StringRef> findLine(llvm::StringRef log, std::span<const std::string> texts) {
+  for (const std::string &text : texts) {
+    if (const size_t position = log.rfind(text); position != llvm::StringRef::npos) {
+      return log.substr(log.rfind('\n', position) + 1).split('\n').first;
+    }
+  }
+  return std::nullopt;
+}
+
+/// So that a message reads the same every time.
+std::string withoutFolder(llvm::StringRef text, const fs::path &folder) {
+  const std::string prefix = folder.string() + "/";
+  return llvm::join(llvm::to_vector(llvm::split(text, prefix)), "");
+}
+
+} // namespace
+
+Result<Toolchain> Toolchain::create(EngineFile file) {
+  Toolchain toolchain(std::move(file));
+  LOCKSTEP_TRY(toolchain.findTools());
+  LOCKSTEP_TRY(toolchain.runSetup());
+  LOCKSTEP_TRY(toolchain.checkDialect());
+  const EngineFile &own = toolchain.file_;
+  std::string key = fmt::format("{} {} {} {} {} {}", own.format->name, own.dialect.words,
+                                formatProfile(own.cannot), own.refusals, own.crashes,
+                                toolchain.values_.at("cache"));
+  for (const Command &command : own.compile) {
+    key += toolchain.keyOf(command);
+  }
+  toolchain.fingerprint_ = hashOf(key + toolchain.keyOf(own.run));
+  LOCKSTEP_TRY(toolchain.findVersion());
+  return toolchain;
+}
+
+Result<void> Toolchain::findTools() {
+  values_["here"] = file_.folder;
+  for (const auto &[name, option] : file_.options) {
+    values_[name] = option.value;
+  }
+  for (const auto &[name, tool] : file_.tools) {
+    const std::optional<std::string> path = findProgram(tool.program, file_.folder);
+    if (!path) {
+      return fail(fmt::format("cannot find the program '{}'{}", tool.program,
+                              tool.package.empty() ? "" : "; install the package " + tool.package));
+    }
+    values_[name] = *path;
+  }
+  // A program may also be named in its command, with no entry among the tools.
+  std::vector<Command> commands = file_.compile;
+  commands.push_back(file_.run);
+  for (const Command &command : commands) {
+    const std::string &first = command.front();
+    if (!first.contains("{work}") && !first.contains("{cache}")) {
+      const Command program = expand({first}, {});
+      if (program.empty() || !findProgram(program.front(), "/")) {
+        return fail(fmt::format("cannot find the program '{}'", fmt::join(program, "")));
+      }
+    }
+  }
+  return {};
+}
+
+Result<void> Toolchain::runSetup() {
+  std::map<std::string_view, std::string_view> runtime;
+  for (const auto &[path, text] : embeddedCommandFiles()) {
+    if (path.starts_with(kRuntimeFolder)) {
+      runtime[path.substr(kRuntimeFolder.size())] = text;
+    }
+  }
+  std::string key = fmt::format("setup {}", runtime);
+  for (const Command &command : file_.setup) {
+    key += keyOf(command);
+  }
+  const auto useFolder = [&](const fs::path &folder) {
+    values_["cache"] = folder;
+    values_["driver"] = folder / "driver.c";
+  };
+  const auto fill = [&](const fs::path &folder) -> Result<void> {
+    useFolder(folder);
+    for (const auto &[name, text] : runtime) {
+      LOCKSTEP_TRY(writeText(folder / name, text));
+    }
+    const WorkFolder work = LOCKSTEP_TRY(WorkFolder::create());
+    for (const Command &command : file_.setup) {
+      LOCKSTEP_TRY(outputOf(command, work.path()));
+    }
+    return {};
+  };
+  useFolder(LOCKSTEP_TRY(cachedFolder(key, fill)));
+  return {};
+}
+
+Result<void> Toolchain::checkDialect() {
+  for (const DialectSample &sample : file_.format->samples) {
+    if (file_.compile.empty() || !file_.dialect.has(sample.word)) {
+      continue;
+    }
+    const Command &command = file_.compile.front();
+    const auto tryIt = [&]() -> Result<std::string> {
+      const WorkFolder work = LOCKSTEP_TRY(workOn(sample.source));
+      return outputOf(command, work.path()) ? "yes" : "no";
+    };
+    const std::string key = fmt::format("sample {} {}", keyOf(command), sample.source);
+    if (LOCKSTEP_TRY(cachedText(key, tryIt)) != "yes") {
+      std::erase(file_.dialect.words, sample.word);
+    }
+  }
+  return {};
+}
+
+Result<void> Toolchain::findVersion() {
+  version_ = "build " + fingerprint_;
+  if (file_.versionCommand.empty()) {
+    return {};
+  }
+  const std::string output = LOCKSTEP_TRY(cachedOutput(file_.versionCommand));
+  for (const llvm::StringRef line : llvm::split(output, '\n')) {
+    if (llvm::any_of(line, llvm::isDigit)) {
+      version_ = line.trim();
+      break;
+    }
+  }
+  return {};
+}
+
+Result<WorkFolder> Toolchain::workOn(std::string_view source) const {
+  Result<WorkFolder> work = WorkFolder::create();
+  if (work) {
+    LOCKSTEP_TRY(writeText(expand({"{source}"}, work->path()).front(), source));
+  }
+  return work;
+}
+
+Command Toolchain::expand(const Command &command, const fs::path &work) const {
+  std::map<std::string, std::string> values = values_;
+  values["work"] = work;
+  values["source"] = work / fmt::format("case.{}", file_.format->name);
+  Command expanded;
+  for (const std::string &pattern : command) {
+    std::string argument;
+    const std::vector<Piece> pieces = splitAtPlaceholders(pattern).value();
+    for (const auto &[text, isPlaceholder] : pieces) {
+      argument += isPlaceholder ? values[text] : text;
+    }
+    if (!argument.empty()) {
+      expanded.push_back(std::move(argument));
+    }
+  }
+  return expanded;
+}
+
+std::string Toolchain::keyOf(const Command &command) const {
+  const Command arguments = expand(command, "work");
+  std::string key = fmt::format("\n{}", arguments);
+  for (const std::string &argument : arguments) {
+    const bool isProgram = &argument == &arguments.front();
+    const std::string path = isProgram ? findProgram(argument, "/").value_or("") : argument;
+    key += path.starts_with('/') ? identityOf(path) : "";
+  }
+  return key;
+}
+
+Result<std::string> Toolchain::outputOf(const Command &command, const fs::path &work) const {
+  const Command arguments = expand(command, work);
+  // The file's own limits are meant for its compiler.
+  Completion completion = runToEnd(arguments, work, {});
+  if (!completion.ending.succeeded()) {
+    return fail(fmt::format("`{}` failed with {}", withoutFolder(llvm::join(arguments, " "), work),
+                            describe(completion, work)));
+  }
+  return std::move(completion.output);
+}
+
+Result<std::string> Toolchain::cachedOutput(const Command &command, std::string_view source) const {
+  return cachedText(fmt::format("output {} {}", keyOf(command), source),
+                    [&]() -> Result<std::string> {
+                      const WorkFolder work = LOCKSTEP_TRY(workOn(source));
+                      return outputOf(command, work.path());
+                    });
+}
+
+std::string Toolchain::describe(const Completion &completion, const fs::path &work) const {
+  const llvm::StringRef log = llvm::StringRef(completion.output).trim();
+  std::string text = completion.ending.describe();
+  if (log.empty() || completion.ending.kind == Ending::Kind::Flooded) {
+    return text;
+  }
+  const llvm::StringRef headline = findLine(log, file_.crashes).value_or(log.split('\n').first);
+  text += ": " + headline.trim().take_front(kLongestHeadline).str();
+  if (headline != log) {
+    text += "\n" + log.take_front(kLongestLog).str();
+  }
+  return withoutFolder(text, work);
+}
+
+std::optional<Failure> Toolchain::refusalIn(std::string_view text, const fs::path &work) const {
+  const std::optional<llvm::StringRef> line = findLine(text, file_.refusals);
+  if (!line) {
+    return std::nullopt;
+  }
+  return Failure{Failure::Kind::Unsupported,
+                 withoutFolder(line->trim().take_front(kLongestHeadline), work)};
+}
+
+Failure Toolchain::compileFailure(const Command &command, const Completion &completion,
+                                  const fs::path &work) const {
+  using enum Ending::Kind;
+  const Ending::Kind how = completion.ending.kind;
+  if (std::optional<Failure> refusal = refusalIn(completion.output, work);
+      refusal && (how == Exited || how == Signalled)) {
+    return *std::move(refusal);
+  }
+  const Command program = expand({command.front()}, work);
+  std::string message = fmt::format("{}: {}", fs::path(program.front()).filename().string(),
+                                    describe(completion, work));
+  if (how == Hung) {
+    return {Failure::Kind::CompilerHang, std::move(message)};
+  }
+  const bool refused =
+      how == Exited && file_.refusals.empty() && !findLine(completion.output, file_.crashes);
+  return {refused ? Failure::Kind::Unsupported : Failure::Kind::CompilerCrash, std::move(message)};
+}
+
+} // namespace lockstep::oracle

@@ -1,0 +1,60 @@
+#pragma once
+
+#include "oracle/engine/engine.h"
+#include "oracle/engines/command/engine_file.h"
+#include "oracle/system/folders.h"
+
+#include <lockstep/result.h>
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace lockstep::oracle {
+
+/// An engine file whose options are chosen, whose tools are found and whose setup has run.
+class Toolchain {
+public:
+  /// A missing tool is named with its package.
+  static Result<Toolchain> create(EngineFile file);
+
+  const EngineFile &file() const { return file_; }
+  /// Changes with the commands, the options and the tools' executables.
+  const std::string &fingerprint() const { return fingerprint_; }
+  const std::string &version() const { return version_; }
+
+  /// A new folder that holds `{source}`.
+  Result<WorkFolder> workOn(std::string_view source) const;
+  /// Fills in the placeholders.
+  Command expand(const Command &command, const std::filesystem::path &work) const;
+  /// What a command prints when it is given `source`. It runs only if the cache has no answer.
+  Result<std::string> cachedOutput(const Command &command, std::string_view source = {}) const;
+
+  /// If the text holds one of the file's `refusals`.
+  std::optional<Failure> refusalIn(std::string_view text, const std::filesystem::path &work) const;
+  /// Tells a refusal from a crash and a hang.
+  Failure compileFailure(const Command &command, const Completion &completion,
+                         const std::filesystem::path &work) const;
+  /// How it ended and its most telling line, and then the start of what it printed.
+  std::string describe(const Completion &completion, const std::filesystem::path &work) const;
+
+private:
+  explicit Toolchain(EngineFile file) : file_(std::move(file)) {}
+
+  Result<void> findTools();
+  Result<void> runSetup();
+  Result<void> checkDialect();
+  Result<void> findVersion();
+  std::string keyOf(const Command &command) const;
+  Result<std::string> outputOf(const Command &command, const std::filesystem::path &work) const;
+
+  EngineFile file_;
+  /// Of the placeholders that are the same for every case.
+  std::map<std::string, std::string> values_;
+  std::string fingerprint_;
+  std::string version_;
+};
+
+} // namespace lockstep::oracle

@@ -1,0 +1,278 @@
+#include "oracle/engines/llvm/llvm_engine.h"
+
+#include "backend/ir/try.h"
+#include "oracle/engine/in_process.h"
+#include "oracle/engines/llvm/code_generator.h"
+#include "oracle/engines/llvm/linker.h"
+#include "oracle/engines/llvm/llvm_options.h"
+#include "oracle/engines/llvm/llvm_repro.h"
+#include "oracle/engines/llvm/optimizer.h"
+#include "oracle/engines/llvm/reserved_names.h"
+#include "oracle/engines/llvm/runtime_symbols.h"
+#include "oracle/engines/shared/interpreted_artifact.h"
+#include "oracle/engines/shared/step_counter.h"
+#include "oracle/formats/llvm/translate.h"
+#include "oracle/formats/llvm_import.h"
+#include "oracle/reference/host/host.h"
+#include "oracle/system/fatal_error.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <llvm/Config/llvm-config.h>
+#include <llvm/IR/DiagnosticInfo.h>
+#include <llvm/IR/DiagnosticPrinter.h>
+#include <llvm/IR/LLVMContext.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/Verifier.h>
+#include <llvm/Support/BuryPointer.h>
+#include <llvm/Support/raw_ostream.h>
+
+#include <chrono>
+#include <optional>
+#include <utility>
+
+namespace lockstep::oracle {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+/// Only the first line is kept: the rest is a dump of instructions.
+Failure failureOf(std::string_view message) {
+  // LLVM stops in the same way for a fault and for what it knows that it cannot do.
+  const bool refused = message.contains("unable to legalize") ||
+                       message.contains("failed to perform tail call elimination");
+  return {refused ? Failure::Kind::Unsupported : Failure::Kind::CompilerCrash,
+          fmt::format("LLVM ERROR: {}", message.substr(0, message.find('\n')))};
+}
+
+/// One module on its way through LLVM. A context never frees a type or constant, so each module
+/// has its own.
+struct Compilation {
+  Compilation() {
+    context.setDiscardValueNames(true);
+    context.setDiagnosticHandlerCallBack(
+        [](const llvm::DiagnosticInfo *info, void *self) {
+          static_cast<Compilation *>(self)->hear(*info);
+        },
+        this);
+  }
+
+  void hear(const llvm::DiagnosticInfo &info) {
+    fellBack |= info.getKind() == llvm::DK_ISelFallback;
+    if (info.getSeverity() != llvm::DS_Error || failure) {
+      return;
+    }
+    std::string message;
+    llvm::raw_string_ostream stream(message);
+    llvm::DiagnosticPrinterRawOStream printer(stream);
+    info.print(printer);
+    failure = failureOf(message);
+    if (info.getKind() == llvm::DK_Unsupported) {
+      failure->kind = Failure::Kind::Unsupported;
+    }
+  }
+
+  /// What a code generator makes of invalid IR is chance, and `opt` would stop before it.
+  void verify() {
+    std::string report = "Broken module found: ";
+    llvm::raw_string_ostream stream(report);
+    if (llvm::verifyModule(module, &stream)) {
+      failure = failureOf(report);
+    }
+    endStage("verify");
+  }
+
+  void endStage(std::string_view stage) {
+    const Clock::time_point now = Clock::now();
+    times.push_back({stage, now - std::exchange(stageStart, now)});
+  }
+
+  Clock::time_point stageStart = Clock::now();
+  std::vector<StageTime> times;
+  llvm::LLVMContext context;
+  llvm::Module module{"case", context};
+  bool fellBack = false;
+  std::optional<Failure> failure;
+};
+
+class LlvmCode final : public LoadedCode {
+public:
+  LlvmCode(LinkedObject object, const Compilation &compilation)
+      : object_(std::move(object)), times_(compilation.times), fellBack_(compilation.fellBack) {}
+
+  void *address(std::string_view name) const override { return find(name).data(); }
+  std::span<const uint8_t> instructions(std::string_view name) const override { return find(name); }
+  std::vector<StageTime> stageTimes() const override { return times_; }
+  bool fellBack() const override { return fellBack_; }
+
+private:
+  std::span<uint8_t> find(std::string_view name) const {
+    const auto found = object_.symbols.find(unreservedName(name));
+    return found == object_.symbols.end() ? std::span<uint8_t>() : found->second;
+  }
+
+  LinkedObject object_;
+  std::vector<StageTime> times_;
+  bool fellBack_;
+};
+
+/// Beside the module's own declarations, the code may call runtime helpers, and the host functions
+/// that the optimiser turns others into, such as puts for printf.
+void *findSymbol(const Module &module, const SymbolResolver &resolve, std::string_view name) {
+  if (const FunctionId function = module.findFunction(name);
+      function && !module.isDefined(function)) {
+    return resolve ? resolve(name) : nullptr;
+  }
+  if (void *helper = findRuntimeSymbol(name)) {
+    return helper;
+  }
+  const HostFunction *host = findHostFunction(name);
+  return host != nullptr ? host->address : nullptr;
+}
+
+EngineInfo describe(const EngineSpec &spec, const LlvmOptions &options) {
+  std::string machine = fmt::format("{}, cpu {}", options.triple, options.cpu);
+  if (!options.features.empty()) {
+    machine += fmt::format(", features {}", fmt::join(options.features, ","));
+  }
+  return {.spec = spec.text,
+          .family = "llvm",
+          .version = LLVM_VERSION_STRING,
+          .machine = machine,
+          .codeGenerator = codeGeneratorOf(options),
+          .fallback = fallbackOf(spec, options),
+          .variants = llvmVariants(spec, options)};
+}
+
+class LlvmEngine final : public InProcessEngine {
+public:
+  LlvmEngine(const EngineSpec &spec, const LlvmOptions &options, LlvmLinker linker)
+      : info_(describe(spec, options)), options_(options),
+        pipeline_(pipelineFor(options, LLVM_VERSION_MAJOR)), linker_(std::move(linker)),
+        generator_(std::make_unique<LlvmCodeGenerator>(options)) {}
+
+  Result<void> checkPasses() {
+    return pipeline_.empty() ? Result<void>() : checkPipeline(pipeline_, generator_->machine());
+  }
+
+  const EngineInfo &info() const override { return info_; }
+
+  std::expected<std::unique_ptr<LoadedCode>, Failure> load(const Module &module,
+                                                           const SymbolResolver &resolve,
+                                                           const CompileRequest &request) override {
+    std::string_view object;
+    const auto compilation = LOCKSTEP_TRY(attempt([&](Compilation &work) {
+      build(module, request, work);
+      if (!work.failure) {
+        object = generator_->compile(work.module);
+        work.endStage("codegen");
+      }
+    }));
+    Result<LinkedObject> linked = linker_.link(
+        object, [&](std::string_view name) { return findSymbol(module, resolve, name); });
+    if (!linked) {
+      return std::unexpected(Failure{Failure::Kind::Unsupported, linked.error().message});
+    }
+    compilation->endStage("link");
+    return std::make_unique<LlvmCode>(*std::move(linked), *compilation);
+  }
+
+  /// What the code generator would be given.
+  std::expected<Module, Failure> optimized(const Module &module, const CompileRequest &request) {
+    const auto compilation =
+        LOCKSTEP_TRY(attempt([&](Compilation &work) { build(module, request, work); }));
+    Result<Module> imported = importLlvm(compilation->module);
+    if (!imported) {
+      return std::unexpected(cannotImport(imported.error()));
+    }
+    return *std::move(imported);
+  }
+
+  std::vector<ReproFile> reproduce(const ReproRequest &request) const override {
+    return reproduceWithLlvm(request, options_, {.release = LLVM_VERSION_MAJOR});
+  }
+
+private:
+  std::expected<std::unique_ptr<Compilation>, Failure>
+  attempt(llvm::function_ref<void(Compilation &)> work) {
+    auto compilation = std::make_unique<Compilation>();
+    if (const auto fatal = catchFatalError([&] { work(*compilation); })) {
+      // Both were left half-way through a change, and cannot even be destroyed.
+      llvm::BuryPointer(std::move(compilation));
+      llvm::BuryPointer(std::exchange(generator_, std::make_unique<LlvmCodeGenerator>(options_)));
+      return std::unexpected(failureOf(*fatal));
+    }
+    if (compilation->failure) {
+      return std::unexpected(*compilation->failure);
+    }
+    return compilation;
+  }
+
+  void build(const Module &source, const CompileRequest &request, Compilation &compilation) {
+    StepCounter steps(request);
+    const bool folds = options_.folder != LlvmFolder::None && steps.take(stepOf(options_.folder));
+    const std::optional<Module> renamed = renameReserved(source);
+    generator_->prepare(compilation.module);
+    translateToLlvm(renamed ? *renamed : source, compilation.module,
+                    folds ? options_.folder : LlvmFolder::None);
+    compilation.endStage("build");
+    if (!pipeline_.empty()) {
+      optimize(compilation.module, pipeline_, generator_->machine(), steps.gate());
+      compilation.endStage("optimize");
+    }
+    // The default folder only computes constants, and is spared the cost.
+    if (options_.verifies && (!pipeline_.empty() || options_.folder == LlvmFolder::Simplify)) {
+      compilation.verify();
+    }
+  }
+
+  EngineInfo info_;
+  LlvmOptions options_;
+  std::string pipeline_;
+  LlvmLinker linker_;
+  std::unique_ptr<LlvmCodeGenerator> generator_;
+};
+
+/// The builder and the optimiser, without the code generator.
+class LlvmOptimizer final : public Engine {
+public:
+  explicit LlvmOptimizer(std::unique_ptr<LlvmEngine> engine) : engine_(std::move(engine)) {}
+
+  const EngineInfo &info() const override { return engine_->info(); }
+
+  std::expected<std::unique_ptr<Artifact>, Failure>
+  compile(const Case &subject, const CompileRequest &request) override {
+    return InterpretedArtifact::create(
+        subject, [&](const Module &module) { return engine_->optimized(module, request); });
+  }
+
+  std::vector<ReproFile> reproduce(const ReproRequest &request) const override {
+    return engine_->reproduce(request);
+  }
+
+private:
+  std::unique_ptr<LlvmEngine> engine_;
+};
+
+Result<std::unique_ptr<Engine>> createEngine(const EngineSpec &spec) {
+  const LlvmOptions asked = LOCKSTEP_TRY(parseLlvmOptions(spec.options));
+  const LlvmOptions options = LOCKSTEP_TRY(resolveCpu(asked));
+  LlvmLinker linker = LOCKSTEP_TRY(LlvmLinker::create());
+  auto engine = std::make_unique<LlvmEngine>(spec, options, std::move(linker));
+  LOCKSTEP_TRY(engine->checkPasses());
+  if (options.interprets) {
+    return std::make_unique<LlvmOptimizer>(std::move(engine));
+  }
+  return engine;
+}
+
+} // namespace
+
+EngineKind llvmEngineKind() {
+  return {.name = "llvm",
+          .summary = "LLVM " LLVM_VERSION_STRING ", in process",
+          .options = std::string(kLlvmOptionsHelp),
+          .create = createEngine};
+}
+
+} // namespace lockstep::oracle

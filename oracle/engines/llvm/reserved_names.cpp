@@ -1,0 +1,41 @@
+#include "oracle/engines/llvm/reserved_names.h"
+
+#include "backend/ir/body.h"
+#include "oracle/engines/llvm/optimizer.h"
+#include "oracle/engines/llvm/runtime_symbols.h"
+
+#include <fmt/format.h>
+
+namespace lockstep::oracle {
+namespace {
+
+bool isReserved(std::string_view name) {
+  // A name that starts with ".L" is the assembler's, and gets no symbol.
+  return name.starts_with("llvm.") || name.starts_with(".L") ||
+         findRuntimeSymbol(name) != nullptr || isLibraryFunction(name);
+}
+
+} // namespace
+
+std::string unreservedName(std::string_view name) {
+  return isReserved(name) ? fmt::format("lockstep.own.{}", name) : std::string(name);
+}
+
+std::optional<Module> renameReserved(const Module &module) {
+  std::optional<Module> renamed;
+  const auto copy = [&]() -> Module & { return renamed ? *renamed : renamed.emplace(module); };
+  for (const FunctionId id : ir::functionsOf(module)) {
+    if (const std::string &name = module.function(id).name;
+        module.isDefined(id) && isReserved(name)) {
+      copy().function(id).name = unreservedName(name);
+    }
+  }
+  for (const GlobalId id : ir::globalsOf(module)) {
+    if (const std::string &name = module.global(id).name; isReserved(name)) {
+      copy().global(id).name = unreservedName(name);
+    }
+  }
+  return renamed;
+}
+
+} // namespace lockstep::oracle

@@ -1,0 +1,307 @@
+#include "oracle/engines/llvm_release/llvm_release.h"
+
+#include "backend/ir/try.h"
+#include "oracle/engines/command/placeholders.h"
+#include "oracle/engines/llvm/code_generator.h"
+#include "oracle/engines/llvm/llvm_repro.h"
+#include "oracle/formats/harness/self_check.h"
+#include "oracle/system/shell_word.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Config/llvm-config.h>
+#include <llvm/Support/Program.h>
+
+namespace lockstep::oracle {
+namespace {
+
+using Option = EngineSpec::Option;
+
+constexpr unsigned kFirstWithOpaquePointers = 15;
+constexpr unsigned kFirstWithLdexp = 17;
+constexpr unsigned kFirstToDeriveDataLayout = 18;
+/// Before it, most targets stop with "Cannot select" at an intrinsic that they never had.
+constexpr unsigned kFirstToExpandMinimum = 19;
+/// So that a release that comes after the linked one is found too.
+constexpr unsigned kNewestSought = LLVM_VERSION_MAJOR + 8;
+
+Result<const LlvmTarget *> findTarget(std::string_view name) {
+  std::vector<std::string_view> names;
+  for (const LlvmTarget &target : llvmTargets()) {
+    if (target.name == name) {
+      return &target;
+    }
+    names.push_back(target.name);
+  }
+  return fail(fmt::format("unknown target '{}'; the choices are {}", name, fmt::join(names, ", ")));
+}
+
+/// Returns false for an option that `llvm` has too.
+Result<bool> readOwnOption(const Option &option, LlvmRelease &release) {
+  const auto &[key, written] = option;
+  if (llvm::is_contained({"O0", "O1", "O2", "O3", "noopt", "nocheck", "interpret", "passes", "isel",
+                          "cpu", "attr"},
+                         key)) {
+    return false;
+  }
+  if (!llvm::is_contained({"target", "bin", "opt-arg", "llc-arg"}, key)) {
+    return fail(
+        fmt::format("unknown option '{}'; the options are {}", key, kLlvmReleaseOptionsHelp));
+  }
+  const bool inBrackets = written.starts_with('[') && written.ends_with(']');
+  const std::string value = inBrackets ? written.substr(1, written.size() - 2) : written;
+  if (value.empty()) {
+    return fail(fmt::format("option '{}' needs a value", key));
+  }
+  if (key == "target") {
+    release.target = LOCKSTEP_TRY(findTarget(value));
+  } else if (key == "bin") {
+    release.folder = std::filesystem::absolute(value);
+  } else {
+    (key == "opt-arg" ? release.optArguments : release.llcArguments).push_back(value);
+  }
+  return true;
+}
+
+void addPlain(Command &command, std::span<const std::string> arguments) {
+  llvm::append_range(command, llvm::map_range(arguments, escapeBraces));
+}
+
+Profile cannotOf(const LlvmRelease &release) {
+  Profile cannot = parseProfile(release.target->cannot).value();
+  if (release.number < kFirstWithLdexp) {
+    cannot.add(parseProfile("ldexp,frexp,reduce.minimum,reduce.maximum").value());
+  }
+  if (release.number < kFirstWithOpaquePointers) {
+    cannot.add({.lacking = {Feature::ByValue}});
+    // These pass a half to library functions in another register than today's libgcc expects.
+    if (release.target->isHost()) {
+      cannot.add({.lacking = {Feature::F16}});
+    }
+  }
+  return cannot;
+}
+
+EngineFile::Tool toolOf(const LlvmRelease &release, std::string_view name) {
+  if (release.folder.empty()) {
+    return {fmt::format("{}-{}", name, release.number), fmt::format("llvm-{}", release.number)};
+  }
+  return {fmt::format("{}/{}", release.folder, name)};
+}
+
+EngineFile::Tool linkedTool(std::string_view program, std::string_view package) {
+  return {fmt::format("{}-{}", program, LLVM_VERSION_MAJOR),
+          fmt::format("{}-{}", package, LLVM_VERSION_MAJOR)};
+}
+
+void addHostSteps(EngineFile &file) {
+  // The libraries are for the cases, whose needs the linker cannot see.
+  file.setup.push_back({"{cc}", "-O1", "-rdynamic", "{cache}/loader.c", "{driver}",
+                        "-Wl,--no-as-needed", "-lm", "-latomic", "-lgcc_s", "-ldl", "-o",
+                        "{cache}/loader"});
+  file.run = {"{cache}/loader", "{work}/program"};
+}
+
+Command crossCompile(const LlvmTarget &target, const std::string &source,
+                     const std::string &object) {
+  const std::string triple = fmt::format("--target={}", target.triple);
+  return {"{clang}", triple, "-O1", "-ffreestanding", "-ffp-contract=off", "-fno-math-errno", "-c",
+          source,    "-o",   object};
+}
+
+/// There is no C library for the target: `freestanding.c` stands in for it.
+void addEmulatedSteps(EngineFile &file, const LlvmRelease &release) {
+  const LlvmTarget &target = *release.target;
+  file.tools["clang"] = linkedTool("clang", "clang");
+  file.tools["qemu"] = {std::string(target.emulator), "qemu-user"};
+  file.setup.push_back(crossCompile(target, "{driver}", "{cache}/driver.o"));
+  file.setup.push_back(crossCompile(target, "{cache}/freestanding.c", "{cache}/freestanding.o"));
+  file.run = {"{qemu}", "-s", "128M", "{work}/program"};
+  // The emulator need not have what the user has asked for.
+  const auto ownFeatures = llvm::count(target.features, '+');
+  if (release.options.cpu != target.cpu || std::ssize(release.options.features) != ownFeatures) {
+    file.refusals.emplace_back("(Illegal instruction)");
+  }
+}
+
+/// A command as a `RUN:` line has it, where `opt` and `llc` are those of the build under test.
+std::string litLine(const EngineFile &file, const Command &command) {
+  const std::map<std::string, std::string> names = {
+      {"opt", "opt"}, {"llc", "llc"}, {"source", "%s"}, {"work", "%t"}, {"cache", "%t"}};
+  std::string line = "; RUN:";
+  for (const std::string &pattern : command) {
+    std::string word;
+    const std::vector<Piece> pieces = splitAtPlaceholders(pattern).value();
+    for (const auto &[text, isPlaceholder] : pieces) {
+      if (!isPlaceholder) {
+        word += shellWord(text);
+      } else {
+        word += names.contains(text) ? names.at(text) : file.tools.at(text).program;
+      }
+    }
+    if (!word.empty()) {
+      line += " " + (word == "%t/freestanding.c" ? "%S/freestanding.c" : word);
+    }
+  }
+  return line + "\n";
+}
+
+EngineFile::Export litTest(const EngineFile &file, const ReproRequest &request) {
+  const bool runs = !request.failure || request.failure->kind > Failure::Kind::CompilerHang;
+  std::vector<Command> commands = file.compile;
+  if (runs) {
+    commands.insert(commands.begin(), file.setup.begin(), file.setup.end());
+    commands.push_back(file.run);
+  } else {
+    commands.pop_back();
+  }
+  std::string header = "; RUN: mkdir -p %t\n";
+  for (const Command &command : commands) {
+    header += litLine(file, command);
+  }
+  if (runs && rightOutput(request.subject, makeSelfChecking(request.subject))) {
+    header.insert(header.size() - 1, " | diff %S/repro.out -");
+  }
+  return {.file = "test.ll", .pattern = escapeBraces(header) + "\n{text}"};
+}
+
+} // namespace
+
+Command LlvmRelease::optCommand() const {
+  Command command = {"{opt}"};
+  LlvmOptions own = options;
+  own.passes = options.passes.empty() ? "verify" : options.passes;
+  addPlain(command, optFlags(own, number));
+  if (number < kFirstToDeriveDataLayout) {
+    command.push_back(fmt::format("-data-layout={}", target->oldDataLayout));
+  }
+  addPlain(command, optArguments);
+  command.insert(command.end(), {"{source}", "-o", "{work}/optimized.bc"});
+  return command;
+}
+
+Command LlvmRelease::llcCommand(bool afterOpt, std::string_view type) const {
+  Command command = {"{llc}"};
+  addPlain(command, llcFlags(options));
+  command.emplace_back(target->abiFlag);
+  addPlain(command, llcArguments);
+  command.insert(command.end(),
+                 {fmt::format("-filetype={}", type), afterOpt ? "{work}/optimized.bc" : "{source}",
+                  "-o", fmt::format("{{work}}/case.{}", type)});
+  return command;
+}
+
+Command LlvmRelease::linkCommand() const {
+  Command command = {"{lld}", "--threads=1", "{work}/case.obj"};
+  if (target->isHost()) {
+    command.insert(command.end(), {"-shared", "-Bsymbolic"});
+  } else {
+    command.insert(command.end(), {"{cache}/driver.o", "{cache}/freestanding.o"});
+  }
+  command.insert(command.end(), {"-o", "{work}/program"});
+  return command;
+}
+
+EngineFile LlvmRelease::engineFile() const {
+  EngineFile file{.family = "llvm",
+                  .format = findSourceFormat("ll"),
+                  .dialect = {{fmt::format("llvm-{}", number)}},
+                  .cannot = cannotOf(*this),
+                  .tools = {{"llc", toolOf(*this, "llc")},
+                            {"cc", {"cc", "gcc"}},
+                            {"lld", linkedTool("ld.lld", "lld")}},
+                  .versionCommand = {"{llc}", "--version"},
+                  .setup = {{"{cc}", "-O1", "-shared", "-fPIC", "{cache}/fork_server.c", "-ldl",
+                             "-o", "{cache}/fork_server.so"}},
+                  .compile = {llcCommand(optimizes()), linkCommand()},
+                  .serverLibrary = "{cache}/fork_server.so",
+                  .runMayCompile = false,
+                  .refusals = {"undefined symbol: ", "undefined reference to ",
+                               "unable to legalize", "failed to perform tail call elimination",
+                               "error: atomicrmw xchg operand must be"},
+                  .crashes = {"LLVM ERROR", "Assertion", "UNREACHABLE", "Running pass", "error: "}};
+  if (number < kFirstWithOpaquePointers) {
+    file.dialect.words.emplace_back("typed-pointers");
+  }
+  if (number < kFirstToExpandMinimum) {
+    file.refusals.insert(file.refusals.end(), {" = fminimum ", " = fmaximum "});
+  }
+  if (optimizes()) {
+    file.tools["opt"] = toolOf(*this, "opt");
+    file.compile.insert(file.compile.begin(), optCommand());
+  }
+  if (target->isHost()) {
+    addHostSteps(file);
+  } else {
+    addEmulatedSteps(file, *this);
+  }
+  return file;
+}
+
+EngineFile LlvmRelease::reproFile(const ReproRequest &request) const {
+  // The optimiser could hide a fault of the code generator.
+  const bool withOpt = !request.step.empty() || options.interprets;
+  EngineFile file = engineFile();
+  file.compile = {llcCommand(withOpt)};
+  if (withOpt) {
+    file.compile.insert(file.compile.begin(), optCommand());
+  }
+  if (target->isHost()) {
+    file.setup.clear();
+    file.compile.push_back({"{cc}", "{work}/case.obj", "-lm", "-latomic", "-o", "{work}/program"});
+    file.run = {"{work}/program"};
+  } else {
+    file.setup = {file.setup.back()};
+    file.compile.push_back(linkCommand());
+    std::erase(file.compile.back(), "{cache}/driver.o");
+  }
+  file.exported = litTest(file, request);
+  return file;
+}
+
+unsigned llvmReleaseNamed(std::string_view name) {
+  constexpr unsigned kDecimal = 10;
+  llvm::StringRef rest = name;
+  unsigned number = 0;
+  return rest.consume_front("llvm-") && !rest.getAsInteger(kDecimal, number) ? number : 0;
+}
+
+Result<LlvmRelease> parseLlvmRelease(const EngineSpec &spec) {
+  LlvmRelease release{.number = llvmReleaseNamed(spec.name), .target = &llvmTargets().front()};
+  if (release.number < kOldestLlvm) {
+    return fail(fmt::format("write llvm-N with a release from {} on, such as llvm-{}", kOldestLlvm,
+                            LLVM_VERSION_MAJOR));
+  }
+  std::vector<Option> shared;
+  for (const Option &option : spec.options) {
+    if (!LOCKSTEP_TRY(readOwnOption(option, release))) {
+      shared.push_back(option);
+    }
+  }
+  const LlvmTarget &target = *release.target;
+  shared.insert(shared.begin(), {"cpu", std::string(target.cpu)});
+  if (!target.features.empty()) {
+    shared.insert(shared.begin(), {"attr", std::string(target.features)});
+  }
+  release.options = LOCKSTEP_TRY(parseLlvmOptions(shared));
+  release.options.triple = target.triple;
+  if (target.isHost()) {
+    release.options = LOCKSTEP_TRY(resolveCpu(release.options));
+  } else if (release.options.interprets) {
+    return fail("'interpret' makes no machine code, so it takes no 'target='");
+  }
+  return release;
+}
+
+std::vector<unsigned> installedLlvmReleases() {
+  std::vector<unsigned> numbers;
+  for (unsigned number = kOldestLlvm; number <= kNewestSought; ++number) {
+    if (llvm::sys::findProgramByName(fmt::format("llc-{}", number))) {
+      numbers.push_back(number);
+    }
+  }
+  return numbers;
+}
+
+} // namespace lockstep::oracle

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "oracle/engine/engine.h"
+#include "oracle/engine/engine_spec.h"
+#include "oracle/engines/command/engine_file.h"
+#include "oracle/engines/llvm/llvm_options.h"
+#include "oracle/engines/llvm_release/llvm_targets.h"
+
+#include <lockstep/result.h>
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace lockstep::oracle {
+
+inline constexpr unsigned kOldestLlvm = 13;
+inline constexpr std::string_view kLlvmReleaseOptionsHelp =
+    "O0..O3, noopt, passes=NAME or passes=[PIPELINE], isel=dag|fast|global, cpu=, attr=, nocheck, "
+    "interpret, bin=DIR, opt-arg=, llc-arg=, target=x86_64|aarch64|riscv64|powerpc64le|mips64el";
+
+/// What a spec of `llvm-N` asks for. Its commands depend on too much for an engine file to hold
+/// them, so they are put together here, with an engine file's placeholders.
+struct LlvmRelease {
+  unsigned number = 0;
+  LlvmOptions options;
+  const LlvmTarget *target = nullptr;
+  /// Holds `opt` and `llc`. If empty, `opt-N` and `llc-N` are found on the path.
+  std::string folder;
+  std::vector<std::string> optArguments;
+  std::vector<std::string> llcArguments;
+
+  bool optimizes() const {
+    return !options.passes.empty() || !optArguments.empty() || options.interprets;
+  }
+  Command optCommand() const;
+  /// `type` is `obj` or `asm`, and the output is `{work}/case.TYPE`.
+  Command llcCommand(bool afterOpt, std::string_view type = "obj") const;
+  Command linkCommand() const;
+  EngineFile engineFile() const;
+  /// For a program with its own `main`: stock commands, and a lit test that runs them.
+  EngineFile reproFile(const ReproRequest &request) const;
+};
+
+/// The N of `llvm-N`, or 0 for any other name.
+unsigned llvmReleaseNamed(std::string_view name);
+Result<LlvmRelease> parseLlvmRelease(const EngineSpec &spec);
+
+/// Those whose `llc-N` is on the path.
+std::vector<unsigned> installedLlvmReleases();
+
+} // namespace lockstep::oracle

@@ -1,0 +1,65 @@
+#pragma once
+
+#include "oracle/case/compare.h"
+#include "oracle/engine/engine.h"
+#include "oracle/reference/reference.h"
+
+#include <expected>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace lockstep::oracle {
+
+/// What an optimiser made of a case, run in the reference. That skips the code generator, and
+/// shows poison and undefined behaviour that machine code would hide.
+class InterpretedArtifact final : public Artifact {
+public:
+  using Optimizer = std::function<std::expected<Module, Failure>(const Module &)>;
+
+  struct Ruling {
+    enum class Kind : uint8_t {
+      Right,
+      Wrong,
+      Open ///< it rests on bits that a compiler may choose, which the reference does not try
+    };
+
+    Kind kind = Kind::Right;
+    Difference difference;
+  };
+
+  /// The optimiser may drop, add and reorder symbols, but not rename those that are exported.
+  static std::expected<std::unique_ptr<Artifact>, Failure> create(const Case &subject,
+                                                                  const Optimizer &optimize);
+
+  Ruling judge(const Call &call, const Expectation &expected);
+  /// The optimised module, as text.
+  std::string text() const { return toString(optimized_); }
+
+  /// Unsupported: there is no machine code, and so no outcome.
+  std::expected<void, Failure> run(std::span<const Call> calls, const Sink &sink) override;
+  const Addresses &addresses() const override { return noAddresses_; }
+
+private:
+  InterpretedArtifact(const Module &original, Module optimized, GlobalId table);
+
+  Call forOptimized(Call call) const;
+  void toOriginal(Pattern &pattern) const;
+  Pattern originalMemory(const Pattern &memory) const;
+  Expectation forOriginal(Expectation got) const;
+  bool restsOnChoices(const Call &call);
+
+  const Module &original_;
+  Module optimized_;
+  /// Where each global and then each function of the original went; no id for one that is hidden.
+  std::vector<Address> places_;
+  Reference reference_;
+  Addresses noAddresses_;
+};
+
+/// For an optimiser's output that our IR cannot say.
+Failure cannotImport(const Error &error);
+
+} // namespace lockstep::oracle

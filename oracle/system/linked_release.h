@@ -1,0 +1,29 @@
+#pragma once
+
+#include <llvm/Config/llvm-config.h>
+#include <llvm/IR/Instructions.h>
+#include <llvm/TargetParser/Triple.h>
+
+// Where the releases of LLVM that can be linked differ.
+namespace lockstep::oracle {
+
+/// Whether `llvm.lifetime.start` and `llvm.lifetime.end` take a size before their pointer.
+inline constexpr bool kLifetimeHasSize = LLVM_VERSION_MAJOR < 22;
+
+/// In the type that modules and targets take.
+#if LLVM_VERSION_MAJOR >= 21
+inline llvm::Triple linkedTriple(llvm::StringRef triple) { return llvm::Triple(triple); }
+#else
+inline llvm::StringRef linkedTriple(llvm::StringRef triple) { return triple; }
+#endif
+
+// Leaving a promise out is always sound.
+#if LLVM_VERSION_MAJOR >= 20
+inline bool hasSameSign(const llvm::ICmpInst &compare) { return compare.hasSameSign(); }
+inline void setSameSign(llvm::ICmpInst &compare) { compare.setSameSign(); }
+#else
+inline bool hasSameSign(const llvm::ICmpInst & /*compare*/) { return false; }
+inline void setSameSign(llvm::ICmpInst & /*compare*/) {}
+#endif
+
+} // namespace lockstep::oracle
