@@ -5,19 +5,24 @@
 #include <lockstep/module.h>
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 namespace lockstep::oracle {
 
+class LlvmSource;
+
 /// A concrete argument.
 struct Datum {
   Type type;
   /// One pattern a lane. For a pointer, the offset from `base`.
   std::vector<Bits> lanes;
-  /// For a pointer: the global that it points into. With none it is null.
+  /// For a pointer: the global that it points into. With none it is the number in its lane.
   GlobalId base;
+  /// A bit for each lane that is poison. Compiled code gets the lane's bits.
+  uint64_t poison = 0;
 
   bool operator==(const Datum &) const = default;
 };
@@ -65,6 +70,7 @@ struct Origin {
 
 /// An unfolded module, the calls to make and, once known, their right results.
 struct Case {
+  /// With `llvm`, only its outline: see outline.h.
   Module module;
   std::vector<Call> calls;
   std::optional<Origin> origin;
@@ -72,6 +78,11 @@ struct Case {
   /// rest to its first. They use no global and call nothing but each other.
   std::vector<FunctionId> callees;
   std::vector<RaceClaim> claims;
+  /// The program as it was written, if that was in LLVM IR.
+  std::shared_ptr<const LlvmSource> llvm;
 };
+
+/// Over all the functions of either kind of case.
+uint32_t instructionCount(const Case &subject);
 
 } // namespace lockstep::oracle

@@ -4,6 +4,7 @@
 #include "backend/ir/text/literal.h"
 #include "backend/ir/try.h"
 #include "oracle/case/directives.h"
+#include "oracle/case/llvm_case.h"
 #include "oracle/case/outcome_text.h"
 #include "oracle/case/race.h"
 #include "oracle/case/run_line.h"
@@ -21,6 +22,14 @@ namespace {
 constexpr unsigned kDecimal = 10;
 
 std::string formatArgument(const Module &module, const Datum &argument) {
+  if (argument.poison != 0) {
+    std::vector<std::string> lanes;
+    for (const Bits bits : argument.lanes) {
+      const bool isPoison = (argument.poison >> lanes.size() & 1U) != 0;
+      lanes.push_back(isPoison ? "poison" : ir::formatScalar(argument.type.element(), bits));
+    }
+    return argument.type.isVector() ? fmt::format("<{}>", fmt::join(lanes, ", ")) : lanes.front();
+  }
   if (argument.base) {
     const auto offset = static_cast<int64_t>(argument.lanes.front());
     return formatAddress(module, {.global = argument.base, .offset = offset});
@@ -30,6 +39,9 @@ std::string formatArgument(const Module &module, const Datum &argument) {
 
 std::string formatHeader(const Case &subject) {
   std::string text = fmt::format("; lockstep {}\n", kFormatVersion);
+  if (subject.llvm) {
+    text += "; language: llvm\n";
+  }
   if (const std::optional<Origin> &origin = subject.origin) {
     text += fmt::format("; origin: generator={} version={} seed={} index={}", origin->generator,
                         origin->version, origin->seed, origin->index);
@@ -97,9 +109,8 @@ Result<std::vector<Directive>> readDirectives(std::string_view text, char commen
 
 class CaseReader {
 public:
-  explicit CaseReader(Module module, std::vector<Call> calls = {})
-      : subject_{.module = std::move(module), .calls = std::move(calls)},
-        groupStart_(subject_.calls.size()) {}
+  explicit CaseReader(Case subject)
+      : subject_(std::move(subject)), groupStart_(subject_.calls.size()) {}
 
   Result<Case> read(std::span<const Directive> directives, Calls calls) && {
     for (const Directive &directive : directives) {
@@ -118,6 +129,7 @@ private:
     ir::Lexer lexer(directive.text, directive.line, directive.column);
     switch (directive.kind) {
     case Directive::Kind::Version:
+    case Directive::Kind::Llvm:
       return {};
     case Directive::Kind::Origin:
       return readOrigin(directive);
@@ -234,17 +246,27 @@ std::string formatRunLines(const Case &subject) {
 }
 
 std::string formatCase(const Case &subject) {
-  return formatRunLines(subject) + "\n" + toString(subject.module);
+  return formatRunLines(subject) + "\n" +
+         (subject.llvm ? withoutDirectives(subject.llvm->text()) : toString(subject.module));
 }
 
 Result<Case> parseCase(std::string_view text, Calls calls) {
   const std::vector<Directive> directives = LOCKSTEP_TRY(readDirectives(text, ';'));
-  return CaseReader(LOCKSTEP_TRY(parseModule(text))).read(directives, calls);
+  if (std::ranges::count(directives, Directive::Kind::Llvm, &Directive::kind) != 0) {
+    return parseLlvmCase(text, calls);
+  }
+  return CaseReader({.module = LOCKSTEP_TRY(parseModule(text))}).read(directives, calls);
+}
+
+Result<Case> parseLlvmCase(std::string_view contents, Calls calls) {
+  Case subject = caseOf(LOCKSTEP_TRY(LlvmSource::read(contents)));
+  const std::vector<Directive> directives = LOCKSTEP_TRY(readDirectives(subject.llvm->text(), ';'));
+  return CaseReader(std::move(subject)).read(directives, calls);
 }
 
 Result<Case> attachRunLines(Module module, std::string_view text, char commentMark,
                             std::vector<Call> ownCalls, Calls calls) {
-  return CaseReader(std::move(module), std::move(ownCalls))
+  return CaseReader({.module = std::move(module), .calls = std::move(ownCalls)})
       .read(LOCKSTEP_TRY(readDirectives(text, commentMark)), calls);
 }
 

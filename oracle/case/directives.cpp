@@ -45,6 +45,9 @@ std::optional<Kind> kindOf(StringRef word, bool colon, StringRef rest) {
   if (word == "run") {
     return Kind::Run;
   }
+  if (word == "language" && rest == "llvm") {
+    return Kind::Llvm;
+  }
   if (word == "origin" && rest.starts_with("generator=")) {
     return Kind::Origin;
   }
@@ -100,6 +103,24 @@ Result<std::vector<Directive>> findDirectives(std::string_view text, char commen
     }
   }
   return directives;
+}
+
+std::string withoutDirectives(std::string_view text) {
+  const auto directives = findDirectives(text, ';').value_or(std::vector<Directive>());
+  auto next = directives.begin();
+  std::string kept;
+  uint32_t number = 0;
+  for (StringRef line : llvm::split(StringRef(text).rtrim(), '\n')) {
+    const bool isOurs = next != directives.end() && next->line == ++number;
+    if (isOurs) {
+      line = line.drop_back(commentOf(line, ';').size()).rtrim();
+      ++next;
+    }
+    if (!line.trim().empty() || (!isOurs && !kept.empty())) {
+      kept.append(line).push_back('\n');
+    }
+  }
+  return kept;
 }
 
 } // namespace lockstep::oracle

@@ -3,6 +3,7 @@
 #include <lockstep/result.h>
 
 #include <cstdint>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -10,7 +11,7 @@ namespace lockstep::oracle {
 
 /// A comment that is meant for Lockstep.
 struct Directive {
-  enum class Kind : uint8_t { Version, Origin, Callees, Run, Never, Sometimes };
+  enum class Kind : uint8_t { Version, Llvm, Origin, Callees, Run, Never, Sometimes };
 
   Kind kind{};
   /// What follows the keyword, and where that starts.
@@ -22,5 +23,8 @@ struct Directive {
 /// In the order of the file. A comment that is almost a run line is an error, since passing over
 /// it would turn a test into one that cannot fail.
 Result<std::vector<Directive>> findDirectives(std::string_view text, char commentMark);
+
+/// LLVM text without the comments that are meant for Lockstep, and the lines that held only those.
+std::string withoutDirectives(std::string_view text);
 
 } // namespace lockstep::oracle

@@ -18,6 +18,8 @@ struct Field {
   Bits compared = 0;
   bool anyNan = false;
   std::optional<Address> pointer;
+  /// Only of an argument.
+  bool poison = false;
 
   uint32_t end() const { return position + type.storeSize(); }
   bool operator==(const Field &) const = default;

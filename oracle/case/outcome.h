@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 // Results, memory and snapshots are all byte images, so that one comparison serves them all.
@@ -14,7 +15,12 @@ namespace lockstep::oracle {
 
 using Bytes = std::vector<uint8_t>;
 
-/// A guard that was taken, or an exit call.
+/// The handler for guards and exit calls. It records the exit, and returns the exit number.
+inline constexpr std::string_view kExitHandler = "lockstep.exit";
+/// A stub records a call of itself as an exit: this number plus its function's id.
+inline constexpr uint32_t kFirstStubExit = 0x7000'0000;
+
+/// A guard that was taken, an exit call, or a call of a stub.
 template <typename Image> struct Exit {
   uint32_t number = 0;
   Image snapshot;
@@ -52,8 +58,14 @@ struct Pattern {
   std::vector<AnyNan> nans;
   /// Pointers to globals and functions. Those to anything else are not compared.
   std::vector<Relocation> pointers;
+  /// Empty, or as long as `bytes`: the bits that are not compared because they are poison. It is
+  /// for comparing two runs of the reference, and no part of what the pattern matches.
+  Bytes poison;
 
-  bool operator==(const Pattern &) const = default;
+  bool operator==(const Pattern &other) const {
+    return bytes == other.bytes && compared == other.compared && nans == other.nans &&
+           pointers == other.pointers;
+  }
 };
 
 /// The outcomes that are right. The reference fills every part; a run line may leave some out.
@@ -66,7 +78,8 @@ struct Expectation {
   bool operator==(const Expectation &) const = default;
 };
 
-/// Where an artifact put a module's globals and functions, by id.
+/// Where an artifact put a module's globals and functions, by id. One that the compiler was free to
+/// change or remove has 0.
 struct Addresses {
   std::vector<uint64_t> globals;
   std::vector<uint64_t> functions;

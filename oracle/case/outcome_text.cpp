@@ -68,9 +68,9 @@ std::string formatPiece(const Module &module, std::span<const Field> fields, Typ
 }
 
 /// An image whose types are unknown, eight bytes at a time.
-std::string formatWords(const Module &module, const Pattern &image) {
+std::string formatWords(const Module &module, const Pattern &image, uint32_t start = 0) {
   std::vector<std::string> words;
-  for (uint32_t position = 0; position < image.bytes.size(); position += kPieceSize) {
+  for (uint32_t position = start; position < image.bytes.size(); position += kPieceSize) {
     const auto nan = std::ranges::lower_bound(image.nans, position, {}, &AnyNan::position);
     const bool holdsNan = nan != image.nans.end() && nan->position < position + kPieceSize;
     const Type type = holdsNan ? nan->type : kI64;
@@ -78,6 +78,57 @@ std::string formatWords(const Module &module, const Pattern &image) {
         formatPiece(module, fieldsOf(image, position, position + kPieceSize, type), kI64));
   }
   return fmt::format("({})", fmt::join(words, ", "));
+}
+
+/// The start of an image as a list of values of these types, if they can say all that it does.
+std::optional<std::string> formatValues(const Module &module, std::span<const Type> types,
+                                        const Pattern &image) {
+  if (image.bytes.size() < imageSize(types)) {
+    return std::nullopt;
+  }
+  std::vector<std::string> values;
+  Pattern restated;
+  for (const Type type : types) {
+    std::vector<Field> lanes;
+    for (uint32_t lane = 0; lane < type.lanes(); ++lane) {
+      const uint32_t size = ir::unpackedLaneSize(type);
+      const auto position = static_cast<uint32_t>(restated.bytes.size()) + lane * size;
+      lanes.push_back(fieldAt(image, position, type.element(), position + size));
+      if (lanes.back().type != type.element()) {
+        return std::nullopt;
+      }
+    }
+    appendValue(restated, lanes);
+    const std::vector<std::string> texts = formatEach(module, lanes);
+    values.push_back(type.isVector() ? fmt::format("<{}>", fmt::join(texts, ", ")) : texts.front());
+  }
+  // Wrong code may have written to the padding.
+  const auto starts = [](const Bytes &whole, const Bytes &start) {
+    return std::equal(start.begin(), start.end(), whole.begin());
+  };
+  const bool saysAll =
+      starts(image.compared, restated.compared) && starts(image.bytes, restated.bytes);
+  return saysAll ? std::optional(llvm::join(values, ", ")) : std::nullopt;
+}
+
+/// `call @use(5) seeing (7)`, if the exit is the call of a stub.
+std::optional<std::string> formatStubCall(const Module &module, const Exit<Pattern> &exit) {
+  const FunctionId stub{exit.number - kFirstStubExit};
+  if (stub.index >= module.functionCount() || module.isDefined(stub)) {
+    return std::nullopt;
+  }
+  std::vector<Type> types;
+  for (const Param &param : module.signature(stub).params) {
+    types.push_back(param.type);
+  }
+  const std::optional<std::string> arguments = formatValues(module, types, exit.snapshot);
+  if (!arguments) {
+    return std::nullopt;
+  }
+  const uint32_t size = imageSize(types);
+  const bool sawMemory = exit.snapshot.bytes.size() > size;
+  return fmt::format("call {}({}){}", formatAddress(module, {.function = stub}), *arguments,
+                     sawMemory ? " seeing " + formatWords(module, exit.snapshot, size) : "");
 }
 
 void appendMemoryClauses(const Module &module, const GlobalExtent &extent,
@@ -127,31 +178,11 @@ std::string formatAddress(const Module &module, const Address &address) {
 
 std::string formatResults(const Module &module, std::span<const Type> types,
                           const Pattern &results) {
-  if (results.bytes.size() != imageSize(types)) {
+  const std::optional<std::string> list = formatValues(module, types, results);
+  if (!list || results.bytes.size() != imageSize(types)) {
     return formatWords(module, results);
   }
-  std::vector<std::string> values;
-  Pattern restated;
-  for (const Type type : types) {
-    std::vector<Field> lanes;
-    for (uint32_t lane = 0; lane < type.lanes(); ++lane) {
-      const uint32_t size = ir::unpackedLaneSize(type);
-      const auto position = static_cast<uint32_t>(restated.bytes.size()) + lane * size;
-      lanes.push_back(fieldAt(results, position, type.element(), position + size));
-      if (lanes.back().type != type.element()) {
-        return formatWords(module, results);
-      }
-    }
-    appendValue(restated, lanes);
-    const std::vector<std::string> texts = formatEach(module, lanes);
-    values.push_back(type.isVector() ? fmt::format("<{}>", fmt::join(texts, ", ")) : texts.front());
-  }
-  // Values of these types cannot say everything: wrong code may have written to the padding.
-  if (restated.compared != results.compared || restated.bytes != results.bytes) {
-    return formatWords(module, results);
-  }
-  const std::string list = llvm::join(values, ", ");
-  return values.size() > 1 ? "{" + list + "}" : list;
+  return types.size() > 1 ? "{" + *list + "}" : *list;
 }
 
 std::vector<std::string> formatMemory(const Module &module, const Pattern &memory,
@@ -178,6 +209,9 @@ std::string formatOutput(std::string_view output) {
 }
 
 std::string formatExit(const Module &module, const Exit<Pattern> &exit) {
+  if (std::optional<std::string> call = formatStubCall(module, exit)) {
+    return *std::move(call);
+  }
   return fmt::format("exit {} {}", exit.number, formatWords(module, exit.snapshot));
 }
 

@@ -27,14 +27,15 @@ Result<Datum> parseArgument(ir::Lexer &lexer, const Module &module, Type type) {
   ValueParser values(lexer, module, ValueParser::Role::Argument);
   const std::vector<Field> lanes = LOCKSTEP_TRY(values.value(type));
   const std::optional<Address> &pointer = lanes.front().pointer;
-  if (type.isPointer() && (pointer ? !pointer->global : lanes.front().bits != 0)) {
-    return failAt(start, "a pointer argument is null or points into a global");
+  if (pointer && !pointer->global) {
+    return failAt(start, "a pointer argument is null, a number or points into a global");
   }
   if (pointer) {
     return Datum{type, {static_cast<uint64_t>(pointer->offset)}, pointer->global};
   }
   Datum datum{.type = type};
   for (const Field &lane : lanes) {
+    datum.poison |= uint64_t{lane.poison} << datum.lanes.size();
     datum.lanes.push_back(lane.bits);
   }
   return datum;
@@ -92,11 +93,10 @@ private:
     return image;
   }
 
-  Result<Pattern> words() {
+  Result<Pattern> words(Pattern image = {}) {
     LOCKSTEP_TRY(lexer_.expect("("));
-    Pattern image;
-    while (!lexer_.accept(")")) {
-      if (!image.bytes.empty() && !lexer_.accept(",")) {
+    for (bool first = true; !lexer_.accept(")"); first = false) {
+      if (!first && !lexer_.accept(",")) {
         return lexer_.expected("',' or ')'");
       }
       const auto room = static_cast<uint32_t>(kMaxSnapshotSize - image.bytes.size());
@@ -119,8 +119,11 @@ private:
     if (lexer_.accept("exit")) {
       Exit<Pattern> exit{.number = LOCKSTEP_TRY(values_.count("an exit number"))};
       exit.snapshot = LOCKSTEP_TRY(words());
-      exit.outputSize = stated_.output ? static_cast<uint32_t>(stated_.output->size()) : 0;
-      exits().push_back(std::move(exit));
+      addExit(std::move(exit));
+      return {};
+    }
+    if (lexer_.accept("call")) {
+      addExit(LOCKSTEP_TRY(stubCall()));
       return {};
     }
     if (lexer_.accept("no")) {
@@ -128,6 +131,33 @@ private:
       return lexer_.expect("exit");
     }
     return lexer_.expected("'== RESULT', '@global = VALUE', 'output', 'exit' or 'nothing else'");
+  }
+
+  /// `@use(5, @g) seeing (7)`.
+  Result<Exit<Pattern>> stubCall() {
+    const Token start = lexer_.peek();
+    const FunctionId stub = LOCKSTEP_TRY(values_.address()).function;
+    if (!stub || module_.isDefined(stub)) {
+      return failAt(start, "only calls of a function that is declared are part of the outcome");
+    }
+    Exit<Pattern> exit{.number = kFirstStubExit + stub.index};
+    LOCKSTEP_TRY(lexer_.expect("("));
+    for (const Param &param : module_.signature(stub).params) {
+      if (!exit.snapshot.bytes.empty()) {
+        LOCKSTEP_TRY(lexer_.expect(","));
+      }
+      appendValue(exit.snapshot, LOCKSTEP_TRY(values_.value(param.type)));
+    }
+    LOCKSTEP_TRY(lexer_.expect(")"));
+    if (lexer_.accept("seeing")) {
+      exit.snapshot = LOCKSTEP_TRY(words(std::move(exit.snapshot)));
+    }
+    return exit;
+  }
+
+  void addExit(Exit<Pattern> exit) {
+    exit.outputSize = stated_.output ? static_cast<uint32_t>(stated_.output->size()) : 0;
+    exits().push_back(std::move(exit));
   }
 
   Result<void> memory() {

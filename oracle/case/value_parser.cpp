@@ -40,6 +40,9 @@ Result<std::vector<Field>> ValueParser::value(Type type) {
     return std::vector(type.lanes(),
                        Field{.type = type.element(), .compared = ir::lowMask(type.bits())});
   }
+  if (role_ == Role::Argument && lexer_.at("poison")) {
+    return std::vector(type.lanes(), LOCKSTEP_TRY(scalar(type.element())));
+  }
   if (lexer_.accept("splat")) {
     LOCKSTEP_TRY(lexer_.expect("("));
     const Field lane = LOCKSTEP_TRY(scalar(type.element()));
@@ -97,6 +100,9 @@ Result<Field> ValueParser::scalar(Type type) {
   const bool holdsAddress = type == kPtr || (expected && type == kI64);
   if (holdsAddress && lexer_.peek().kind == Token::Kind::Symbol) {
     return Field{.type = type, .pointer = LOCKSTEP_TRY(address())};
+  }
+  if (!expected && lexer_.accept("poison")) {
+    return Field{.type = type, .poison = true};
   }
   if (expected && lexer_.accept("any")) {
     return Field{.type = type};

@@ -17,6 +17,13 @@ inline llvm::Triple linkedTriple(llvm::StringRef triple) { return llvm::Triple(t
 inline llvm::StringRef linkedTriple(llvm::StringRef triple) { return triple; }
 #endif
 
+/// Empty where the release cannot tell without a target machine.
+#if LLVM_VERSION_MAJOR >= 22
+inline std::string dataLayoutOf(const llvm::Triple &triple) { return triple.computeDataLayout(); }
+#else
+inline std::string dataLayoutOf(const llvm::Triple & /*triple*/) { return {}; }
+#endif
+
 // Leaving a promise out is always sound.
 #if LLVM_VERSION_MAJOR >= 20
 inline bool hasSameSign(const llvm::ICmpInst &compare) { return compare.hasSameSign(); }

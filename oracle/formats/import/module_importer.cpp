@@ -3,6 +3,7 @@
 #include "backend/ir/packing.h"
 #include "backend/ir/try.h"
 #include "backend/ir/typing.h"
+#include "oracle/case/outline.h"
 #include "oracle/formats/import/body_importer.h"
 #include "oracle/formats/import/putchar.h"
 #include "oracle/formats/llvm/translate.h"

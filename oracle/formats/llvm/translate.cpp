@@ -3,6 +3,7 @@
 #include "backend/ir/bits.h"
 #include "backend/ir/body.h"
 #include "backend/ir/packing.h"
+#include "oracle/case/outline.h"
 #include "oracle/case/target.h"
 #include "oracle/formats/llvm/module_translator.h"
 #include "oracle/system/linked_release.h"

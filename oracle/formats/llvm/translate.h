@@ -14,9 +14,6 @@ namespace lockstep::oracle {
 
 enum class LlvmFolder : uint8_t { None, Constant, Simplify };
 
-/// With its number after it, the name of the global that stands for a pinned register.
-inline constexpr std::string_view kPinnedPrefix = "lockstep.pinned.";
-
 /// The type of which LLVM's global holds one or an array: `element`, where that can say the bytes.
 Type elementInLlvm(const Global &global);
 

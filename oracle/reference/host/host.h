@@ -13,9 +13,6 @@
 // implementation for compiled code that records what it does instead of doing it to the process.
 namespace lockstep::oracle {
 
-/// The handler for guards and exit calls. It records the exit, and returns the exit number.
-inline constexpr std::string_view kExitHandler = "lockstep.exit";
-
 enum class HostId : uint8_t {
   // clang-format off
   Exit, Putchar, Puts, Printf, Malloc, Calloc, Free,

@@ -1,4 +1,4 @@
-#include "oracle/formats/import/source_lines.h"
+#include "oracle/case/source_lines.h"
 
 #include <llvm/AsmParser/LLLexer.h>
 #include <llvm/IR/InstIterator.h>
