@@ -3,15 +3,13 @@
 #include "backend/ir/try.h"
 #include "fuzz/abilities/engine_set.h"
 #include "fuzz/text/quoting.h"
-#include "oracle/engines/command/command_engine.h"
-#include "oracle/engines/plugin/plugin_engine.h"
+#include "oracle/system/files.h"
 #include "oracle/system/folders.h"
 #include "oracle/worker/worker.h"
 
 #include <fmt/format.h>
 #include <llvm/Support/JSON.h>
 
-#include <filesystem>
 #include <iostream>
 #include <optional>
 #include <utility>
@@ -19,38 +17,10 @@
 namespace lockstep::fuzz {
 namespace {
 
-namespace fs = std::filesystem;
 namespace json = llvm::json;
 
 /// It is part of the key, so no release meets the entries of another format.
 constexpr int kCacheFormat = 1;
-
-/// What is known of an outside compiler without running it.
-struct Outsider {
-  /// Changes with anything that its abilities depend on.
-  std::string identity;
-  oracle::Profile excluded;
-};
-
-std::string identityOf(const fs::path &file) {
-  std::error_code ignored;
-  return fmt::format("{} {} {}", fs::canonical(file, ignored).string(),
-                     fs::file_size(file, ignored),
-                     fs::last_write_time(file, ignored).time_since_epoch().count());
-}
-
-std::optional<Outsider> asOutsider(const oracle::Engine &engine) {
-  const oracle::EngineInfo &info = engine.info();
-  if (const auto *command = dynamic_cast<const oracle::CommandEngine *>(&engine)) {
-    const oracle::Toolchain &toolchain = command->toolchain();
-    return Outsider{toolchain.fingerprint() + info.version, toolchain.file().cannot};
-  }
-  const Result<oracle::EngineSpec> spec = oracle::parseEngineSpec(info.spec);
-  if (spec && oracle::pluginEngineKind().matches(spec->name) && fs::exists(spec->name)) {
-    return Outsider{identityOf(spec->name) + info.spec + info.version};
-  }
-  return std::nullopt;
-}
 
 std::string toText(const Abilities &abilities) {
   json::Array failures;
@@ -91,7 +61,8 @@ std::optional<Abilities> fromText(std::string_view text) {
 
 Result<Abilities> abilitiesOf(const oracle::EngineRegistry &registry, const std::string &spec,
                               const oracle::WorkerLimits &limits, Thoroughness thoroughness) {
-  const std::optional<Outsider> outsider = asOutsider(*LOCKSTEP_TRY(createEngine(registry, spec)));
+  const std::optional<oracle::Outsider> outsider =
+      LOCKSTEP_TRY(createEngine(registry, spec))->outsider();
   if (!outsider) {
     return {};
   }
@@ -108,7 +79,7 @@ Result<Abilities> abilitiesOf(const oracle::EngineRegistry &registry, const std:
   // What Lockstep itself can write for a compiler changes from one build to the next.
   const std::string key =
       fmt::format("abilities {} {} {} {} {}", kCacheFormat, std::to_underlying(thoroughness),
-                  limits.hangSeconds, identityOf("/proc/self/exe"), outsider->identity);
+                  limits.hangSeconds, oracle::identityOf("/proc/self/exe"), outsider->identity);
   if (auto cached = fromText(oracle::cachedText(key, probeOnce).value_or(""))) {
     return *std::move(cached);
   }

@@ -2,7 +2,6 @@
 
 #include "backend/ir/try.h"
 #include "fuzz/store/version.h"
-#include "oracle/engines/command/command_engine.h"
 
 #include <fmt/format.h>
 
@@ -49,9 +48,8 @@ bool EngineSet::addPair(const oracle::EngineRegistry &registry, const std::strin
 }
 
 bool EngineSet::startsCompilers() const {
-  return std::ranges::any_of(engines_, [](const auto &entry) {
-    return dynamic_cast<const oracle::CommandEngine *>(entry.second.get()) != nullptr;
-  });
+  return std::ranges::any_of(engines_,
+                             [](const auto &entry) { return entry.second->bundler() != nullptr; });
 }
 
 oracle::EngineInfo EngineSet::infoOf(const std::string &spec) const {

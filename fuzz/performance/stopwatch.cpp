@@ -3,7 +3,7 @@
 #include "backend/ir/body.h"
 #include "backend/ir/try.h"
 #include "fuzz/performance/results.h"
-#include "oracle/engines/shared/in_process_artifact.h"
+#include "oracle/engine/machine_code.h"
 #include "oracle/machine/trampoline.h"
 #include "oracle/reference/host/host.h"
 
@@ -74,9 +74,9 @@ template <typename Make> Outcome<double> timeMaking(Make make) {
 void doNothing(const void * /*in*/, void * /*out*/) {}
 
 /// With `standIn` in place of each call's code, if there is one.
-double timeInProcess(oracle::InProcessArtifact &artifact, const oracle::Case &subject,
-                     size_t repeats, const void *standIn) {
-  std::vector<oracle::InProcessArtifact::Invocation> invocations(subject.calls.size());
+double timeInProcess(oracle::MachineCode &artifact, const oracle::Case &subject, size_t repeats,
+                     const void *standIn) {
+  std::vector<oracle::MachineCode::Invocation> invocations(subject.calls.size());
   for (size_t index = 0; index < invocations.size(); ++index) {
     artifact.prepare(subject.calls[index], invocations[index]);
   }
@@ -118,7 +118,7 @@ Stopwatch::Stopwatch(const oracle::Case &subject, oracle::Engine &engine, Announ
 
 Outcome<double> Stopwatch::compileOnce() {
   announce_(Phase::Compiling);
-  if (auto *inProcess = dynamic_cast<oracle::InProcessEngine *>(engine_)) {
+  if (auto *inProcess = engine_->codeLoader()) {
     return timeMaking([&] { return inProcess->load(module_, oracle::resolveHostFunction, {}); });
   }
   return timeMaking([&] { return engine_->compile(*subject_, {}); });
@@ -130,7 +130,7 @@ Outcome<double> Stopwatch::timeCompiling() {
 
 Outcome<Stopwatch::Batch> Stopwatch::runBatch() {
   announce_(Phase::Running);
-  if (auto *inProcess = dynamic_cast<oracle::InProcessArtifact *>(artifact_.get())) {
+  if (auto *inProcess = artifact_->machineCode()) {
     const auto *standIn = reinterpret_cast<const void *>(doNothing);
     return Batch{.gross = timeInProcess(*inProcess, *subject_, repeats_, nullptr),
                  .overhead = timeInProcess(*inProcess, *subject_, repeats_, standIn)};
@@ -142,7 +142,7 @@ Outcome<Stopwatch::Batch> Stopwatch::runBatch() {
 Outcome<void> Stopwatch::prepareToRun() {
   announce_(Phase::Compiling);
   artifact_ = LOCKSTEP_TRY(engine_->compile(*subject_, {}));
-  const bool inProcess = dynamic_cast<oracle::InProcessArtifact *>(artifact_.get()) != nullptr;
+  const bool inProcess = artifact_->machineCode() != nullptr;
   // The first batch pays for page faults, and would seem long enough too soon.
   LOCKSTEP_TRY(runBatch());
   for (; repeats_ * subject_->calls.size() < kMostCallsInBatch; repeats_ *= 2) {
@@ -165,7 +165,7 @@ Outcome<double> Stopwatch::timeRunning() {
 }
 
 Outcome<uint64_t> Stopwatch::codeBytes() {
-  auto *inProcess = dynamic_cast<oracle::InProcessEngine *>(engine_);
+  auto *inProcess = engine_->codeLoader();
   if (inProcess == nullptr) {
     return 0;
   }

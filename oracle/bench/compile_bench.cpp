@@ -2,7 +2,7 @@
 
 #include "backend/bench/workload.h"
 #include "backend/ir/body.h"
-#include "oracle/engine/in_process.h"
+#include "oracle/engine/code_loader.h"
 #include "oracle/engines/registry.h"
 
 #include <benchmark/benchmark.h>
@@ -23,7 +23,7 @@ void compileTime(benchmark::State &state, std::string_view spec, Flow flow) {
     state.SkipWithError((module ? engine.error() : module.error()).message.c_str());
     return;
   }
-  auto &compiler = dynamic_cast<InProcessEngine &>(**engine);
+  CodeLoader &compiler = *(*engine)->codeLoader();
   for ([[maybe_unused]] const auto iteration : state) {
     if (const auto code = compiler.load(*module, {}, {}); !code) {
       state.SkipWithError(code.error().message.c_str());

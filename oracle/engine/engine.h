@@ -1,6 +1,8 @@
 #pragma once
 
 #include "oracle/case/case.h"
+#include "oracle/case/profile.h"
+#include "oracle/engine/interface.h"
 
 #include <cstddef>
 #include <cstdint>
@@ -14,11 +16,24 @@
 
 namespace lockstep::oracle {
 
+class AssemblyWriter;
+class Bundler;
+class CallJudge;
+class CodeLoader;
+class MachineCode;
+
 /// The code generator that takes over where an engine's own gives up.
 struct Fallback {
   /// Of the engine that uses it for everything.
   std::string spec;
   std::string codeGenerator;
+};
+
+/// What is known, without running it, of a compiler whose abilities have to be probed.
+struct Outsider {
+  /// Changes with anything that its abilities depend on.
+  std::string identity;
+  Profile excluded;
 };
 
 struct EngineInfo {
@@ -54,17 +69,10 @@ struct CompileRequest {
 };
 
 /// A compiled case.
-class Artifact {
+class Artifact : public Interface {
 public:
   /// Gets each call's position and outcome in turn, and returns whether to go on.
   using Sink = std::function<bool(size_t call, const Outcome &outcome)>;
-
-  Artifact() = default;
-  Artifact(const Artifact &) = delete;
-  Artifact(Artifact &&) = delete;
-  Artifact &operator=(const Artifact &) = delete;
-  Artifact &operator=(Artifact &&) = delete;
-  virtual ~Artifact() = default;
 
   /// Runs calls of the case that was compiled. A failure belongs to the call after the last one
   /// that `sink` got.
@@ -73,6 +81,10 @@ public:
   virtual const Addresses &addresses() const = 0;
   /// Whether the engine fell back to a code generator other than the one asked for.
   virtual bool fellBack() const { return false; }
+
+  // What only some artifacts can do. Each is null for the others.
+  virtual MachineCode *machineCode() { return nullptr; }
+  virtual CallJudge *callJudge() { return nullptr; }
 };
 
 /// One file of a finding's folder.
@@ -93,21 +105,20 @@ struct ReproRequest {
 };
 
 /// Compiles and runs cases.
-class Engine {
+class Engine : public Interface {
 public:
-  Engine() = default;
-  Engine(const Engine &) = delete;
-  Engine(Engine &&) = delete;
-  Engine &operator=(const Engine &) = delete;
-  Engine &operator=(Engine &&) = delete;
-  virtual ~Engine() = default;
-
   virtual const EngineInfo &info() const = 0;
   /// The case must outlive the artifact, and the artifact must not outlive the engine.
   virtual std::expected<std::unique_ptr<Artifact>, Failure>
   compile(const Case &subject, const CompileRequest &request) = 0;
   /// `repro.sh` and what it needs. Our own backend has none.
   virtual std::vector<ReproFile> reproduce(const ReproRequest & /*request*/) const { return {}; }
+  virtual std::optional<Outsider> outsider() const { return std::nullopt; }
+
+  // What only some engines can do. Each is null for the others.
+  virtual CodeLoader *codeLoader() { return nullptr; }
+  virtual Bundler *bundler() { return nullptr; }
+  virtual AssemblyWriter *assemblyWriter() { return nullptr; }
 };
 
 } // namespace lockstep::oracle

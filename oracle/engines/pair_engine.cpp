@@ -3,9 +3,10 @@
 #include "backend/ir/body.h"
 #include "backend/ir/try.h"
 #include "oracle/case/entries.h"
-#include "oracle/engines/shared/in_process_artifact.h"
+#include "oracle/engines/shared/in_process.h"
 #include "oracle/engines/shared/step_counter.h"
 #include "oracle/machine/call_checker.h"
+#include "oracle/reference/host/host.h"
 
 #include <fmt/format.h>
 
@@ -141,7 +142,7 @@ public:
     LOCKSTEP_TRY(checkSeparable(subject));
     StepCounter steps(request);
     auto callees = LOCKSTEP_TRY(
-        inProcess(*callees_).load(calleesOnly(subject), resolveForCallees, steps.remainder()));
+        callees_->codeLoader()->load(calleesOnly(subject), resolveForCallees, steps.remainder()));
 
     Harness harness = addEntries(subject);
     std::vector<void *> targets;
@@ -156,17 +157,14 @@ public:
                  ? thunks->thunk(static_cast<size_t>(callee - subject.callees.begin()))
                  : resolveHostFunction(name);
     };
-    auto code = LOCKSTEP_TRY(inProcess(*callers_).load(harness.module, resolve, steps.remainder()));
+    auto code =
+        LOCKSTEP_TRY(callers_->codeLoader()->load(harness.module, resolve, steps.remainder()));
     auto callers = LOCKSTEP_TRY(InProcessArtifact::create(subject, harness, std::move(code)));
     return std::make_unique<PairArtifact>(subject, std::move(callees), std::move(checker),
                                           std::move(callers));
   }
 
 private:
-  static InProcessEngine &inProcess(Engine &engine) {
-    return static_cast<InProcessEngine &>(engine);
-  }
-
   EngineInfo info_;
   std::unique_ptr<Engine> callers_;
   std::unique_ptr<Engine> callees_;
@@ -176,8 +174,8 @@ private:
 
 Result<std::unique_ptr<Engine>> makePairEngine(std::unique_ptr<Engine> callers,
                                                std::unique_ptr<Engine> callees) {
-  for (const Engine *engine : {callers.get(), callees.get()}) {
-    if (dynamic_cast<const InProcessEngine *>(engine) == nullptr) {
+  for (Engine *engine : {callers.get(), callees.get()}) {
+    if (engine->codeLoader() == nullptr) {
       return fail(fmt::format("'{}' cannot be half of a pair, which takes two single engines that "
                               "run in process",
                               engine->info().spec));

@@ -2,7 +2,7 @@
 
 #include "oracle/case/compare.h"
 #include "oracle/case/layout.h"
-#include "oracle/engines/shared/interpreted_artifact.h"
+#include "oracle/engine/call_judge.h"
 #include "oracle/judge/race_check.h"
 #include "oracle/system/process_tree.h"
 
@@ -58,7 +58,7 @@ private:
     if (next == end) {
       return true;
     }
-    if (auto *interpreted = dynamic_cast<InterpretedArtifact *>(&artifact)) {
+    if (CallJudge *interpreted = artifact.callJudge()) {
       interpretCalls(*interpreted, next, end);
       return true;
     }
@@ -77,8 +77,8 @@ private:
     return ran.has_value();
   }
 
-  void interpretCalls(InterpretedArtifact &artifact, uint32_t next, uint32_t end) {
-    using enum InterpretedArtifact::Ruling::Kind;
+  void interpretCalls(CallJudge &artifact, uint32_t next, uint32_t end) {
+    using enum CallJudge::Ruling::Kind;
     for (; next < end; ++next) {
       const Call &call = subject_.calls[next];
       if (failed_[call.function.index]) {
@@ -98,7 +98,7 @@ private:
   }
 
   void runRace(Artifact &artifact, const RaceAnswer &race) {
-    auto *inProcess = dynamic_cast<InProcessArtifact *>(&artifact);
+    MachineCode *inProcess = artifact.machineCode();
     if (inProcess == nullptr) {
       verdict_.unsupported = "threads need a single engine that runs in process";
       return;

@@ -99,7 +99,7 @@ private:
 
 class RaceTrial {
 public:
-  RaceTrial(const Case &subject, const RaceAnswer &answer, InProcessArtifact &artifact)
+  RaceTrial(const Case &subject, const RaceAnswer &answer, MachineCode &artifact)
       : subject_(subject), answer_(answer), artifact_(artifact), rules_(subject, answer) {}
 
   RaceVerdict run(llvm::function_ref<void()> onProgress) && {
@@ -194,7 +194,7 @@ private:
 
   const Case &subject_;
   const RaceAnswer &answer_;
-  InProcessArtifact &artifact_;
+  MachineCode &artifact_;
   RaceRules rules_;
   Exploration explored_;
   RaceVerdict verdict_;
@@ -202,7 +202,7 @@ private:
 
 } // namespace
 
-RaceVerdict checkRace(const Case &subject, const RaceAnswer &answer, InProcessArtifact &artifact,
+RaceVerdict checkRace(const Case &subject, const RaceAnswer &answer, MachineCode &artifact,
                       llvm::function_ref<void()> onProgress) {
   return RaceTrial(subject, answer, artifact).run(onProgress);
 }

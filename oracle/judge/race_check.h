@@ -1,6 +1,6 @@
 #pragma once
 
-#include "oracle/engines/shared/in_process_artifact.h"
+#include "oracle/engine/machine_code.h"
 #include "oracle/judge/check.h"
 
 #include <llvm/ADT/STLFunctionalExtras.h>
@@ -21,7 +21,7 @@ struct RaceVerdict {
 
 /// Tries every schedule of the machine code, if the reference could. Then, if the race makes claims
 /// or is the first of its case, runs it on real threads.
-RaceVerdict checkRace(const Case &subject, const RaceAnswer &answer, InProcessArtifact &artifact,
+RaceVerdict checkRace(const Case &subject, const RaceAnswer &answer, MachineCode &artifact,
                       llvm::function_ref<void()> onProgress);
 
 /// A claim that one of the reference's interleavings contradicts.

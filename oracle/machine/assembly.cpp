@@ -1,7 +1,7 @@
 #include "oracle/machine/assembly.h"
 
 #include "backend/ir/body.h"
-#include "oracle/engine/in_process.h"
+#include "oracle/engine/code_loader.h"
 #include "oracle/reference/host/host.h"
 
 #include <Zydis/Zydis.h>
@@ -48,19 +48,15 @@ std::string formatAssembly(const Module &module, const LoadedCode &code) {
 
 Result<std::string> assemblyOf(Module module, Engine &engine) {
   const std::string spec = engine.info().spec;
-  auto *inProcess = dynamic_cast<InProcessEngine *>(&engine);
-  if (inProcess == nullptr) {
+  CodeLoader *loader = engine.codeLoader();
+  if (loader == nullptr) {
     return fail(fmt::format("engine '{}' does not hand over its code", spec));
   }
   // Engines show only the functions that can be seen from outside.
   for (const FunctionId id : ir::functionsOf(module)) {
     module.function(id).linkage = Linkage::External;
   }
-  const auto resolve = [](std::string_view name) {
-    const HostFunction *function = findHostFunction(name);
-    return function != nullptr ? function->address : nullptr;
-  };
-  const auto code = inProcess->load(module, resolve, {});
+  const auto code = loader->load(module, resolveHostFunction, {});
   if (!code) {
     return fail(fmt::format("engine '{}' cannot compile it: {}", spec, code.error().message));
   }

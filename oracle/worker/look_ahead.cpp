@@ -2,7 +2,7 @@
 
 #include "backend/ir/body.h"
 #include "backend/ir/try.h"
-#include "oracle/engines/llvm_release/llvm_release_engine.h"
+#include "oracle/judge/code_comparison.h"
 #include "oracle/system/process_tree.h"
 
 #include <algorithm>
@@ -50,17 +50,17 @@ template <typename Attempt> void LookAhead::inParts(Bundle cases, const Attempt 
   }
 }
 
-LookAhead::LookAhead(CommandEngine &engine, Engine *base, Bundle cases, double hangSeconds)
-    : engine_(&engine), hangSeconds_(hangSeconds) {
+LookAhead::LookAhead(Engine &engine, Engine *base, Bundle cases, double hangSeconds)
+    : bundler_(engine.bundler()), hangSeconds_(hangSeconds) {
   std::vector<const Case *> wanted(cases.begin(), cases.end());
-  std::erase_if(wanted, [&](const Case *subject) { return !engine.bundles(*subject); });
+  std::erase_if(wanted, [&](const Case *subject) { return !bundler_->bundles(*subject); });
 
-  auto *patched = dynamic_cast<LlvmReleaseEngine *>(&engine);
-  auto *original = dynamic_cast<LlvmReleaseEngine *>(base);
+  AssemblyWriter *patched = engine.assemblyWriter();
+  AssemblyWriter *original = base != nullptr ? base->assemblyWriter() : nullptr;
   if (patched != nullptr && original != nullptr) {
     inParts(wanted, [&](Bundle part) -> Step {
       auto differing =
-          LOCKSTEP_TRY(patched->functionsThatDiffer(*original, part, secondsFor(part)));
+          LOCKSTEP_TRY(functionsThatDiffer(*patched, *original, part, secondsFor(part)));
       for (size_t index = 0; index < part.size(); ++index) {
         differing_[part[index]] = std::move(differing[index]);
       }
@@ -75,7 +75,7 @@ LookAhead::LookAhead(CommandEngine &engine, Engine *base, Bundle cases, double h
     std::erase_if(group,
                   [&](const Case *subject) { return declaresFunctions(*subject) != hosted; });
     inParts(group, [&](Bundle part) {
-      return part.size() == 1 ? Step() : engine.prepare(part, secondsFor(part));
+      return part.size() == 1 ? Step() : bundler_->prepare(part, secondsFor(part));
     });
   }
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "oracle/engines/command/command_engine.h"
+#include "oracle/engine/bundler.h"
 #include "oracle/judge/check.h"
 
 #include <map>
@@ -15,13 +15,14 @@ namespace lockstep::oracle {
 /// left alone is compiled when its turn comes.
 class LookAhead {
 public:
-  /// `base` may be null. `hangSeconds` is the worker's limit for a small case.
-  LookAhead(CommandEngine &engine, Engine *base, Bundle cases, double hangSeconds);
+  /// `engine` has a bundler, and `base` may be null. `hangSeconds` is the worker's limit for a
+  /// small case.
+  LookAhead(Engine &engine, Engine *base, Bundle cases, double hangSeconds);
   LookAhead(const LookAhead &) = delete;
   LookAhead(LookAhead &&) = delete;
   LookAhead &operator=(const LookAhead &) = delete;
   LookAhead &operator=(LookAhead &&) = delete;
-  ~LookAhead() { engine_->forgetPrepared(); }
+  ~LookAhead() { bundler_->forgetPrepared(); }
 
   /// Whether the base engine makes the same code of every function that the case calls.
   bool isAlike(const Case &subject) const;
@@ -32,7 +33,7 @@ private:
   template <typename Attempt> void inParts(Bundle cases, const Attempt &attempt);
   double secondsFor(Bundle cases) const;
 
-  CommandEngine *engine_;
+  Bundler *bundler_;
   double hangSeconds_;
   /// The called functions whose code differs, for each case that could be compared.
   std::map<const Case *, std::set<FunctionId>> differing_;

@@ -3,7 +3,6 @@
 #include "backend/ir/body.h"
 #include "backend/ir/try.h"
 #include "oracle/case/case_file.h"
-#include "oracle/engine/in_process.h"
 #include "oracle/machine/assembly.h"
 #include "oracle/machine/coverage/corpus_entry.h"
 #include "oracle/machine/coverage/features.h"
@@ -76,14 +75,14 @@ private:
     std::unique_ptr<Engine> &engine = engines_[spec];
     if (!engine) {
       engine = LOCKSTEP_TRY(setup_.registry->create(spec));
-      isAsNew_ = isAsNew_ && dynamic_cast<CommandEngine *>(engine.get()) != nullptr;
+      isAsNew_ = isAsNew_ && engine->bundler() != nullptr;
     }
     return engine.get();
   }
 
   Result<Engine *> watchedEngineFor(const std::string &spec) {
     Engine *engine = LOCKSTEP_TRY(engineFor(spec));
-    if (setup_.seen == nullptr || dynamic_cast<InProcessEngine *>(engine) == nullptr) {
+    if (setup_.seen == nullptr || engine->codeLoader() == nullptr) {
       return engine;
     }
     std::unique_ptr<Engine> &watched = watched_[spec];
@@ -169,16 +168,17 @@ private:
     return checked;
   }
 
-  /// Null for an engine of another kind.
-  CommandEngine *commandEngineAt(uint32_t number) {
-    return dynamic_cast<CommandEngine *>(engineFor(setup_.engines[number]).value_or(nullptr));
+  /// Null for an engine that has no bundler.
+  Engine *bundlingEngineAt(uint32_t number) {
+    Engine *engine = engineFor(setup_.engines[number]).value_or(nullptr);
+    return engine != nullptr && engine->bundler() != nullptr ? engine : nullptr;
   }
 
   /// The cases from `position` on that are compiled together: one, if no engine gains by more.
   std::vector<Result<SourcedCase>> makeBundle(uint64_t position, const CheckRequest &request) {
     size_t count = 1;
     for (uint32_t number = 0; number < setup_.engines.size(); ++number) {
-      if (commandEngineAt(number) != nullptr) {
+      if (bundlingEngineAt(number) != nullptr) {
         count = std::min<size_t>(kBundleCases, request.first + request.count - position);
       }
     }
@@ -205,7 +205,7 @@ private:
       }
     }
     for (uint32_t number = 0; number < setup_.engines.size() && request.skipped.empty(); ++number) {
-      if (CommandEngine *engine = commandEngineAt(number)) {
+      if (Engine *engine = bundlingEngineAt(number)) {
         Engine *base = setup_.base ? engineFor(*setup_.base).value_or(nullptr) : nullptr;
         lookAheads_.try_emplace(number, *engine, base, cases, setup_.limits.hangSeconds);
       }

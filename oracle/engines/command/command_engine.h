@@ -1,8 +1,7 @@
 #pragma once
 
-#include "oracle/engine/engine.h"
+#include "oracle/engine/bundler.h"
 #include "oracle/engines/command/toolchain.h"
-#include "oracle/formats/harness/driven_module.h"
 
 #include <expected>
 #include <filesystem>
@@ -16,14 +15,10 @@
 namespace lockstep::oracle {
 
 /// A compiler that runs as other processes, as an engine file says.
-class CommandEngine : public Engine {
+class CommandEngine : public Engine, public Bundler {
 public:
   CommandEngine(Toolchain toolchain, EngineInfo info)
       : toolchain_(std::move(toolchain)), info_(std::move(info)) {}
-  CommandEngine(const CommandEngine &) = delete;
-  CommandEngine(CommandEngine &&) = delete;
-  CommandEngine &operator=(const CommandEngine &) = delete;
-  CommandEngine &operator=(CommandEngine &&) = delete;
   ~CommandEngine() override { WorkFolder::removeAbandoned(); }
 
   const EngineInfo &info() const override { return info_; }
@@ -32,12 +27,14 @@ public:
                                                             const CompileRequest &request) override;
   std::vector<ReproFile> reproduce(const ReproRequest &request) const override;
 
-  /// Whether the case may be part of a bundle.
-  virtual bool bundles(const Case &subject) const { return !refusalOf(subject); }
-  /// Compiles the cases together, with `cpuSeconds` for each step, so that the next `compile` of
-  /// each costs nothing. `forgetPrepared` must come before any of them is destroyed.
-  std::expected<void, Failure> prepare(Bundle cases, double cpuSeconds);
-  void forgetPrepared() { prepared_.clear(); }
+  std::optional<Outsider> outsider() const override {
+    return Outsider{toolchain_.fingerprint() + info_.version, toolchain_.file().cannot};
+  }
+
+  Bundler *bundler() override { return this; }
+  bool bundles(const Case &subject) const override { return !refusalOf(subject); }
+  std::expected<void, Failure> prepare(Bundle cases, double cpuSeconds) override;
+  void forgetPrepared() override { prepared_.clear(); }
 
 protected:
   /// One source on its way through the `compile` commands.

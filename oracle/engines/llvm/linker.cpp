@@ -35,17 +35,17 @@ template <typename T> Result<T> toResult(llvm::Expected<T> value) {
 }
 
 /// The external symbols of an object.
-struct Interface {
+struct ObjectSymbols {
   orc::SymbolMap imports;
   orc::SymbolLookupSet exports;
   llvm::DenseMap<orc::SymbolStringPtr, uint64_t> sizes;
 };
 
-Result<Interface> readInterface(orc::ExecutionSession &session, llvm::MemoryBufferRef object,
-                                const SymbolResolver &resolve) {
+Result<ObjectSymbols> readSymbols(orc::ExecutionSession &session, llvm::MemoryBufferRef object,
+                                  const SymbolResolver &resolve) {
   using llvm::object::SymbolRef;
   const auto file = LOCKSTEP_TRY(toResult(llvm::object::ObjectFile::createELFObjectFile(object)));
-  Interface result;
+  ObjectSymbols result;
   // Not through ELFObjectFile.h, which in LLVM 19 does not compile as C++23.
   for (const auto &[symbol, size] : llvm::object::computeSymbolSizes(*file)) {
     const uint32_t flags = LOCKSTEP_TRY(toResult(symbol.getFlags()));
@@ -109,7 +109,7 @@ Result<LinkedObject> LlvmLinker::link(std::string_view object, const SymbolResol
       &library, [session = session_](orc::JITDylib *loaded) { session->unload(*loaded); });
 
   auto buffer = llvm::MemoryBuffer::getMemBufferCopy(object);
-  Interface symbols = LOCKSTEP_TRY(readInterface(execution, *buffer, resolve));
+  ObjectSymbols symbols = LOCKSTEP_TRY(readSymbols(execution, *buffer, resolve));
   if (!symbols.imports.empty()) {
     LOCKSTEP_TRY(toResult(library.define(orc::absoluteSymbols(std::move(symbols.imports)))));
   }

@@ -1,7 +1,6 @@
 #include "oracle/engines/llvm/llvm_engine.h"
 
 #include "backend/ir/try.h"
-#include "oracle/engine/in_process.h"
 #include "oracle/engines/llvm/code_generator.h"
 #include "oracle/engines/llvm/linker.h"
 #include "oracle/engines/llvm/llvm_options.h"
@@ -9,6 +8,7 @@
 #include "oracle/engines/llvm/optimizer.h"
 #include "oracle/engines/llvm/reserved_names.h"
 #include "oracle/engines/llvm/runtime_symbols.h"
+#include "oracle/engines/shared/in_process.h"
 #include "oracle/engines/shared/interpreted_artifact.h"
 #include "oracle/engines/shared/step_counter.h"
 #include "oracle/formats/llvm/translate.h"

@@ -4,7 +4,6 @@
 #include "backend/ir/try.h"
 #include "oracle/engines/command/command_repro.h"
 #include "oracle/engines/llvm/reserved_names.h"
-#include "oracle/engines/llvm_release/code_comparison.h"
 #include "oracle/engines/shared/interpreted_artifact.h"
 #include "oracle/formats/llvm_import.h"
 
@@ -173,34 +172,6 @@ std::expected<std::string, Failure> LlvmReleaseEngine::assemblyOf(const Module &
   LOCKSTEP_TRY(optimize(build));
   LOCKSTEP_TRY(runStep(release_.llcCommand(release_.optimizes(), "asm"), build));
   return outputFile(build.work, "case.asm");
-}
-
-std::expected<std::vector<std::set<FunctionId>>, Failure>
-LlvmReleaseEngine::functionsThatDiffer(LlvmReleaseEngine &base, Bundle cases, double cpuSeconds) {
-  const Result<DrivenModule> driven = addDriverHooks(cases);
-  if (!driven) {
-    return std::unexpected(Failure{Failure::Kind::Unsupported, driven.error().message});
-  }
-  const std::string ours = LOCKSTEP_TRY(assemblyOf(driven->module, cpuSeconds));
-  const std::string theirs = LOCKSTEP_TRY(base.assemblyOf(driven->module, cpuSeconds));
-  const std::set<std::string> symbols = symbolsThatDiffer(ours, theirs);
-  // A symbol that is not external has a prefix in assembly.
-  const auto differsAt = [&](uint32_t position) {
-    const std::string &name = driven->names[position];
-    return symbols.contains(name) || symbols.contains(".L" + name);
-  };
-  std::vector<std::set<FunctionId>> differing(cases.size());
-  for (size_t index = 0; index < cases.size(); ++index) {
-    const Placement &placement = driven->placements[index];
-    const bool dataDiffers = llvm::any_of(placement.globals, differsAt);
-    for (const Call &call : cases[index]->calls) {
-      if (dataDiffers || differsAt(placement.functions[call.function.index]) ||
-          differsAt(placement.entries[call.function.index])) {
-        differing[index].insert(call.function);
-      }
-    }
-  }
-  return differing;
 }
 
 std::vector<ReproFile> LlvmReleaseEngine::reproduce(const ReproRequest &request) const {

@@ -1,17 +1,17 @@
 #pragma once
 
+#include "oracle/engine/assembly_writer.h"
 #include "oracle/engine/engine_kind.h"
 #include "oracle/engines/command/command_engine.h"
 #include "oracle/engines/llvm_release/llvm_release.h"
 
-#include <set>
 #include <string>
 #include <vector>
 
 namespace lockstep::oracle {
 
 /// The `opt` and `llc` of an installed release, or of someone's own build.
-class LlvmReleaseEngine final : public CommandEngine {
+class LlvmReleaseEngine final : public CommandEngine, public AssemblyWriter {
 public:
   LlvmReleaseEngine(LlvmRelease release, Toolchain toolchain, EngineInfo info)
       : CommandEngine(std::move(toolchain), std::move(info)), release_(std::move(release)) {}
@@ -21,16 +21,14 @@ public:
   std::vector<ReproFile> reproduce(const ReproRequest &request) const override;
   bool bundles(const Case &subject) const override;
 
-  /// For each case, the functions that it calls of which `base` makes other code.
-  std::expected<std::vector<std::set<FunctionId>>, Failure>
-  functionsThatDiffer(LlvmReleaseEngine &base, Bundle cases, double cpuSeconds);
+  AssemblyWriter *assemblyWriter() override { return this; }
+  std::expected<std::string, Failure> assemblyOf(const Module &module, double cpuSeconds) override;
 
 private:
   std::optional<Failure> refusalOf(const Case &subject) const override;
   std::expected<void, Failure> runSteps(Build &build) override;
   std::expected<void, Failure> optimize(const Build &build);
   std::expected<Module, Failure> optimized(const Module &module, const CompileRequest &request);
-  std::expected<std::string, Failure> assemblyOf(const Module &module, double cpuSeconds);
 
   LlvmRelease release_;
 };

@@ -3,7 +3,7 @@
 #include "backend/builder/replay.h"
 #include "backend/ir/try.h"
 #include "backend/opt/passes.h"
-#include "oracle/engine/in_process.h"
+#include "oracle/engines/shared/in_process.h"
 #include "oracle/engines/shared/interpreted_artifact.h"
 #include "oracle/engines/shared/step_counter.h"
 

@@ -1,8 +1,9 @@
 #include "oracle/engines/plugin/plugin_engine.h"
 
 #include "backend/ir/try.h"
-#include "oracle/engine/in_process.h"
 #include "oracle/engines/plugin/module_view.h"
+#include "oracle/engines/shared/in_process.h"
+#include "oracle/system/files.h"
 
 #include <lockstep/plugin.h>
 
@@ -41,13 +42,18 @@ private:
 class PluginEngine final : public InProcessEngine {
 public:
   PluginEngine(const EngineSpec &spec, const lockstep_plugin &plugin, void *engine)
-      : plugin_(plugin), engine_(engine, plugin.destroy), info_{.spec = spec.text,
-                                                                .family = plugin.family,
-                                                                .version = plugin.version,
-                                                                .machine = "x86-64",
-                                                                .codeGenerator = "compiler"} {}
+      : plugin_(plugin), engine_(engine, plugin.destroy), path_(spec.name),
+        info_{.spec = spec.text,
+              .family = plugin.family,
+              .version = plugin.version,
+              .machine = "x86-64",
+              .codeGenerator = "compiler"} {}
 
   const EngineInfo &info() const override { return info_; }
+
+  std::optional<Outsider> outsider() const override {
+    return Outsider{identityOf(path_) + info_.spec + info_.version};
+  }
 
   std::expected<std::unique_ptr<LoadedCode>, Failure>
   load(const Module &module, const SymbolResolver &resolve,
@@ -68,6 +74,7 @@ public:
 private:
   const lockstep_plugin &plugin_;
   Handle engine_;
+  std::filesystem::path path_;
   EngineInfo info_;
 };
 

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "oracle/case/compare.h"
-#include "oracle/engine/engine.h"
+#include "oracle/engine/call_judge.h"
 #include "oracle/reference/reference.h"
 
 #include <expected>
@@ -15,28 +14,17 @@ namespace lockstep::oracle {
 
 /// What an optimiser made of a case, run in the reference. That skips the code generator, and
 /// shows poison and undefined behaviour that machine code would hide.
-class InterpretedArtifact final : public Artifact {
+class InterpretedArtifact final : public Artifact, public CallJudge {
 public:
   using Optimizer = std::function<std::expected<Module, Failure>(const Module &)>;
-
-  struct Ruling {
-    enum class Kind : uint8_t {
-      Right,
-      Wrong,
-      Open ///< it rests on bits that a compiler may choose, which the reference does not try
-    };
-
-    Kind kind = Kind::Right;
-    Difference difference;
-  };
 
   /// The optimiser may drop, add and reorder symbols, but not rename those that are exported.
   static std::expected<std::unique_ptr<Artifact>, Failure> create(const Case &subject,
                                                                   const Optimizer &optimize);
 
-  Ruling judge(const Call &call, const Expectation &expected);
-  /// The optimised module, as text.
-  std::string text() const { return toString(optimized_); }
+  CallJudge *callJudge() override { return this; }
+  Ruling judge(const Call &call, const Expectation &expected) override;
+  std::string text() const override { return toString(optimized_); }
 
   /// Unsupported: there is no machine code, and so no outcome.
   std::expected<void, Failure> run(std::span<const Call> calls, const Sink &sink) override;

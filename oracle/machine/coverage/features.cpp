@@ -1,7 +1,7 @@
 #include "oracle/machine/coverage/features.h"
 
 #include "backend/ir/body.h"
-#include "oracle/engines/shared/in_process_artifact.h"
+#include "oracle/engine/machine_code.h"
 #include "oracle/system/channel.h"
 
 #include <Zydis/Zydis.h>
@@ -36,8 +36,7 @@ public:
       watching.onStep = [this](std::string_view step) { note(llvm::xxh3_64bits(step), 0); };
     }
     auto artifact = engine_.compile(subject, watching);
-    if (const auto *loaded =
-            artifact ? dynamic_cast<InProcessArtifact *>(artifact->get()) : nullptr) {
+    if (const auto *loaded = artifact ? (*artifact)->machineCode() : nullptr) {
       for (const FunctionId function : ir::functionsOf(subject.module)) {
         if (subject.module.isDefined(function)) {
           noteCode(loaded->code().instructions(subject.module.function(function).name));

@@ -51,7 +51,7 @@ void dawdle(std::minstd_rand &random) {
 
 class Rounds {
 public:
-  Rounds(InProcessArtifact &artifact, std::span<const Call> threads, const RoundBudget &budget)
+  Rounds(MachineCode &artifact, std::span<const Call> threads, const RoundBudget &budget)
       : barrier_(static_cast<uint32_t>(threads.size()),
                  availableCores() >= threads.size() ? budget.spins : 0),
         artifact_(artifact), invocations_(threads.size()), roundsLeft_(budget.rounds),
@@ -64,7 +64,7 @@ public:
 
   /// Thread 0 also keeps the count, while the others wait for the next round.
   void play(size_t thread) {
-    InProcessArtifact::Invocation &invocation = invocations_[thread];
+    MachineCode::Invocation &invocation = invocations_[thread];
     std::minstd_rand random(thread + 1);
     for (barrier_.wait(); !over_; barrier_.wait()) {
       dawdle(random);
@@ -89,7 +89,7 @@ private:
   void finishRound() {
     auto &[results, memory] = images_;
     results.clear();
-    for (const InProcessArtifact::Invocation &invocation : invocations_) {
+    for (const MachineCode::Invocation &invocation : invocations_) {
       results.insert(results.end(), invocation.results.begin(), invocation.results.end());
     }
     artifact_.readMemory(memory);
@@ -99,8 +99,8 @@ private:
   }
 
   SpinBarrier barrier_;
-  InProcessArtifact &artifact_;
-  std::vector<InProcessArtifact::Invocation> invocations_;
+  MachineCode &artifact_;
+  std::vector<MachineCode::Invocation> invocations_;
   uint32_t roundsLeft_;
   bool over_ = false;
   std::chrono::steady_clock::time_point deadline_;
@@ -134,7 +134,7 @@ void pinTo(int core) {
 
 } // namespace
 
-std::vector<Tally> runOnRealThreads(InProcessArtifact &artifact, std::span<const Call> threads,
+std::vector<Tally> runOnRealThreads(MachineCode &artifact, std::span<const Call> threads,
                                     const RoundBudget &budget) {
   Rounds rounds(artifact, threads, budget);
   const std::vector<int> cores = allowedCores();

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "oracle/engines/shared/in_process_artifact.h"
+#include "oracle/engine/machine_code.h"
 
 #include <chrono>
 #include <cstdint>
@@ -24,7 +24,7 @@ struct Tally {
 };
 
 /// Runs a race again and again on threads of the operating system, and counts its outcomes.
-std::vector<Tally> runOnRealThreads(InProcessArtifact &artifact, std::span<const Call> threads,
+std::vector<Tally> runOnRealThreads(MachineCode &artifact, std::span<const Call> threads,
                                     const RoundBudget &budget);
 
 /// Those that this process may run on.

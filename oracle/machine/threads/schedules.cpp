@@ -24,7 +24,7 @@ constexpr size_t kMaxSerialMoves = 256;
 
 class Explorer {
 public:
-  Explorer(const Module &module, InProcessArtifact &artifact, std::span<const Call> threads,
+  Explorer(const Module &module, MachineCode &artifact, std::span<const Call> threads,
            llvm::function_ref<bool(const Outcome &)> isRight)
       : module_(module), code_(artifact.code()), threads_(threads), isRight_(isRight),
         machine_(artifact, threads, kMaxSteps),
@@ -126,7 +126,7 @@ private:
 
 } // namespace
 
-Exploration exploreSchedules(const Module &module, InProcessArtifact &artifact,
+Exploration exploreSchedules(const Module &module, MachineCode &artifact,
                              std::span<const Call> threads,
                              llvm::function_ref<bool(const Outcome &)> isRight,
                              llvm::function_ref<void()> onProgress) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "oracle/engines/shared/in_process_artifact.h"
+#include "oracle/engine/machine_code.h"
 
 #include <llvm/ADT/STLFunctionalExtras.h>
 
@@ -33,7 +33,7 @@ struct Exploration {
 
 /// Tries every schedule that x86 allows for the threads' machine code, on one core. The same code
 /// always gives the same answer. `onProgress` is called every few milliseconds.
-Exploration exploreSchedules(const Module &module, InProcessArtifact &artifact,
+Exploration exploreSchedules(const Module &module, MachineCode &artifact,
                              std::span<const Call> threads,
                              llvm::function_ref<bool(const Outcome &)> isRight,
                              llvm::function_ref<void()> onProgress);

@@ -32,7 +32,7 @@ void land(const Piece &store, Bytes &memory) {
 
 } // namespace
 
-StoreBufferMachine::StoreBufferMachine(InProcessArtifact &artifact, std::span<const Call> threads,
+StoreBufferMachine::StoreBufferMachine(MachineCode &artifact, std::span<const Call> threads,
                                        uint64_t maxSteps)
     : stepsLeft_(maxSteps) {
   artifact.resetGlobals();

@@ -54,7 +54,7 @@ public:
   static constexpr StateGraph::Move landing(uint32_t thread) { return 2 * thread; }
   static constexpr StateGraph::Move running(uint32_t thread) { return 2 * thread + 1; }
 
-  StoreBufferMachine(InProcessArtifact &artifact, std::span<const Call> threads, uint64_t maxSteps);
+  StoreBufferMachine(MachineCode &artifact, std::span<const Call> threads, uint64_t maxSteps);
 
   const State &first() const { return first_; }
   uint32_t moveCount() const { return landing(static_cast<uint32_t>(threads_.size())); }

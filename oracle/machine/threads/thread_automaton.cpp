@@ -14,8 +14,8 @@ using Kind = ThreadAutomaton::Stop::Kind;
 constexpr uint64_t kWordSize = 8;
 constexpr uint64_t kVectorSize = 16;
 
-InProcessArtifact::Invocation invocationOf(const InProcessArtifact &artifact, const Call &call) {
-  InProcessArtifact::Invocation invocation;
+MachineCode::Invocation invocationOf(const MachineCode &artifact, const Call &call) {
+  MachineCode::Invocation invocation;
   artifact.prepare(call, invocation);
   return invocation;
 }
@@ -26,7 +26,7 @@ uint64_t nextInstruction(const Stepper &stepper) {
 
 } // namespace
 
-ThreadAutomaton::ThreadAutomaton(const TrapHandler &handler, const InProcessArtifact &artifact,
+ThreadAutomaton::ThreadAutomaton(const TrapHandler &handler, const MachineCode &artifact,
                                  const Call &call, uint64_t &stepsLeft)
     : globals_(artifact.globals()), invocation_(invocationOf(artifact, call)),
       stepper_(handler, invocation_.entry, invocation_.input.bytes.data(),

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "oracle/engines/shared/in_process_artifact.h"
+#include "oracle/engine/machine_code.h"
 #include "oracle/machine/threads/stepper.h"
 
 #include <llvm/ADT/SmallVector.h>
@@ -53,7 +53,7 @@ public:
   };
 
   /// `stepsLeft` is shared with the other threads.
-  ThreadAutomaton(const TrapHandler &handler, const InProcessArtifact &artifact, const Call &call,
+  ThreadAutomaton(const TrapHandler &handler, const MachineCode &artifact, const Call &call,
                   uint64_t &stepsLeft);
 
   /// From the call to the first stop.
@@ -77,7 +77,7 @@ private:
   uint32_t intern(Node node, const std::string &key);
 
   std::span<const std::span<uint8_t>> globals_;
-  InProcessArtifact::Invocation invocation_;
+  MachineCode::Invocation invocation_;
   Stepper stepper_;
   uint64_t &stepsLeft_;
   /// A deque, so that stops and transitions stay where they are.

@@ -138,4 +138,9 @@ Result<void> checkDeclarations(const Module &module) {
   return {};
 }
 
+void *resolveHostFunction(std::string_view name) {
+  const HostFunction *function = findHostFunction(name);
+  return function != nullptr ? function->address : nullptr;
+}
+
 } // namespace lockstep::oracle

@@ -32,6 +32,8 @@ struct HostFunction {
 std::span<const HostFunction> hostFunctions();
 /// Null for any other name.
 const HostFunction *findHostFunction(std::string_view name);
+/// Its address, or null: what binds the declarations of compiled code.
+void *resolveHostFunction(std::string_view name);
 
 /// Finds or adds the declaration of a host function that exists.
 FunctionId declareHostFunction(Module &module, std::string_view name);

@@ -28,7 +28,7 @@ struct Compiled {
       : subject(std::move(given)), engine(faultyRegistry().create(spec).value()),
         artifact(engine->compile(subject, {}).value()) {}
 
-  InProcessArtifact &inProcess() const { return dynamic_cast<InProcessArtifact &>(*artifact); }
+  MachineCode &inProcess() const { return *artifact->machineCode(); }
 
   Case subject;
   std::unique_ptr<Engine> engine;

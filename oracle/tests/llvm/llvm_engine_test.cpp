@@ -1,4 +1,4 @@
-#include "oracle/engine/in_process.h"
+#include "oracle/engine/code_loader.h"
 #include "oracle/engines/registry.h"
 #include "oracle/tests/support/cases.h"
 #include "oracle/tests/support/scratch_folder.h"
@@ -28,7 +28,7 @@ public:
   const EngineInfo &info() const { return engine_->info(); }
 
   auto load(const Module &module, const CompileRequest &request = {}) const {
-    return dynamic_cast<InProcessEngine &>(*engine_).load(module, {}, request);
+    return engine_->codeLoader()->load(module, {}, request);
   }
 
   Bytes codeOf(const Module &module, const CompileRequest &request = {}) const {

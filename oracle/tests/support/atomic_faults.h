@@ -1,6 +1,6 @@
 #pragma once
 
-#include "oracle/engine/in_process.h"
+#include "oracle/engine/code_loader.h"
 #include "oracle/tests/support/fault_site.h"
 
 // Wrong lowerings of atomics that give right answers on one thread. faulty_engines.h names them.

@@ -3,7 +3,7 @@
 #include "backend/ir/body.h"
 #include "backend/ir/try.h"
 #include "oracle/case/entries.h"
-#include "oracle/engine/in_process.h"
+#include "oracle/engines/shared/in_process.h"
 #include "oracle/engines/shared/step_counter.h"
 #include "oracle/tests/support/atomic_faults.h"
 
@@ -161,7 +161,7 @@ public:
         std::ranges::for_each(sites[index], fault.strike);
       }
     }
-    auto code = dynamic_cast<InProcessEngine &>(*base_).load(edited, resolve, steps.remainder());
+    auto code = base_->codeLoader()->load(edited, resolve, steps.remainder());
     if (code && unlocks_) {
       removeLockPrefixes(edited, **code);
     }

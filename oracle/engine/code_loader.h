@@ -14,15 +14,8 @@
 namespace lockstep::oracle {
 
 /// A module's machine code and data in this process.
-class LoadedCode {
+class LoadedCode : public Interface {
 public:
-  LoadedCode() = default;
-  LoadedCode(const LoadedCode &) = delete;
-  LoadedCode(LoadedCode &&) = delete;
-  LoadedCode &operator=(const LoadedCode &) = delete;
-  LoadedCode &operator=(LoadedCode &&) = delete;
-  virtual ~LoadedCode() = default;
-
   /// Of a function or global with external linkage; null if there is none.
   virtual void *address(std::string_view name) const = 0;
   /// The instructions of a function with external linkage; empty if unknown.
@@ -31,17 +24,13 @@ public:
   virtual bool fellBack() const { return false; }
 };
 
-/// An engine that only turns a module into code. Adding entry wrappers, passing inputs, resetting
-/// globals and collecting outcomes are shared.
-class InProcessEngine : public Engine {
+/// Of an engine that makes machine code in this process.
+class CodeLoader : public Interface {
 public:
   /// Replays the module through the engine's own builder and compiles it. Declarations are bound
   /// through `resolve`, and to nothing else.
   virtual std::expected<std::unique_ptr<LoadedCode>, Failure>
   load(const Module &module, const SymbolResolver &resolve, const CompileRequest &request) = 0;
-
-  std::expected<std::unique_ptr<Artifact>, Failure> compile(const Case &subject,
-                                                            const CompileRequest &request) override;
 };
 
 } // namespace lockstep::oracle

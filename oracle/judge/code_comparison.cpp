@@ -1,4 +1,6 @@
-#include "oracle/engines/llvm_release/code_comparison.h"
+#include "oracle/judge/code_comparison.h"
+
+#include "backend/ir/try.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/SmallVector.h>
@@ -58,8 +60,8 @@ std::vector<std::string> normalised(const Words &words) {
   return result;
 }
 
-} // namespace
-
+/// The symbols of `assembly` that `base` defines in another way or not at all, and all that refer
+/// to those.
 std::set<std::string> symbolsThatDiffer(std::string_view assembly, std::string_view base) {
   const std::map<StringRef, Words> ours = definitionsIn(assembly);
   const std::map<StringRef, Words> theirs = definitionsIn(base);
@@ -87,6 +89,37 @@ std::set<std::string> symbolsThatDiffer(std::string_view assembly, std::string_v
     if (differing.emplace(name).second) {
       const auto [first, last] = users.equal_range(name);
       llvm::append_range(pending, llvm::make_second_range(llvm::make_range(first, last)));
+    }
+  }
+  return differing;
+}
+
+} // namespace
+
+std::expected<std::vector<std::set<FunctionId>>, Failure>
+functionsThatDiffer(AssemblyWriter &patched, AssemblyWriter &base, Bundle cases,
+                    double cpuSeconds) {
+  const Result<DrivenModule> driven = addDriverHooks(cases);
+  if (!driven) {
+    return std::unexpected(Failure{Failure::Kind::Unsupported, driven.error().message});
+  }
+  const std::string ours = LOCKSTEP_TRY(patched.assemblyOf(driven->module, cpuSeconds));
+  const std::string theirs = LOCKSTEP_TRY(base.assemblyOf(driven->module, cpuSeconds));
+  const std::set<std::string> symbols = symbolsThatDiffer(ours, theirs);
+  // A symbol that is not external has a prefix in assembly.
+  const auto differsAt = [&](uint32_t position) {
+    const std::string &name = driven->names[position];
+    return symbols.contains(name) || symbols.contains(".L" + name);
+  };
+  std::vector<std::set<FunctionId>> differing(cases.size());
+  for (size_t index = 0; index < cases.size(); ++index) {
+    const Placement &placement = driven->placements[index];
+    const bool dataDiffers = llvm::any_of(placement.globals, differsAt);
+    for (const Call &call : cases[index]->calls) {
+      if (dataDiffers || differsAt(placement.functions[call.function.index]) ||
+          differsAt(placement.entries[call.function.index])) {
+        differing[index].insert(call.function);
+      }
     }
   }
   return differing;

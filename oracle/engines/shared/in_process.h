@@ -1,7 +1,6 @@
 #pragma once
 
-#include "oracle/case/entries.h"
-#include "oracle/engine/in_process.h"
+#include "oracle/engine/machine_code.h"
 
 #include <cstdint>
 #include <expected>
@@ -12,15 +11,8 @@
 namespace lockstep::oracle {
 
 /// A case whose code and data lie in this process.
-class InProcessArtifact : public Artifact {
+class InProcessArtifact final : public Artifact, public MachineCode {
 public:
-  /// All that one call of a wrapper needs.
-  struct Invocation {
-    const void *entry = nullptr;
-    Input input;
-    Bytes results;
-  };
-
   /// `code` is that of `harness.module`.
   static std::expected<std::unique_ptr<InProcessArtifact>, Failure>
   create(const Case &subject, const Harness &harness, std::unique_ptr<LoadedCode> code);
@@ -29,14 +21,12 @@ public:
   const Addresses &addresses() const override { return addresses_; }
   bool fellBack() const override { return code_->fellBack(); }
 
-  // The steps of `run`, for whoever makes calls in another way.
-  /// Reuses the storage of `invocation`.
-  void prepare(const Call &call, Invocation &invocation) const;
-  void resetGlobals();
-  void readMemory(Bytes &image) const;
-  /// The globals that are not constant, in order.
-  std::span<const std::span<uint8_t>> globals() const { return globals_; }
-  const LoadedCode &code() const { return *code_; }
+  MachineCode *machineCode() override { return this; }
+  void prepare(const Call &call, Invocation &invocation) const override;
+  void resetGlobals() override;
+  void readMemory(Bytes &image) const override;
+  std::span<const std::span<uint8_t>> globals() const override { return globals_; }
+  const LoadedCode &code() const override { return *code_; }
 
 private:
   InProcessArtifact(const Case &subject, std::unique_ptr<LoadedCode> code)
@@ -52,7 +42,13 @@ private:
   Bytes initialMemory_;
 };
 
-/// Binds declarations to the host functions.
-void *resolveHostFunction(std::string_view name);
+/// An engine that only turns a module into code. Adding entry wrappers, passing inputs, resetting
+/// globals and collecting outcomes are shared.
+class InProcessEngine : public Engine, public CodeLoader {
+public:
+  CodeLoader *codeLoader() override { return this; }
+  std::expected<std::unique_ptr<Artifact>, Failure> compile(const Case &subject,
+                                                            const CompileRequest &request) override;
+};
 
 } // namespace lockstep::oracle

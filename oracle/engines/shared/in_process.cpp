@@ -1,4 +1,4 @@
-#include "oracle/engines/shared/in_process_artifact.h"
+#include "oracle/engines/shared/in_process.h"
 
 #include "backend/ir/bits.h"
 #include "backend/ir/try.h"
@@ -103,11 +103,6 @@ void InProcessArtifact::readMemory(Bytes &image) const {
   for (const std::span<uint8_t> global : globals_) {
     image.insert(image.end(), global.data(), global.data() + global.size());
   }
-}
-
-void *resolveHostFunction(std::string_view name) {
-  const HostFunction *function = findHostFunction(name);
-  return function != nullptr ? function->address : nullptr;
 }
 
 std::expected<std::unique_ptr<Artifact>, Failure>

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "oracle/engine/engine.h"
+#include "oracle/formats/harness/driven_module.h"
+
+#include <expected>
+
+namespace lockstep::oracle {
+
+/// Of an engine whose compiler and code run in other processes, which cost much to start.
+class Bundler : public Interface {
+public:
+  /// Whether the case may be part of a bundle.
+  virtual bool bundles(const Case &subject) const = 0;
+  /// Compiles the cases together, with `cpuSeconds` for each step, so that the next `compile` of
+  /// each costs nothing. `forgetPrepared` must come before any of them is destroyed.
+  virtual std::expected<void, Failure> prepare(Bundle cases, double cpuSeconds) = 0;
+  virtual void forgetPrepared() = 0;
+};
+
+} // namespace lockstep::oracle
