@@ -5,10 +5,6 @@
 #include "oracle/formats/load_case.h"
 
 #include <fmt/format.h>
-#include <llvm/ADT/SmallString.h>
-#include <llvm/Support/MD5.h>
-#include <llvm/Support/MemoryBuffer.h>
-#include <llvm/Support/raw_ostream.h>
 
 #include <algorithm>
 
@@ -16,8 +12,6 @@ namespace lockstep::fuzz {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr size_t kHashDigits = 12;
 
 Result<void> collectCaseFiles(const fs::path &folder, std::vector<fs::path> &files) {
   std::error_code error;
@@ -53,29 +47,6 @@ std::string describeAt(std::string_view name, const Error &error) {
   return fmt::format("{}: {}", place, error.message);
 }
 
-Result<std::string> readFile(const fs::path &path) {
-  const auto buffer = llvm::MemoryBuffer::getFile(path.string());
-  if (!buffer) {
-    return fail(fmt::format("{}: {}", path.string(), buffer.getError().message()));
-  }
-  return (*buffer)->getBuffer().str();
-}
-
-Result<void> writeFile(const fs::path &path, std::string_view contents) {
-  std::error_code error;
-  llvm::raw_fd_ostream stream(fs::absolute(path).string(), error);
-  if (!error) {
-    stream << contents;
-    stream.close();
-    error = stream.error();
-    stream.clear_error();
-  }
-  if (error) {
-    return fail(fmt::format("cannot write {}: {}", path.string(), error.message()));
-  }
-  return {};
-}
-
 Result<std::vector<fs::path>> findCaseFiles(const fs::path &folder) {
   std::vector<fs::path> files;
   LOCKSTEP_TRY(collectCaseFiles(folder, files));
@@ -92,12 +63,6 @@ std::vector<fs::path> entriesOf(const fs::path &folder) {
   }
   std::ranges::sort(entries);
   return entries;
-}
-
-std::string shortHash(std::string_view text) {
-  llvm::MD5 hash;
-  hash.update(text);
-  return hash.final().digest().substr(0, kHashDigits).str();
 }
 
 } // namespace lockstep::fuzz

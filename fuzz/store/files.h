@@ -1,5 +1,7 @@
 #pragma once
 
+#include "oracle/system/files.h"
+
 #include <lockstep/result.h>
 
 #include <filesystem>
@@ -9,12 +11,12 @@
 
 namespace lockstep::fuzz {
 
+using oracle::readFile;
+using oracle::shortHash;
+using oracle::writeFile;
+
 /// "NAME:LINE:COLUMN: MESSAGE", with as much of the place as is known.
 std::string describeAt(std::string_view name, const Error &error);
-
-/// The errors of these functions name the path.
-Result<std::string> readFile(const std::filesystem::path &path);
-Result<void> writeFile(const std::filesystem::path &path, std::string_view contents);
 
 /// The files under a folder that hold cases, sorted. Hidden folders are passed over, and of a
 /// finding's folder only `case.lir` counts.
@@ -22,9 +24,6 @@ Result<std::vector<std::filesystem::path>> findCaseFiles(const std::filesystem::
 
 /// Sorted, and none if the folder cannot be read.
 std::vector<std::filesystem::path> entriesOf(const std::filesystem::path &folder);
-
-/// Twelve hex digits, the same on every machine.
-std::string shortHash(std::string_view text);
 
 // The names within the folder that `--out` names.
 inline constexpr std::string_view kFindingsFolder = "findings";

@@ -5,15 +5,11 @@
 #include <fmt/format.h>
 #include <llvm/ADT/SmallString.h>
 #include <llvm/Support/FileSystem.h>
-#include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Path.h>
-#include <llvm/Support/xxhash.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <csignal>
-#include <cstring>
-#include <fstream>
 
 namespace lockstep::oracle {
 namespace {
@@ -30,7 +26,7 @@ fs::path temporaryRoot() {
 std::string workPrefix() {
   std::error_code ignored;
   const fs::path space = fs::read_symlink("/proc/self/ns/pid", ignored);
-  return fmt::format("lockstep-{}-", hashOf(space.string()));
+  return fmt::format("lockstep-{}-", shortHash(space.string()));
 }
 
 Result<fs::path> createUnique(const fs::path &prefix) {
@@ -59,22 +55,6 @@ Result<fs::path> cacheRoot() {
 
 } // namespace
 
-Result<std::string> readText(const fs::path &path) {
-  const auto file = llvm::MemoryBuffer::getFile(path.string());
-  if (!file) {
-    return fail(fmt::format("cannot read {}: {}", path.string(), file.getError().message()));
-  }
-  return (*file)->getBuffer().str();
-}
-
-Result<void> writeText(const fs::path &path, std::string_view text) {
-  std::ofstream file(path, std::ios::binary);
-  if (!(file << text << std::flush)) {
-    return fail(fmt::format("cannot write {}: {}", path.string(), std::strerror(errno)));
-  }
-  return {};
-}
-
 Result<WorkFolder> WorkFolder::create() {
   return WorkFolder(
       LOCKSTEP_TRY(createUnique(temporaryRoot() / fmt::format("{}{}", workPrefix(), getpid()))));
@@ -102,12 +82,8 @@ WorkFolder::~WorkFolder() {
   }
 }
 
-std::string hashOf(std::string_view text) {
-  return fmt::format("{:016x}", llvm::xxh3_64bits(llvm::StringRef(text)));
-}
-
 Result<fs::path> cachedFolder(std::string_view key, const FolderFiller &fill) {
-  fs::path folder = LOCKSTEP_TRY(cacheRoot()) / hashOf(key);
+  fs::path folder = LOCKSTEP_TRY(cacheRoot()) / shortHash(key);
   std::error_code ignored;
   if (fs::exists(folder, ignored)) {
     return folder;
@@ -127,9 +103,9 @@ Result<std::string> cachedText(std::string_view key,
                                const std::function<Result<std::string>()> &make) {
   constexpr std::string_view kFile = "text";
   const auto fill = [&](const fs::path &folder) -> Result<void> {
-    return writeText(folder / kFile, LOCKSTEP_TRY(make()));
+    return writeFile(folder / kFile, LOCKSTEP_TRY(make()));
   };
-  return readText(LOCKSTEP_TRY(cachedFolder(key, fill)) / kFile);
+  return readFile(LOCKSTEP_TRY(cachedFolder(key, fill)) / kFile);
 }
 
 } // namespace lockstep::oracle

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "oracle/system/files.h"
+
 #include <lockstep/result.h>
 
 #include <filesystem>
@@ -9,10 +11,6 @@
 #include <utility>
 
 namespace lockstep::oracle {
-
-/// The errors of these functions name the path.
-Result<std::string> readText(const std::filesystem::path &path);
-Result<void> writeText(const std::filesystem::path &path, std::string_view text);
 
 /// A temporary folder, which is removed with this object.
 class WorkFolder {
@@ -34,9 +32,6 @@ private:
 
   std::filesystem::path path_;
 };
-
-/// Sixteen hex digits.
-std::string hashOf(std::string_view text);
 
 using FolderFiller = std::function<Result<void>(const std::filesystem::path &folder)>;
 

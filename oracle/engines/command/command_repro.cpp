@@ -245,7 +245,7 @@ Result<std::string> exportTest(const Toolchain &toolchain, const EngineFile::Exp
   const std::vector<Piece> pieces = LOCKSTEP_TRY(splitAtPlaceholders(exported.pattern));
   for (const auto &[text, isPlaceholder] : pieces) {
     if (llvm::StringRef name = text; isPlaceholder && name.consume_front("file:")) {
-      test += LOCKSTEP_TRY(readText(work.path() / name.str()));
+      test += LOCKSTEP_TRY(readFile(work.path() / name.str()));
     } else if (isPlaceholder) {
       test += text == "text" ? source : toolchain.file().options.at(text).value;
     } else {

@@ -112,7 +112,7 @@ EngineKind builtInKind(const fs::path &path, std::string_view text) {
 }
 
 Result<std::unique_ptr<Engine>> createFromPath(const EngineSpec &spec) {
-  const std::string text = LOCKSTEP_TRY(readText(spec.name));
+  const std::string text = LOCKSTEP_TRY(readFile(spec.name));
   return createFromFile(parseEngineFile(text, spec.name), spec);
 }
 

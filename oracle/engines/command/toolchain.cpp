@@ -73,7 +73,7 @@ Result<Toolchain> Toolchain::create(EngineFile file) {
   for (const Command &command : own.compile) {
     key += toolchain.keyOf(command);
   }
-  toolchain.fingerprint_ = hashOf(key + toolchain.keyOf(own.run));
+  toolchain.fingerprint_ = shortHash(key + toolchain.keyOf(own.run));
   LOCKSTEP_TRY(toolchain.findVersion());
   return toolchain;
 }
@@ -124,7 +124,7 @@ Result<void> Toolchain::runSetup() {
   const auto fill = [&](const fs::path &folder) -> Result<void> {
     useFolder(folder);
     for (const auto &[name, text] : runtime) {
-      LOCKSTEP_TRY(writeText(folder / name, text));
+      LOCKSTEP_TRY(writeFile(folder / name, text));
     }
     const WorkFolder work = LOCKSTEP_TRY(WorkFolder::create());
     for (const Command &command : file_.setup) {
@@ -172,7 +172,7 @@ Result<void> Toolchain::findVersion() {
 Result<WorkFolder> Toolchain::workOn(std::string_view source) const {
   Result<WorkFolder> work = WorkFolder::create();
   if (work) {
-    LOCKSTEP_TRY(writeText(expand({"{source}"}, work->path()).front(), source));
+    LOCKSTEP_TRY(writeFile(expand({"{source}"}, work->path()).front(), source));
   }
   return work;
 }

@@ -64,7 +64,7 @@ bool hasAtomicFloatLimit(const Module &module) {
 }
 
 std::expected<std::string, Failure> outputFile(const WorkFolder &work, std::string_view name) {
-  Result<std::string> contents = readText(work.path() / name);
+  Result<std::string> contents = readFile(work.path() / name);
   if (!contents) {
     return std::unexpected(
         Failure{Failure::Kind::CompilerCrash, fmt::format("no {} was written", name)});
