@@ -176,7 +176,7 @@ Result<Abilities> interview(oracle::Prober &prober, const std::string &engine,
     return {};
   };
   if (LOCKSTEP_TRY(interviewer.works())) {
-    LOCKSTEP_TRY(ask(featureQuestions(cannot)));
+    LOCKSTEP_TRY(ask(abilityQuestions(cannot)));
     if (thoroughness == Thoroughness::EveryOp) {
       LOCKSTEP_TRY(ask(opQuestions(cannot)));
     }

@@ -26,7 +26,7 @@ struct Abilities {
   std::vector<FailedProbe> failures;
 };
 
-enum class Thoroughness : uint8_t { Features, EveryOp };
+enum class Thoroughness : uint8_t { Abilities, EveryOp };
 
 /// Gives the engine many small functions at a time, and splits what it refuses. An error means that
 /// the answers say nothing lasting about it.

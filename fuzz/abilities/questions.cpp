@@ -18,8 +18,8 @@ namespace lockstep::fuzz {
 namespace {
 
 using generators::Cell;
+using oracle::Ability;
 using oracle::Avoidance;
-using oracle::Feature;
 using oracle::Profile;
 
 constexpr size_t kCallsPerQuestion = 16;
@@ -36,24 +36,24 @@ constexpr std::array kAskedTypes = {
     // clang-format on
 };
 
-struct FeatureCell {
-  Feature feature;
+struct AbilityCell {
+  Ability ability;
   Op op;
   Type type;
   std::string_view form = "x";
 };
 
-constexpr auto kFeatureCells = std::to_array<FeatureCell>({
-    {Feature::Vectors, Op::Ret, kUsualVector},
-    {Feature::F16, Op::Ret, kF16},
-    {Feature::F32, Op::Ret, kF32},
-    {Feature::F64, Op::Ret, kF64},
-    {Feature::WideIntegers, Op::Ret, kI128},
-    {Feature::OddWidths, Op::Ret, kOddType},
-    {Feature::MustTail, Op::Call, kI32, "musttail"},
-    {Feature::Variadic, Op::VaStart, kI32},
-    {Feature::ByValue, Op::Call, kI32, "byval-sret"},
-    {Feature::TwoResults, Op::Call, kI32, "two-results"},
+constexpr auto kAbilityCells = std::to_array<AbilityCell>({
+    {Ability::Vectors, Op::Ret, kUsualVector},
+    {Ability::F16, Op::Ret, kF16},
+    {Ability::F32, Op::Ret, kF32},
+    {Ability::F64, Op::Ret, kF64},
+    {Ability::WideIntegers, Op::Ret, kI128},
+    {Ability::OddWidths, Op::Ret, kOddType},
+    {Ability::MustTail, Op::Call, kI32, "musttail"},
+    {Ability::Variadic, Op::VaStart, kI32},
+    {Ability::ByValue, Op::Call, kI32, "byval-sret"},
+    {Ability::TwoResults, Op::Call, kI32, "two-results"},
 });
 
 void keepSpreadCalls(oracle::Case &subject, size_t count) {
@@ -180,11 +180,11 @@ private:
 
 Question plainestQuestion() { return questionOf(cellOf(Op::Ret, kI32, "x"), {}).value(); }
 
-std::vector<Question> featureQuestions(const Profile &cannot) {
+std::vector<Question> abilityQuestions(const Profile &cannot) {
   std::vector<Question> questions;
-  for (const auto &[feature, op, type, form] : kFeatureCells) {
+  for (const auto &[ability, op, type, form] : kAbilityCells) {
     if (std::optional<Question> question = questionOf(cellOf(op, type, form), cannot)) {
-      question->feature = feature;
+      question->ability = ability;
       questions.push_back(*std::move(question));
     }
   }
@@ -218,10 +218,10 @@ Profile profileOfRefusals(std::span<const Question> questions) {
   Profile profile;
   std::map<Op, OpAnswers> ops;
   for (const Question &question : questions) {
-    if (!question.feature) {
+    if (!question.ability) {
       ops[question.cell.op].add(question);
     } else if (question.refused) {
-      profile.lacking.push_back(*question.feature);
+      profile.lacking.push_back(*question.ability);
     }
   }
   for (const auto &[op, answers] : ops) {

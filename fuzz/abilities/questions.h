@@ -14,7 +14,7 @@ namespace lockstep::fuzz {
 struct Question {
   generators::Cell cell;
   /// What it stands for, if not the op on the cell's type.
-  std::optional<oracle::Feature> feature;
+  std::optional<oracle::Ability> ability;
   /// The op with the width by which a profile knows it.
   oracle::Avoidance use;
   bool refused = false;
@@ -23,7 +23,7 @@ struct Question {
 /// What any compiler takes.
 Question plainestQuestion();
 /// These leave out what `cannot` already excludes. Those of one op are neighbours.
-std::vector<Question> featureQuestions(const oracle::Profile &cannot);
+std::vector<Question> abilityQuestions(const oracle::Profile &cannot);
 /// Those of `ret` come first.
 std::vector<Question> opQuestions(const oracle::Profile &cannot);
 

@@ -82,7 +82,7 @@ Result<void> examine(ListedEngine &listed, const oracle::EngineRegistry &registr
 std::vector<ListedEngine> allEngines(const oracle::EngineRegistry &registry) {
   std::vector<ListedEngine> engines;
   const auto addExamined = [&](ListedEngine listed) {
-    if (const Result<void> examined = examine(listed, registry, Thoroughness::Features);
+    if (const Result<void> examined = examine(listed, registry, Thoroughness::Abilities);
         !examined) {
       listed.problem = examined.error().message;
     }

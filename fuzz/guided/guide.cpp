@@ -25,12 +25,12 @@ constexpr size_t kParentsInPlan = 8;
 
 Result<std::unique_ptr<Guide>> Guide::create(std::span<const generators::Generator *const> choices,
                                              std::optional<std::filesystem::path> corpus) {
-  oracle::SeenFeatures seen = LOCKSTEP_TRY(oracle::SeenFeatures::create());
+  oracle::SeenCoverage seen = LOCKSTEP_TRY(oracle::SeenCoverage::create());
   return std::make_unique<Guide>(choices, std::move(corpus), std::move(seen));
 }
 
 Guide::Guide(std::span<const generators::Generator *const> choices,
-             std::optional<std::filesystem::path> corpus, oracle::SeenFeatures seen)
+             std::optional<std::filesystem::path> corpus, oracle::SeenCoverage seen)
     : corpus_(std::move(corpus)), seen_(std::move(seen)) {
   for (const uint32_t weight : usualWeights(choices)) {
     const size_t index = accounts_.size();

@@ -4,7 +4,7 @@
 #include "fuzz/store/out_folder.h"
 #include "fuzz/triage/attribution.h"
 #include "generators/random.h"
-#include "oracle/machine/coverage/features.h"
+#include "oracle/machine/coverage/coverage.h"
 
 #include <filesystem>
 #include <memory>
@@ -26,9 +26,9 @@ public:
          std::optional<std::filesystem::path> corpus);
 
   Guide(std::span<const generators::Generator *const> choices,
-        std::optional<std::filesystem::path> corpus, oracle::SeenFeatures seen);
+        std::optional<std::filesystem::path> corpus, oracle::SeenCoverage seen);
 
-  oracle::SeenFeatures &seen() { return seen_; }
+  oracle::SeenCoverage &seen() { return seen_; }
   bool keepsCorpus() const { return corpus_.has_value(); }
 
   Plan plan(std::string profile);
@@ -47,7 +47,7 @@ private:
   void credit(std::string_view maker, double seconds, double yield);
 
   std::optional<std::filesystem::path> corpus_;
-  oracle::SeenFeatures seen_;
+  oracle::SeenCoverage seen_;
   std::mutex mutex_;
   std::vector<Account> accounts_;
   std::vector<std::string> entries_;

@@ -95,7 +95,7 @@ TEST(Interview, StopsAtACompilerThatGetsNothingRight) {
 TEST(Interview, GivesNoAnswersIfTheCompilerStopsWorking) {
   PretendCompiler compiler;
   compiler.lastWorkingCompile = 1;
-  EXPECT_FALSE(interview(compiler, "", {}, Thoroughness::Features));
+  EXPECT_FALSE(interview(compiler, "", {}, Thoroughness::Abilities));
 }
 
 class CEngines : public ProgramTest {

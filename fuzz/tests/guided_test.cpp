@@ -73,16 +73,16 @@ TEST(Guided, CrossoverGraftsTheDonorsExpression) {
   EXPECT_EQ(crossInputs(caseWith("sub"), "no case", 1, 8000), "");
 }
 
-std::vector<oracle::FeatureHash> featuresOf(const std::string &spec, std::string_view op) {
-  std::vector<oracle::FeatureHash> features;
+std::vector<oracle::CoveragePoint> featuresOf(const std::string &spec, std::string_view op) {
+  std::vector<oracle::CoveragePoint> features;
   const auto engine = oracle::faultyRegistry().create(spec).value();
   const oracle::Case subject = oracle::caseOf(caseWith(op));
-  EXPECT_TRUE(oracle::watchFeatures(*engine, features)->compile(subject, {}));
+  EXPECT_TRUE(oracle::watchCoverage(*engine, features)->compile(subject, {}));
   return features;
 }
 
 TEST(Guided, OnlyOtherMachineCodeIsNew) {
-  oracle::SeenFeatures seen = oracle::SeenFeatures::create().value();
+  oracle::SeenCoverage seen = oracle::SeenCoverage::create().value();
   for (const std::string spec : {"native", "llvm:O2"}) {
     EXPECT_TRUE(seen.add(featuresOf(spec, "sub")));
     EXPECT_FALSE(seen.add(featuresOf(spec, "sub")));
@@ -91,7 +91,7 @@ TEST(Guided, OnlyOtherMachineCodeIsNew) {
 }
 
 TEST(Guided, AMinimisedCorpusKeepsEveryFeatureAndUsersOwnCases) {
-  const auto entry = [](std::vector<oracle::FeatureHash> features) {
+  const auto entry = [](std::vector<oracle::CoveragePoint> features) {
     return oracle::formatCorpusEntry(oracle::caseOf(caseWith("sub")), std::move(features));
   };
   const std::vector<std::string> texts{entry({1, 2, 3}), entry({1, 2}),       entry({3}),

@@ -30,17 +30,17 @@ bool isEveryday(Op op) {
 }
 
 /// No program does without calls and branches, so a bug in one is avoided by its type, if at all.
-std::vector<oracle::Feature> dispensableTypeOf(const Feature &feature) {
+std::vector<oracle::Ability> dispensableTypeOf(const Feature &feature) {
   if (feature.floating && feature.maxBits == kF16.bits()) {
-    return {oracle::Feature::F16};
+    return {oracle::Ability::F16};
   }
   if (feature.maxBits > kI64.bits()) {
-    return {oracle::Feature::WideIntegers};
+    return {oracle::Ability::WideIntegers};
   }
   if (feature.oddWidth) {
-    return {oracle::Feature::OddWidths};
+    return {oracle::Ability::OddWidths};
   }
-  return feature.vector ? std::vector{oracle::Feature::Vectors} : std::vector<oracle::Feature>();
+  return feature.vector ? std::vector{oracle::Ability::Vectors} : std::vector<oracle::Ability>();
 }
 
 } // namespace

@@ -31,7 +31,7 @@ Dialect drawDialect(Random &random) {
 }
 
 Dialect keepInside(Dialect dialect, const Profile &profile) {
-  using enum oracle::Feature;
+  using enum oracle::Ability;
   dialect.oddWidths &= !profile.lacks(OddWidths);
   dialect.wideIntegers &= !profile.lacks(WideIntegers);
   dialect.halves &= !profile.lacks(F16);

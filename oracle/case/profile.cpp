@@ -19,58 +19,58 @@ namespace {
 constexpr llvm::StringLiteral kVectorPrefix = "vector.";
 
 // In the order of the enumerators.
-constexpr auto kFeatureNames =
+constexpr auto kAbilityNames =
     std::to_array<std::string_view>({"vector", "f16", "f32", "f64", "i128", "odd-widths",
                                      "musttail", "variadic", "byval", "two-results"});
 
-std::string_view nameOf(Feature feature) { return kFeatureNames[static_cast<size_t>(feature)]; }
+std::string_view nameOf(Ability ability) { return kAbilityNames[static_cast<size_t>(ability)]; }
 
-bool needs(Type type, Feature feature) {
+bool needs(Type type, Ability ability) {
   const bool isUsualWidth =
       type.bits() == 1 || (type.bits() >= kBitsPerByte && std::has_single_bit(type.bits()));
-  switch (feature) {
-  case Feature::Vectors:
+  switch (ability) {
+  case Ability::Vectors:
     return type.isVector();
-  case Feature::F16:
+  case Ability::F16:
     return type.element() == kF16;
-  case Feature::F32:
+  case Ability::F32:
     return type.element() == kF32;
-  case Feature::F64:
+  case Ability::F64:
     return type.element() == kF64;
-  case Feature::WideIntegers:
+  case Ability::WideIntegers:
     return type.isInteger() && type.bits() > kI64.bits();
-  case Feature::OddWidths:
+  case Ability::OddWidths:
     return type.isInteger() && !isUsualWidth;
   default:
     return false;
   }
 }
 
-bool needs(const Signature &signature, Feature feature) {
+bool needs(const Signature &signature, Ability ability) {
   const auto paramNeeds = [&](const Param &param) {
-    return needs(param.type, feature) ||
-           (feature == Feature::ByValue && param.passing != Passing::Direct);
+    return needs(param.type, ability) ||
+           (ability == Ability::ByValue && param.passing != Passing::Direct);
   };
   return std::ranges::any_of(signature.params, paramNeeds) ||
          std::ranges::any_of(signature.results, paramNeeds) ||
-         (feature == Feature::Variadic && signature.variadic) ||
-         (feature == Feature::TwoResults && signature.results.size() == 2);
+         (ability == Ability::Variadic && signature.variadic) ||
+         (ability == Ability::TwoResults && signature.results.size() == 2);
 }
 
-bool needs(const ir::Body &body, std::span<const Value> operands, Type result, Feature feature) {
-  return needs(result, feature) || std::ranges::any_of(operands, [&](Value operand) {
-           return needs(body.type(operand), feature);
+bool needs(const ir::Body &body, std::span<const Value> operands, Type result, Ability ability) {
+  return needs(result, ability) || std::ranges::any_of(operands, [&](Value operand) {
+           return needs(body.type(operand), ability);
          });
 }
 
 std::optional<std::string_view> firstAvoidedAt(const Profile &profile, const ir::Body &body,
                                                Value value) {
   const Details &details = body.details(value);
-  for (const Feature feature : profile.lacking) {
-    if (needs(body, body.operands(value), body.type(value), feature) ||
-        needs(details.memoryType, feature) ||
-        (feature == Feature::MustTail && details.tail == TailKind::Must)) {
-      return nameOf(feature);
+  for (const Ability ability : profile.lacking) {
+    if (needs(body, body.operands(value), body.type(value), ability) ||
+        needs(details.memoryType, ability) ||
+        (ability == Ability::MustTail && details.tail == TailKind::Must)) {
+      return nameOf(ability);
     }
   }
   if (profile.avoids(body, body.op(value), body.operands(value), body.resultTypes(value))) {
@@ -80,16 +80,16 @@ std::optional<std::string_view> firstAvoidedAt(const Profile &profile, const ir:
 }
 
 Result<Profile> parseEntry(llvm::StringRef text) {
-  if (const auto *name = std::ranges::find(kFeatureNames, std::string_view(text));
-      name != kFeatureNames.end()) {
-    return Profile{.lacking = {static_cast<Feature>(name - kFeatureNames.begin())}};
+  if (const auto *name = std::ranges::find(kAbilityNames, std::string_view(text));
+      name != kAbilityNames.end()) {
+    return Profile{.lacking = {static_cast<Ability>(name - kAbilityNames.begin())}};
   }
   auto [name, range] = text.split(':');
   Avoidance avoidance{.vector = name.consume_front(kVectorPrefix)};
   const std::optional<Op> op = ir::findOp(name);
   if (!op) {
     return fail(fmt::format("the profile names an unknown op, '{}'; besides ops it may name {}",
-                            name.str(), fmt::join(kFeatureNames, ", ")));
+                            name.str(), fmt::join(kAbilityNames, ", ")));
   }
   avoidance.op = *op;
   if (!text.contains(':')) {
@@ -120,12 +120,12 @@ Avoidance avoidanceOf(const ir::Body &body, Op op, std::span<const Value> operan
   return {op, static_cast<uint8_t>(widest), static_cast<uint8_t>(widest), vector};
 }
 
-bool Profile::lacks(Feature feature) const { return llvm::is_contained(lacking, feature); }
+bool Profile::lacks(Ability ability) const { return llvm::is_contained(lacking, ability); }
 
 bool Profile::avoids(const ir::Body &body, Op op, std::span<const Value> operands,
                      ir::ResultTypes results) const {
-  const auto isNeeded = [&](Feature feature) {
-    return needs(body, operands, results.first, feature);
+  const auto isNeeded = [&](Ability ability) {
+    return needs(body, operands, results.first, ability);
   };
   const auto covers = [&](const Avoidance &avoidance) {
     if (avoidance.op != op) {
@@ -140,9 +140,9 @@ bool Profile::avoids(const ir::Body &body, Op op, std::span<const Value> operand
 
 std::optional<std::string_view> Profile::firstAvoidedIn(const Module &module) const {
   for (const FunctionId function : ir::functionsOf(module)) {
-    for (const Feature feature : lacking) {
-      if (needs(module.signature(function), feature)) {
-        return nameOf(feature);
+    for (const Ability ability : lacking) {
+      if (needs(module.signature(function), ability)) {
+        return nameOf(ability);
       }
     }
     const ir::Body &body = module.body(function);
@@ -163,9 +163,9 @@ void Profile::add(const Profile &other) {
       avoided.push_back(avoidance);
     }
   }
-  for (const Feature feature : other.lacking) {
-    if (!lacks(feature)) {
-      lacking.push_back(feature);
+  for (const Ability ability : other.lacking) {
+    if (!lacks(ability)) {
+      lacking.push_back(ability);
     }
   }
 }
@@ -173,8 +173,8 @@ void Profile::add(const Profile &other) {
 std::string formatProfile(const Profile &profile) {
   std::vector<std::string> entries;
   entries.reserve(profile.lacking.size() + profile.avoided.size());
-  for (const Feature feature : profile.lacking) {
-    entries.emplace_back(nameOf(feature));
+  for (const Ability ability : profile.lacking) {
+    entries.emplace_back(nameOf(ability));
   }
   const auto avoidsWholly = [&](Op op, bool vector) {
     return llvm::is_contained(profile.avoided, Avoidance{.op = op, .vector = vector});

@@ -30,7 +30,7 @@ Avoidance avoidanceOf(const ir::Body &body, Op op, std::span<const Value> operan
                       ir::ResultTypes results);
 
 /// What a compiler may lack, whatever the op.
-enum class Feature : uint8_t {
+enum class Ability : uint8_t {
   // clang-format off
   Vectors, F16, F32, F64, WideIntegers, OddWidths, MustTail, Variadic, ByValue, TwoResults,
   // clang-format on
@@ -39,14 +39,14 @@ enum class Feature : uint8_t {
 /// What cases keep away from: what an engine cannot do, and what only repeats a known bug.
 struct Profile {
   std::vector<Avoidance> avoided;
-  std::vector<Feature> lacking;
+  std::vector<Ability> lacking;
 
   bool isEmpty() const { return avoided.empty() && lacking.empty(); }
-  bool lacks(Feature feature) const;
+  bool lacks(Ability ability) const;
   /// Of an instruction that is, or is about to be, in `body`.
   bool avoids(const ir::Body &body, Op op, std::span<const Value> operands,
               ir::ResultTypes results) const;
-  /// The first feature or op that the module has and this keeps away from, by name.
+  /// The first ability or op that the module has and this keeps away from, by name.
   std::optional<std::string_view> firstAvoidedIn(const Module &module) const;
   void add(const Profile &other);
 };

@@ -115,7 +115,7 @@ std::string respell(llvm::StringRef text, unsigned release) {
 } // namespace
 
 Result<std::string> toLlvmText(const Module &module, LlvmDialect dialect) {
-  if (dialect.typedPointers && Profile{.lacking = {Feature::ByValue}}.firstAvoidedIn(module)) {
+  if (dialect.typedPointers && Profile{.lacking = {Ability::ByValue}}.firstAvoidedIn(module)) {
     return fail("byval and sret are not written with typed pointers");
   }
   Module source = module;

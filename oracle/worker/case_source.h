@@ -55,9 +55,9 @@ struct CheckedCase {
   std::string text;
   std::string note;
   Census census;
-  /// Whether it passed, and showed a feature that no case had before.
+  /// Whether it passed, and showed a coverage point that no case had before.
   bool isNovel = false;
-  /// Such a case as `.lir` with its features, if the setup asks for it.
+  /// Such a case as `.lir` with its coverage points, if the setup asks for it.
   std::string corpusEntry;
 };
 

@@ -5,7 +5,7 @@
 #include "oracle/case/case_file.h"
 #include "oracle/machine/assembly.h"
 #include "oracle/machine/coverage/corpus_entry.h"
-#include "oracle/machine/coverage/features.h"
+#include "oracle/machine/coverage/coverage.h"
 #include "oracle/worker/look_ahead.h"
 #include "oracle/worker/messages.h"
 
@@ -87,7 +87,7 @@ private:
     }
     std::unique_ptr<Engine> &watched = watched_[spec];
     if (!watched) {
-      watched = watchFeatures(*engine, features_);
+      watched = watchCoverage(*engine, points_);
     }
     return watched.get();
   }
@@ -138,7 +138,7 @@ private:
     CheckedCase checked{
         .position = position, .note = std::move(note), .census = takeCensus(subject)};
     checked.census.generator = std::move(maker);
-    features_.clear();
+    points_.clear();
     if (subject.calls.empty()) {
       checked.discarded = true;
       return checked;
@@ -159,10 +159,10 @@ private:
     }
     if (!request.skipped.empty() || enginesDisagree(verdict) || !verdict.reference.empty()) {
       checked.text = formatCase(subject);
-    } else if (setup_.seen != nullptr && setup_.seen->add(features_)) {
+    } else if (setup_.seen != nullptr && setup_.seen->add(points_)) {
       checked.isNovel = true;
       if (setup_.makesCorpusEntries) {
-        checked.corpusEntry = formatCorpusEntry(std::move(subject), features_);
+        checked.corpusEntry = formatCorpusEntry(std::move(subject), points_);
       }
     }
     return checked;
@@ -314,7 +314,7 @@ private:
   /// For the bundle in hand, by the number of the engine.
   std::map<uint32_t, LookAhead> lookAheads_;
   /// Of the case in hand.
-  std::vector<FeatureHash> features_;
+  std::vector<CoveragePoint> points_;
 };
 
 } // namespace

@@ -13,7 +13,7 @@
 
 namespace lockstep::oracle {
 
-class SeenFeatures;
+class SeenCoverage;
 
 struct WorkerLimits {
   /// Sanitized code is that much slower, and holds on to freed memory.
@@ -45,8 +45,8 @@ struct WorkerSetup {
   Checker checker = check;
   /// Code that an engine shares with this one is not held against it.
   std::optional<std::string> base;
-  /// With none, no features are gathered.
-  SeenFeatures *seen = nullptr;
+  /// With none, no coverage points are gathered.
+  SeenCoverage *seen = nullptr;
   bool makesCorpusEntries = false;
 
   /// Engines and pairs are numbered together, as in a verdict.

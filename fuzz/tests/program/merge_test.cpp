@@ -182,7 +182,7 @@ TEST_F(Merge, JoinsScorecardsByEngine) {
 }
 
 TEST_F(Merge, MinimisesTheCorpus) {
-  const auto entry = [](std::string_view op, const std::vector<oracle::FeatureHash> &features) {
+  const auto entry = [](std::string_view op, const std::vector<oracle::CoveragePoint> &features) {
     return oracle::formatCorpusEntry(oracle::parseCase(caseWith(op)).value(), features);
   };
   fs::create_directories(folder / "one/runs");

@@ -74,10 +74,10 @@ Profile cannotOf(const LlvmRelease &release) {
     cannot.add(parseProfile("ldexp,frexp,reduce.minimum,reduce.maximum").value());
   }
   if (release.number < kFirstWithOpaquePointers) {
-    cannot.add({.lacking = {Feature::ByValue}});
+    cannot.add({.lacking = {Ability::ByValue}});
     // These pass a half to library functions in another register than today's libgcc expects.
     if (release.target->isHost()) {
-      cannot.add({.lacking = {Feature::F16}});
+      cannot.add({.lacking = {Ability::F16}});
     }
   }
   return cannot;

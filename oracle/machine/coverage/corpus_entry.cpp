@@ -13,33 +13,33 @@
 namespace lockstep::oracle {
 namespace {
 
-/// The number changes with the way that features are hashed. An older list then counts as none.
-constexpr std::string_view kFeaturesMark = "\n; features 1: ";
+/// The number changes with the way that points are hashed. An older list then counts as none.
+constexpr std::string_view kPointsMark = "\n; features 1: ";
 constexpr uint32_t kCallsPerFunction = 3;
 constexpr unsigned kHexadecimal = 16;
 
-std::vector<FeatureHash> featuresOf(llvm::StringRef text) {
+std::vector<CoveragePoint> pointsOf(llvm::StringRef text) {
   llvm::SmallVector<llvm::StringRef> words;
-  llvm::SplitString(text.rsplit(kFeaturesMark).second, words);
-  std::vector<FeatureHash> features(words.size());
+  llvm::SplitString(text.rsplit(kPointsMark).second, words);
+  std::vector<CoveragePoint> points(words.size());
   for (size_t index = 0; index < words.size(); ++index) {
-    if (!llvm::to_integer(words[index], features[index], kHexadecimal)) {
+    if (!llvm::to_integer(words[index], points[index], kHexadecimal)) {
       return {};
     }
   }
-  return features;
+  return points;
 }
 
 } // namespace
 
-std::string formatCorpusEntry(Case subject, std::vector<FeatureHash> features) {
+std::string formatCorpusEntry(Case subject, std::vector<CoveragePoint> points) {
   std::vector<uint32_t> counts(subject.module.functionCount());
   std::erase_if(subject.calls, [&](const Call &call) {
     return call.race == 0 && ++counts[call.function.index] > kCallsPerFunction;
   });
-  std::ranges::sort(features);
-  features.erase(std::ranges::unique(features).begin(), features.end());
-  return fmt::format("{}{}{:x}\n", formatCase(subject), kFeaturesMark, fmt::join(features, " "));
+  std::ranges::sort(points);
+  points.erase(std::ranges::unique(points).begin(), points.end());
+  return fmt::format("{}{}{:x}\n", formatCase(subject), kPointsMark, fmt::join(points, " "));
 }
 
 std::vector<size_t> minimiseCorpus(std::span<const std::string> texts) {
@@ -49,13 +49,13 @@ std::vector<size_t> minimiseCorpus(std::span<const std::string> texts) {
     smallestFirst.emplace(
         std::pair<size_t, std::string_view>(texts[position].size(), texts[position]), position);
   }
-  std::set<FeatureHash> covered;
+  std::set<CoveragePoint> covered;
   std::vector<size_t> kept;
   for (const auto &[key, position] : smallestFirst) {
-    const std::vector<FeatureHash> features = featuresOf(texts[position]);
+    const std::vector<CoveragePoint> points = pointsOf(texts[position]);
     const size_t before = covered.size();
-    covered.insert(features.begin(), features.end());
-    if (features.empty() || covered.size() > before) {
+    covered.insert(points.begin(), points.end());
+    if (points.empty() || covered.size() > before) {
       kept.push_back(position);
     }
   }

@@ -1,4 +1,4 @@
-#include "oracle/machine/coverage/features.h"
+#include "oracle/machine/coverage/coverage.h"
 
 #include "backend/ir/body.h"
 #include "oracle/engine/machine_code.h"
@@ -15,13 +15,13 @@ namespace lockstep::oracle {
 namespace {
 
 /// Runs show some tens of thousands, so few collide.
-constexpr uint32_t kFeatureCount = uint32_t{1} << 20U;
+constexpr uint32_t kPointCount = uint32_t{1} << 20U;
 constexpr uint8_t kRegisterMode = 3;
 
 class WatchedEngine final : public Engine {
 public:
-  WatchedEngine(Engine &engine, std::vector<FeatureHash> &features)
-      : engine_(engine), features_(features), salt_(llvm::xxh3_64bits(engine.info().spec)) {
+  WatchedEngine(Engine &engine, std::vector<CoveragePoint> &points)
+      : engine_(engine), points_(points), salt_(llvm::xxh3_64bits(engine.info().spec)) {
     ZydisDecoderInit(&decoder_, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
     ZydisDecoderEnableMode(&decoder_, ZYDIS_DECODER_MODE_MINIMAL, ZYAN_TRUE);
   }
@@ -50,7 +50,7 @@ private:
   void note(uint64_t first, uint64_t second) {
     const std::array words{salt_, first, second};
     const llvm::ArrayRef bytes(reinterpret_cast<const uint8_t *>(words.data()), sizeof words);
-    features_.push_back(llvm::xxh3_64bits(bytes) % kFeatureCount);
+    points_.push_back(llvm::xxh3_64bits(bytes) % kPointCount);
   }
 
   /// All that tells selection patterns apart, and nothing that the allocator chooses.
@@ -78,34 +78,34 @@ private:
   }
 
   Engine &engine_;
-  std::vector<FeatureHash> &features_;
+  std::vector<CoveragePoint> &points_;
   uint64_t salt_;
   ZydisDecoder decoder_{};
 };
 
 } // namespace
 
-std::unique_ptr<Engine> watchFeatures(Engine &engine, std::vector<FeatureHash> &features) {
-  return std::make_unique<WatchedEngine>(engine, features);
+std::unique_ptr<Engine> watchCoverage(Engine &engine, std::vector<CoveragePoint> &points) {
+  return std::make_unique<WatchedEngine>(engine, points);
 }
 
-void SeenFeatures::Unmap::operator()(uint8_t *flags) const { munmap(flags, kFeatureCount); }
+void SeenCoverage::Unmap::operator()(uint8_t *flags) const { munmap(flags, kPointCount); }
 
-Result<SeenFeatures> SeenFeatures::create() {
+Result<SeenCoverage> SeenCoverage::create() {
   void *memory =
-      mmap(nullptr, kFeatureCount, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+      mmap(nullptr, kPointCount, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   if (memory == MAP_FAILED) {
     return systemFailure("share memory with a worker");
   }
-  SeenFeatures seen;
+  SeenCoverage seen;
   seen.flags_.reset(static_cast<uint8_t *>(memory));
   return seen;
 }
 
-bool SeenFeatures::add(std::span<const FeatureHash> features) {
+bool SeenCoverage::add(std::span<const CoveragePoint> points) {
   bool anyIsNew = false;
-  for (const FeatureHash feature : features) {
-    const std::atomic_ref flag(flags_.get()[feature]);
+  for (const CoveragePoint point : points) {
+    const std::atomic_ref flag(flags_.get()[point]);
     if (flag.load(std::memory_order_relaxed) == 0) {
       flag.store(1, std::memory_order_relaxed);
       anyIsNew = true;

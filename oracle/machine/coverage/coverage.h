@@ -14,19 +14,19 @@ namespace lockstep::oracle {
 
 /// A hash of something that an engine did with a case: a fold rule that fired, the form of a
 /// machine instruction, or two opcodes in a row. It is the same in every run of a release.
-using FeatureHash = uint32_t;
+using CoveragePoint = uint32_t;
 
-/// An engine that acts as `engine` does, and appends to `features` on each compile. Both must
+/// An engine that acts as `engine` does, and appends to `points` on each compile. Both must
 /// outlive it. Of an engine that runs out of process nothing is seen.
-std::unique_ptr<Engine> watchFeatures(Engine &engine, std::vector<FeatureHash> &features);
+std::unique_ptr<Engine> watchCoverage(Engine &engine, std::vector<CoveragePoint> &points);
 
 /// A set in memory that is shared with every process forked later.
-class SeenFeatures {
+class SeenCoverage {
 public:
-  static Result<SeenFeatures> create();
+  static Result<SeenCoverage> create();
 
   /// Whether any was new.
-  bool add(std::span<const FeatureHash> features);
+  bool add(std::span<const CoveragePoint> points);
 
 private:
   struct Unmap {
