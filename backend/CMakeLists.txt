@@ -1,7 +1,15 @@
 find_package(fmt REQUIRED)
 find_path(XBYAK_INCLUDE_DIR xbyak/xbyak.h REQUIRED)
 
-lockstep_layer(backend)
+# A folder may include only from those before it.
+lockstep_layer(backend
+  include/lockstep
+  ir ir/text
+  builder/fold builder/rules builder
+  opt
+  codegen codegen/legalize codegen/regalloc
+  x64 x64/select x64/encode
+  jit)
 add_library(Lockstep::backend ALIAS lockstep_backend)
 target_include_directories(lockstep_backend
   PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)

@@ -1,4 +1,13 @@
-lockstep_layer(generators)
+# A folder may include only from those before it.
+lockstep_layer(generators
+  values
+  writer
+  edit
+  abi affine atomic builtins concurrent dense float fold idiom kaleidoscope overflow program
+  runtime vector
+  .
+  mutate
+  conform)
 target_link_libraries(lockstep_generators PUBLIC lockstep_oracle)
 
 if(TARGET generators_tests)

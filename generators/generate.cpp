@@ -1,7 +1,7 @@
 #include "generators/edit/compact.h"
 #include "generators/generator.h"
-#include "generators/random.h"
 #include "generators/values/input_rows.h"
+#include "generators/values/random.h"
 #include "oracle/reference/reference.h"
 
 #include <algorithm>

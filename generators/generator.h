@@ -1,8 +1,7 @@
 #pragma once
 
 #include "backend/ir/body.h"
-#include "oracle/case/case.h"
-#include "oracle/case/profile.h"
+#include "generators/values/candidate.h"
 #include "oracle/judge/check.h"
 
 #include <lockstep/result.h>
@@ -14,23 +13,6 @@
 #include <vector>
 
 namespace lockstep::generators {
-
-class Random;
-
-using oracle::Avoidance;
-using oracle::formatProfile;
-using oracle::parseProfile;
-using oracle::Profile;
-
-/// A case as its generator leaves it.
-struct Candidate {
-  oracle::Case subject;
-  /// The calls that the generator evaluated as it went, and so holds to be defined. Positions in
-  /// `subject.calls`, ascending.
-  std::vector<uint32_t> anchors;
-  /// Empty, or what the builder refused: a bug in the generator. Such a case has no calls.
-  std::string fault;
-};
 
 struct Generator {
   std::string_view name;

@@ -1,5 +1,5 @@
 #include "generators/generator.h"
-#include "generators/random.h"
+#include "generators/values/random.h"
 
 namespace lockstep::generators {
 

@@ -2,7 +2,18 @@ find_package(nlohmann_json REQUIRED)
 find_package(tomlplusplus REQUIRED)
 find_library(ZYDIS_LIBRARY Zydis REQUIRED)
 
-lockstep_layer(oracle)
+# A folder may include only from those before it.
+lockstep_layer(oracle
+  system
+  case
+  reference/host reference reference/interleavings
+  formats/harness formats/llvm formats/import formats/c formats
+  engine
+  machine machine/threads machine/coverage
+  engines/shared engines/native engines/plugin engines/llvm engines/command engines/llvm_release
+  engines
+  judge
+  worker)
 target_link_libraries(lockstep_oracle
   PUBLIC lockstep_backend lockstep_llvm nlohmann_json::nlohmann_json
   PRIVATE tomlplusplus::tomlplusplus ${ZYDIS_LIBRARY} atomic)

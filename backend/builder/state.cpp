@@ -1,6 +1,6 @@
 #include "backend/builder/state.h"
 
-#include "backend/ir/text/local_names.h"
+#include "backend/ir/local_names.h"
 #include "backend/ir/verifier.h"
 
 #include <fmt/format.h>

@@ -1,6 +1,6 @@
 #include "backend/ir/cfg.h"
 #include "backend/ir/dominators.h"
-#include "backend/ir/text/local_names.h"
+#include "backend/ir/local_names.h"
 #include "backend/ir/try.h"
 #include "backend/ir/typing.h"
 #include "backend/ir/verifier.h"

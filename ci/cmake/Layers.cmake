@@ -36,13 +36,34 @@ function(lockstep_compile_by_folder target)
   endforeach()
 endfunction()
 
+set(LOCKSTEP_OUTSIDE_LIBRARY "^(tests|bench|targets|examples)/")
+
+# The further arguments are the layer's folders. Each may include only from those before it.
+function(lockstep_check_includes name)
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp *.h)
+  list(FILTER files EXCLUDE REGEX ${LOCKSTEP_OUTSIDE_LIBRARY})
+  set(script ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/CheckIncludes.cmake)
+  add_custom_command(OUTPUT includes.checked
+    COMMAND ${CMAKE_COMMAND} -DLAYER=${name} -DROOT=${CMAKE_CURRENT_SOURCE_DIR} "-DFOLDERS=${ARGN}"
+            "-DFILES=${files}" -P ${script}
+    COMMAND ${CMAKE_COMMAND} -E touch includes.checked
+    DEPENDS ${script} CMakeLists.txt ${files}
+    VERBATIM)
+  target_sources(lockstep_${name} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/includes.checked)
+endfunction()
+
+#   lockstep_layer(NAME FOLDER...)
+#
 # A layer sees its own headers, and those of the layers that it links, through a folder that holds
 # one link. An include that points the wrong way therefore does not compile.
 function(lockstep_layer name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
-  list(FILTER sources EXCLUDE REGEX "^(tests|bench|targets|examples)/|/main\\.cpp$")
+  list(FILTER sources EXCLUDE REGEX "${LOCKSTEP_OUTSIDE_LIBRARY}|/main\\.cpp$")
   add_library(lockstep_${name} STATIC ${sources})
   lockstep_compile_by_folder(lockstep_${name})
+  if(ARGN)
+    lockstep_check_includes(${name} ${ARGN})
+  endif()
 
   set(view ${PROJECT_BINARY_DIR}/layers/${name})
   file(MAKE_DIRECTORY ${view})

@@ -3,7 +3,7 @@
 #include "fuzz/guided/guided_source.h"
 #include "fuzz/store/out_folder.h"
 #include "fuzz/triage/attribution.h"
-#include "generators/random.h"
+#include "generators/values/random.h"
 #include "oracle/machine/coverage/coverage.h"
 
 #include <filesystem>

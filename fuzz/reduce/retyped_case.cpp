@@ -1,6 +1,6 @@
 #include "fuzz/reduce/retyped_case.h"
 
-#include "generators/random.h"
+#include "generators/values/random.h"
 
 #include <algorithm>
 #include <array>

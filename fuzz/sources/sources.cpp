@@ -4,7 +4,7 @@
 #include "generators/front_ends.h"
 #include "generators/mutate/inputs.h"
 #include "generators/mutate/mutate.h"
-#include "generators/random.h"
+#include "generators/values/random.h"
 #include "oracle/case/case_file.h"
 #include "oracle/formats/load_case.h"
 

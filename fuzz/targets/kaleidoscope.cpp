@@ -3,7 +3,7 @@
 #include "fuzz/targets/libfuzzer.h"
 #include "generators/kaleidoscope/lowering.h"
 #include "generators/kaleidoscope/parser.h"
-#include "generators/random.h"
+#include "generators/values/random.h"
 
 using namespace lockstep;
 using namespace lockstep::fuzz;

@@ -1,7 +1,7 @@
 #include "fuzz/guided/guide.h"
 #include "fuzz/guided/inputs.h"
 #include "fuzz/tests/support/program_test_base.h"
-#include "generators/random.h"
+#include "generators/values/random.h"
 #include "oracle/machine/coverage/corpus_entry.h"
 #include "oracle/tests/support/cases.h"
 #include "oracle/tests/support/faulty_engines.h"

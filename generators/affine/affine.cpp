@@ -2,8 +2,8 @@
 
 #include "generators/affine/evaluator.h"
 #include "generators/affine/lowering.h"
-#include "generators/random.h"
 #include "generators/values/input_rows.h"
+#include "generators/values/random.h"
 
 #include <utility>
 #include <vector>

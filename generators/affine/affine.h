@@ -1,7 +1,7 @@
 #pragma once
 
 #include "generators/affine/ast.h"
-#include "generators/generator.h"
+#include "generators/values/candidate.h"
 
 #include <lockstep/module.h>
 

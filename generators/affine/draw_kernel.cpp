@@ -1,6 +1,6 @@
 #include "generators/affine/affine.h"
-#include "generators/random.h"
 #include "generators/values/patterns.h"
+#include "generators/values/random.h"
 
 #include <array>
 #include <string>

@@ -1,8 +1,8 @@
 #include "generators/builtins/builtins.h"
 
-#include "generators/random.h"
 #include "generators/values/input_rows.h"
 #include "generators/values/patterns.h"
+#include "generators/values/random.h"
 #include "generators/values/value_pool.h"
 #include "oracle/case/field.h"
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "generators/builtins/builtin.h"
-#include "generators/generator.h"
+#include "generators/values/candidate.h"
 
 #include <optional>
 #include <string>

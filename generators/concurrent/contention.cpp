@@ -1,8 +1,8 @@
 #include "backend/ir/op_table.h"
 #include "generators/concurrent/concurrent.h"
 #include "generators/concurrent/rivals.h"
-#include "generators/random.h"
 #include "generators/values/patterns.h"
+#include "generators/values/random.h"
 
 #include <llvm/ADT/STLFunctionalExtras.h>
 

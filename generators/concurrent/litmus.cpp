@@ -2,7 +2,7 @@
 #include "backend/ir/op_table.h"
 #include "generators/concurrent/concurrent.h"
 #include "generators/concurrent/rivals.h"
-#include "generators/random.h"
+#include "generators/values/random.h"
 
 #include <algorithm>
 #include <array>

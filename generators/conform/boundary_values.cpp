@@ -2,7 +2,7 @@
 
 #include "backend/ir/bits.h"
 #include "backend/ir/float_bits.h"
-#include "generators/random.h"
+#include "generators/values/random.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "generators/idiom/pattern.h"
-#include "generators/random.h"
+#include "generators/values/random.h"
 
 #include <cstdint>
 

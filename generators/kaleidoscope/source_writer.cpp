@@ -1,6 +1,6 @@
 #include "generators/kaleidoscope/ast.h"
 #include "generators/kaleidoscope/kaleidoscope.h"
-#include "generators/random.h"
+#include "generators/values/random.h"
 
 #include <fmt/format.h>
 

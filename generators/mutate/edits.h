@@ -1,6 +1,6 @@
 #pragma once
 
-#include "generators/random.h"
+#include "generators/values/random.h"
 #include "oracle/case/case.h"
 
 #include <span>

@@ -1,6 +1,6 @@
 #include "generators/builtins/builtins.h"
 #include "generators/conform/sweep.h"
-#include "generators/random.h"
+#include "generators/values/random.h"
 #include "oracle/judge/check.h"
 
 #include <gtest/gtest.h>

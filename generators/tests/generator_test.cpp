@@ -1,6 +1,6 @@
 #include "backend/ir/body.h"
 #include "generators/generator.h"
-#include "generators/random.h"
+#include "generators/values/random.h"
 #include "oracle/case/case_file.h"
 #include "oracle/reference/host/host.h"
 

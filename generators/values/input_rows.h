@@ -1,7 +1,7 @@
 #pragma once
 
-#include "generators/random.h"
 #include "generators/values/domain.h"
+#include "generators/values/random.h"
 #include "oracle/case/case.h"
 #include "oracle/reference/reference.h"
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "backend/ir/body.h"
-#include "generators/random.h"
+#include "generators/values/random.h"
 #include "oracle/case/case.h"
 #include "oracle/reference/value.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "generators/generator.h"
+#include "generators/values/candidate.h"
 
 namespace lockstep::generators {
 

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "generators/generator.h"
-#include "generators/random.h"
+#include "generators/values/candidate.h"
 #include "generators/values/domain.h"
 #include "generators/values/input_rows.h"
+#include "generators/values/random.h"
 #include "oracle/case/case.h"
 
 #include <lockstep/module.h>

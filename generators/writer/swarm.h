@@ -1,6 +1,6 @@
 #pragma once
 
-#include "generators/random.h"
+#include "generators/values/random.h"
 #include "generators/writer/case_writer.h"
 
 #include <lockstep/op.h>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "backend/builder/expression.h"
+#include "backend/builder/fold/expression.h"
 #include "backend/ir/bits.h"
 #include "backend/ir/body.h"
 

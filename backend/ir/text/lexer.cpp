@@ -1,5 +1,7 @@
 #include "backend/ir/text/lexer.h"
 
+#include "backend/ir/quoting.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -35,12 +37,6 @@ std::string describe(const Token &token) {
 }
 
 } // namespace
-
-bool isNameCharacter(char character) {
-  const bool letter =
-      (character >= 'a' && character <= 'z') || (character >= 'A' && character <= 'Z');
-  return letter || isDigit(character) || character == '_' || character == '.' || character == '$';
-}
 
 Lexer::Lexer(std::string_view text, uint32_t line, uint32_t column)
     : text_(text), line_(line), lineStart_(1 - static_cast<ptrdiff_t>(column)) {

@@ -58,7 +58,4 @@ private:
   Token token_;
 };
 
-/// Whether a name may hold this character without quotes.
-bool isNameCharacter(char character);
-
 } // namespace lockstep::ir

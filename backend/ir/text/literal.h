@@ -1,5 +1,7 @@
 #pragma once
 
+#include "backend/ir/quoting.h"
+
 #include <lockstep/result.h>
 #include <lockstep/type.h>
 
@@ -21,11 +23,5 @@ std::string formatScalar(Type type, Bits bits);
 
 /// A scalar, or `<1, 2, 3>` for a vector.
 std::string formatConstant(Type type, std::span<const Bits> lanes);
-
-/// What follows `@` or `%`: the name itself if it is plain, or else quoted.
-std::string formatName(std::string_view name);
-
-/// In double quotes, with `\XX` for all but printable ASCII.
-std::string formatString(std::span<const uint8_t> bytes);
 
 } // namespace lockstep::ir

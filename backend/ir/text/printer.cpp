@@ -1,8 +1,8 @@
 #include "backend/ir/text/printer.h"
 
 #include "backend/ir/body.h"
+#include "backend/ir/local_names.h"
 #include "backend/ir/text/literal.h"
-#include "backend/ir/text/local_names.h"
 #include "backend/ir/text/syntax.h"
 #include "backend/ir/typing.h"
 

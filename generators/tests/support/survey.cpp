@@ -1,7 +1,7 @@
 #include "generators/tests/support/survey.h"
 
 #include "backend/ir/body.h"
-#include "generators/random.h"
+#include "generators/values/random.h"
 #include "oracle/reference/reference.h"
 
 #include <fmt/format.h>

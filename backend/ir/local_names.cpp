@@ -1,7 +1,7 @@
-#include "backend/ir/text/local_names.h"
+#include "backend/ir/local_names.h"
 
 #include "backend/ir/body.h"
-#include "backend/ir/text/literal.h"
+#include "backend/ir/quoting.h"
 
 #include <fmt/format.h>
 
