@@ -37,7 +37,7 @@ public:
     builder_.setName(out_, "out");
   }
 
-  Result<void> write(SignatureId id) {
+  void write(SignatureId id) {
     const Signature signature = builder_.module().signature(id);
     const Value callee = builder_.load(kPtr, in_);
     std::vector<Value> arguments;
@@ -54,7 +54,7 @@ public:
       store(builder_.results(result).second, ir::unpackedSize(signature.results.front().type));
     }
     builder_.ret();
-    return builder_.finish();
+    finishHarness(builder_);
   }
 
 private:
@@ -111,10 +111,7 @@ private:
 FunctionId addEntry(Module &module, SignatureId signature, size_t number) {
   const std::string name = freshName(module, fmt::format("{}entry.{}", kHarnessPrefix, number));
   const FunctionId entry = module.addFunction(name, {.params = {kPtr, kPtr}});
-  if (const Result<void> written = EntryWriter(module, entry).write(signature); !written) {
-    llvm::report_fatal_error(llvm::Twine("an entry wrapper is invalid: ") +
-                             written.error().message);
-  }
+  EntryWriter(module, entry).write(signature);
   return entry;
 }
 
@@ -187,6 +184,12 @@ Harness addEntries(const Case &subject) {
   }
   harness.addressTable = harness.module.addGlobal(addressTableFor(subject));
   return harness;
+}
+
+void finishHarness(Builder &builder) {
+  if (const Result<void> built = builder.finish(); !built) {
+    llvm::report_fatal_error(llvm::Twine("a harness is invalid: ") + built.error().message);
+  }
 }
 
 void writeInput(const Call &call, Input &input) {

@@ -2,7 +2,7 @@
 
 #include "oracle/case/case.h"
 
-#include <lockstep/module.h>
+#include <lockstep/builder.h>
 
 #include <string>
 #include <string_view>
@@ -11,7 +11,7 @@
 // How every engine calls a case: through `void entry(ptr in, ptr out)` wrappers, written in IR.
 // `in` holds the address of the function and then its arguments, so no compiler knows either.
 // The results go to `out`, which must be zero before. Both are images as in outcome.h, aligned
-// to 8.
+// to 8. A program that runs elsewhere adds a `main` to this harness: see formats/harness.
 namespace lockstep::oracle {
 
 /// Starts the name of everything that is added to a case's module.
@@ -32,6 +32,9 @@ Harness addEntries(const Case &subject);
 
 /// The harness's table alone.
 Global addressTableFor(const Case &subject);
+
+/// Ends a function that was added to a case. An invalid one is a bug here, and fatal.
+void finishHarness(Builder &builder);
 
 /// What `in` holds for one call.
 struct Input {

@@ -3,7 +3,6 @@
 #include "oracle/engines/command/source_format.h"
 #include "oracle/engines/llvm/reserved_names.h"
 #include "oracle/formats/c/c_text.h"
-#include "oracle/formats/harness/self_check.h"
 #include "oracle/formats/llvm_dialect.h"
 
 #include <llvm/ADT/StringRef.h>
@@ -30,16 +29,8 @@ Result<std::string> writeLlvm(const Module &module, const Dialect &dialect) {
   return toLlvmText(module, chosen);
 }
 
-/// With no driver, the maths functions are the C library's.
 Result<std::string> writeLlvmProgram(const Case &subject, const Dialect &dialect) {
-  const Module checking = makeSelfChecking(subject);
-  Module program = renameReserved(checking).value_or(checking);
-  for (const FunctionId id : ir::functionsOf(program)) {
-    if (std::string &name = program.function(id).name;
-        !program.isDefined(id) && name.starts_with(kHarnessPrefix)) {
-      name.erase(0, kHarnessPrefix.size());
-    }
-  }
+  Module program = selfCheckingForLlvm(subject);
   // Some compilers read only C's identifiers.
   const auto dropDots = [&](std::string &name) {
     if (name.contains('.')) {

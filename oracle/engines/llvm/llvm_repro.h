@@ -3,9 +3,7 @@
 #include "oracle/engine/engine.h"
 #include "oracle/engines/llvm/llvm_options.h"
 
-#include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
 namespace lockstep::oracle {
@@ -16,12 +14,6 @@ struct LlvmTools {
   /// The folder that holds `opt` and `llc`. If empty, `opt-N` and `llc-N` are found on the path.
   std::string folder;
 };
-
-/// For a script's opening comment: "a wrong result".
-std::string_view symptomOf(const std::optional<Failure> &failure);
-
-/// What the self-checking program must print, if it can print and every call says.
-std::optional<std::string> rightOutput(const Case &subject, const Module &program);
 
 /// `repro.ll`, `repro.sh` and what else the script reads.
 std::vector<ReproFile> reproduceWithLlvm(const ReproRequest &request, const LlvmOptions &options,

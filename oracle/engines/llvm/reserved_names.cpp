@@ -1,8 +1,10 @@
 #include "oracle/engines/llvm/reserved_names.h"
 
 #include "backend/ir/body.h"
+#include "oracle/case/entries.h"
 #include "oracle/engines/llvm/optimizer.h"
 #include "oracle/engines/llvm/runtime_symbols.h"
+#include "oracle/formats/harness/self_check.h"
 
 #include <fmt/format.h>
 
@@ -36,6 +38,18 @@ std::optional<Module> renameReserved(const Module &module) {
     }
   }
   return renamed;
+}
+
+Module selfCheckingForLlvm(const Case &subject) {
+  const Module checking = makeSelfChecking(subject);
+  Module program = renameReserved(checking).value_or(checking);
+  for (const FunctionId id : ir::functionsOf(program)) {
+    if (std::string &name = program.function(id).name;
+        !program.isDefined(id) && name.starts_with(kHarnessPrefix)) {
+      name.erase(0, kHarnessPrefix.size());
+    }
+  }
+  return program;
 }
 
 } // namespace lockstep::oracle

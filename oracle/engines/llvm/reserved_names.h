@@ -1,6 +1,6 @@
 #pragma once
 
-#include <lockstep/module.h>
+#include "oracle/case/case.h"
 
 #include <optional>
 #include <string>
@@ -15,5 +15,8 @@ std::string unreservedName(std::string_view name);
 
 /// Nothing if the module is fine as it is.
 std::optional<Module> renameReserved(const Module &module);
+
+/// `makeSelfChecking`, renamed likewise. With no driver, the maths functions are the C library's.
+Module selfCheckingForLlvm(const Case &subject);
 
 } // namespace lockstep::oracle

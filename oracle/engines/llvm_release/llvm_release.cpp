@@ -3,7 +3,6 @@
 #include "backend/ir/try.h"
 #include "oracle/engines/command/placeholders.h"
 #include "oracle/engines/llvm/code_generator.h"
-#include "oracle/engines/llvm/llvm_repro.h"
 #include "oracle/formats/harness/self_check.h"
 #include "oracle/system/shell_word.h"
 
@@ -160,7 +159,7 @@ EngineFile::Export litTest(const EngineFile &file, const ReproRequest &request) 
   for (const Command &command : commands) {
     header += litLine(file, command);
   }
-  if (runs && rightOutput(request.subject, makeSelfChecking(request.subject))) {
+  if (runs && rightOutput(request.subject)) {
     header.insert(header.size() - 1, " | diff %S/repro.out -");
   }
   return {.file = "test.ll", .pattern = escapeBraces(header) + "\n{text}"};

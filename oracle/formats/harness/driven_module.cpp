@@ -1,7 +1,6 @@
 #include "oracle/formats/harness/driven_module.h"
 
 #include "backend/ir/body.h"
-#include "backend/ir/try.h"
 #include "oracle/case/entries.h"
 #include "oracle/case/layout.h"
 
@@ -96,22 +95,22 @@ Symbols append(Case &joint, const Case &part) {
   return symbols;
 }
 
-Result<FunctionId> addCanary(Module &module) {
+FunctionId addCanary(Module &module) {
   const FunctionId canary = module.addFunction("lockstep_canary", {.params = {kPtr, kPtr}});
   Builder builder(module, canary, BuilderOptions::verbatim());
   builder.store(builder.load(kI64, builder.argument(0)), builder.argument(1));
   builder.ret();
-  LOCKSTEP_TRY(builder.finish());
+  finishHarness(builder);
   return canary;
 }
 
-Result<void> addMain(Module &module, GlobalId table, uint32_t count) {
+void addMain(Module &module, GlobalId table, uint32_t count) {
   const FunctionId drive =
       module.addFunction("lockstep_drive", {.results = {kI32}, .params = {kPtr, kI64}});
   Builder builder(module, module.addFunction("main", {.results = {kI32}}),
                   BuilderOptions::verbatim());
   builder.ret(builder.call(drive, {builder.address(table), builder.integer(kI64, count)}));
-  return builder.finish();
+  finishHarness(builder);
 }
 
 /// Returns its position.
@@ -162,8 +161,8 @@ Result<DrivenModule> addDriverHooks(Bundle cases) {
       placement.entries.push_back(positions[harness.entries[id.index]]);
     }
   }
-  const uint32_t canary = appendAddress(driven, table, LOCKSTEP_TRY(addCanary(driven.module)));
-  LOCKSTEP_TRY(addMain(driven.module, table, canary + 1));
+  const uint32_t canary = appendAddress(driven, table, addCanary(driven.module));
+  addMain(driven.module, table, canary + 1);
   return driven;
 }
 

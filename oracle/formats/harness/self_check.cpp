@@ -1,6 +1,7 @@
 #include "oracle/formats/harness/self_check.h"
 
 #include "backend/ir/bits.h"
+#include "backend/ir/body.h"
 #include "oracle/case/entries.h"
 #include "oracle/case/field.h"
 #include "oracle/case/layout.h"
@@ -9,8 +10,6 @@
 #include <lockstep/builder.h>
 
 #include <fmt/format.h>
-#include <llvm/ADT/Twine.h>
-#include <llvm/Support/ErrorHandling.h>
 
 #include <algorithm>
 #include <array>
@@ -22,12 +21,6 @@ namespace {
 constexpr uint32_t kWordSize = sizeof(uint64_t);
 /// A longer stretch of exact bytes is compared in a loop.
 constexpr uint32_t kLongestUnrolled = 128;
-
-void finish(Builder &builder) {
-  if (const Result<void> built = builder.finish(); !built) {
-    llvm::report_fatal_error(llvm::Twine("a self-check is invalid: ") + built.error().message);
-  }
-}
 
 GlobalId addData(Module &module, std::string_view purpose, Bytes bytes,
                  std::vector<Relocation> pointers = {}) {
@@ -81,7 +74,7 @@ GlobalId defineExitHandler(Module &module, FunctionId handler, size_t logSize) {
   builder.br(done);
   builder.setBlock(done);
   builder.ret(number);
-  finish(builder);
+  finishHarness(builder);
   return log;
 }
 
@@ -198,7 +191,7 @@ public:
       }
     }
     builder_.ret(builder_.zext(checker_.wrong(), kI32));
-    finish(builder_);
+    finishHarness(builder_);
   }
 
 private:
@@ -284,6 +277,21 @@ Module makeSelfChecking(const Case &subject) {
   }
   MainWriter(subject, harness, log).write();
   return std::move(harness.module);
+}
+
+std::optional<std::string> rightOutput(const Case &subject) {
+  bool callsHost = false;
+  for (const FunctionId id : ir::functionsOf(subject.module)) {
+    callsHost |= !subject.module.isDefined(id) && subject.module.function(id).name != kExitHandler;
+  }
+  std::string output;
+  for (const Call &call : subject.calls) {
+    if (!callsHost || !call.stated || !call.stated->output) {
+      return std::nullopt;
+    }
+    output += *call.stated->output;
+  }
+  return output;
 }
 
 } // namespace lockstep::oracle

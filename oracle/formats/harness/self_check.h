@@ -2,11 +2,17 @@
 
 #include "oracle/case/case.h"
 
+#include <optional>
+#include <string>
+
 namespace lockstep::oracle {
 
 /// The case's module with a `main` that makes each call on inputs that no compiler can see, and
 /// returns 0 if results, memory and exits are as stated and 1 if not. Output is printed, and not
 /// checked. Threads are left out. A `main` of its own is renamed, and the exit handler is defined.
 Module makeSelfChecking(const Case &subject);
+
+/// What that program must print, if it can print and every call says.
+std::optional<std::string> rightOutput(const Case &subject);
 
 } // namespace lockstep::oracle
