@@ -1,7 +1,6 @@
 #include "oracle/engines/command/command_repro.h"
 
 #include "backend/ir/try.h"
-#include "oracle/engines/command/embedded.h"
 #include "oracle/engines/command/placeholders.h"
 #include "oracle/engines/shared/repro_script.h"
 #include "oracle/system/shell_word.h"
@@ -18,8 +17,6 @@ constexpr std::string_view kEmptyDriver =
     R"(# The program has its own main, so the driver's place is taken by an empty file.
 echo 'typedef int no_driver;' >driver.c
 )";
-
-constexpr std::string_view kRuntime = "freestanding.c";
 
 bool mentions(std::span<const Command> commands, std::string_view text) {
   return llvm::any_of(commands, [&](const Command &command) {
@@ -50,8 +47,8 @@ private:
     llvm::append_range(all, file_.compile);
     all.push_back(file_.run);
     std::string steps(mentions(all, "{driver}") ? kEmptyDriver : "");
-    if (mentions(all, kRuntime)) {
-      steps += fmt::format("cp -- \"$here/{}\" .\n", kRuntime);
+    if (mentions(all, kFreestandingFile)) {
+      steps += fmt::format("cp -- \"$here/{}\" .\n", kFreestandingFile);
     }
     for (const Command &command : file_.setup) {
       steps += lineFor(command) + " || finish 125 \"the setup failed\"\n";
@@ -152,9 +149,9 @@ std::vector<ReproFile> reproduceWithCommands(const ReproRequest &request,
   }
   std::vector<ReproFile> files = {{fmt::format("repro.{}", recipe.format->name), *source}};
   llvm::append_range(files, scriptFiles(CommandSteps(request, toolchain, recipe).write(), request));
-  if (mentions(recipe.setup, kRuntime)) {
-    const std::string path = fmt::format("runtime/{}", kRuntime);
-    files.push_back({std::string(kRuntime), std::string(embeddedCommandFiles().at(path))});
+  if (mentions(recipe.setup, kFreestandingFile)) {
+    files.push_back(
+        {std::string(kFreestandingFile), toolchain.runtimeFiles().at(kFreestandingFile)});
   }
   if (recipe.exported) {
     const Result<std::string> test = exportTest(toolchain, *recipe.exported, *source);

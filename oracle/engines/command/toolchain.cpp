@@ -106,13 +106,19 @@ Result<void> Toolchain::findTools() {
   return {};
 }
 
-Result<void> Toolchain::runSetup() {
-  std::map<std::string_view, std::string_view> runtime;
+std::map<std::string_view, std::string> Toolchain::runtimeFiles() const {
+  std::map<std::string_view, std::string> files;
   for (const auto &[path, text] : embeddedCommandFiles()) {
     if (path.starts_with(kRuntimeFolder)) {
-      runtime[path.substr(kRuntimeFolder.size())] = text;
+      files[path.substr(kRuntimeFolder.size())] = text;
     }
   }
+  files[kFreestandingFile].insert(0, fmt::format("{}\n\n", file_.startStub));
+  return files;
+}
+
+Result<void> Toolchain::runSetup() {
+  const std::map<std::string_view, std::string> runtime = runtimeFiles();
   std::string key = fmt::format("setup {}", runtime);
   for (const Command &command : file_.setup) {
     key += keyOf(command);

@@ -14,6 +14,9 @@
 
 namespace lockstep::oracle {
 
+/// Stands in for the C library on a target that has none.
+inline constexpr std::string_view kFreestandingFile = "freestanding.c";
+
 /// An engine file whose options are chosen, whose tools are found and whose setup has run.
 class Toolchain {
 public:
@@ -24,6 +27,8 @@ public:
   /// Changes with the commands, the options and the tools' executables.
   const std::string &fingerprint() const { return fingerprint_; }
   const std::string &version() const { return version_; }
+  /// The sources that the setup finds in `{cache}`, by name.
+  std::map<std::string_view, std::string> runtimeFiles() const;
 
   /// A new folder that holds `{source}`.
   Result<WorkFolder> workOn(std::string_view source) const;

@@ -25,9 +25,9 @@ constexpr unsigned kFirstToExpandMinimum = 19;
 /// So that a release that comes after the linked one is found too.
 constexpr unsigned kNewestSought = LLVM_VERSION_MAJOR + 8;
 
-Result<const LlvmTarget *> findTarget(std::string_view name) {
+Result<const Target *> findTarget(std::string_view name) {
   std::vector<std::string_view> names;
-  for (const LlvmTarget &target : llvmTargets()) {
+  for (const Target &target : allTargets()) {
     if (target.name == name) {
       return &target;
     }
@@ -102,8 +102,7 @@ void addHostSteps(EngineFile &file) {
   file.run = {"{cache}/loader", "{work}/program"};
 }
 
-Command crossCompile(const LlvmTarget &target, const std::string &source,
-                     const std::string &object) {
+Command crossCompile(const Target &target, const std::string &source, const std::string &object) {
   const std::string triple = fmt::format("--target={}", target.triple);
   return {"{clang}", triple, "-O1", "-ffreestanding", "-ffp-contract=off", "-fno-math-errno", "-c",
           source,    "-o",   object};
@@ -111,11 +110,12 @@ Command crossCompile(const LlvmTarget &target, const std::string &source,
 
 /// There is no C library for the target: `freestanding.c` stands in for it.
 void addEmulatedSteps(EngineFile &file, const LlvmRelease &release) {
-  const LlvmTarget &target = *release.target;
+  const Target &target = *release.target;
   file.tools["clang"] = linkedTool("clang", "clang");
   file.tools["qemu"] = {std::string(target.emulator), "qemu-user"};
   file.setup.push_back(crossCompile(target, "{driver}", "{cache}/driver.o"));
   file.setup.push_back(crossCompile(target, "{cache}/freestanding.c", "{cache}/freestanding.o"));
+  file.startStub = target.startStub;
   file.run = {"{qemu}", "-s", "128M", "{work}/program"};
   // The emulator need not have what the user has asked for.
   const auto ownFeatures = llvm::count(target.features, '+');
@@ -173,7 +173,7 @@ Command LlvmRelease::optCommand() const {
   own.passes = options.passes.empty() ? "verify" : options.passes;
   addPlain(command, optFlags(own, number));
   if (number < kFirstToDeriveDataLayout) {
-    command.push_back(fmt::format("-data-layout={}", target->oldDataLayout));
+    command.push_back(fmt::format("-data-layout={}", target->dataLayout));
   }
   addPlain(command, optArguments);
   command.insert(command.end(), {"{source}", "-o", "{work}/optimized.bc"});
@@ -267,7 +267,7 @@ unsigned llvmReleaseNamed(std::string_view name) {
 }
 
 Result<LlvmRelease> parseLlvmRelease(const EngineSpec &spec) {
-  LlvmRelease release{.number = llvmReleaseNamed(spec.name), .target = &llvmTargets().front()};
+  LlvmRelease release{.number = llvmReleaseNamed(spec.name), .target = &allTargets().front()};
   if (release.number < kOldestLlvm) {
     return fail(fmt::format("write llvm-N with a release from {} on, such as llvm-{}", kOldestLlvm,
                             LLVM_VERSION_MAJOR));
@@ -278,7 +278,7 @@ Result<LlvmRelease> parseLlvmRelease(const EngineSpec &spec) {
       shared.push_back(option);
     }
   }
-  const LlvmTarget &target = *release.target;
+  const Target &target = *release.target;
   shared.insert(shared.begin(), {"cpu", std::string(target.cpu)});
   if (!target.features.empty()) {
     shared.insert(shared.begin(), {"attr", std::string(target.features)});

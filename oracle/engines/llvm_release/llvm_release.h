@@ -1,10 +1,10 @@
 #pragma once
 
+#include "oracle/case/target.h"
 #include "oracle/engine/engine.h"
 #include "oracle/engine/engine_spec.h"
 #include "oracle/engines/command/engine_file.h"
 #include "oracle/engines/llvm/llvm_options.h"
-#include "oracle/engines/llvm_release/llvm_targets.h"
 
 #include <lockstep/result.h>
 
@@ -24,7 +24,7 @@ inline constexpr std::string_view kLlvmReleaseOptionsHelp =
 struct LlvmRelease {
   unsigned number = 0;
   LlvmOptions options;
-  const LlvmTarget *target = nullptr;
+  const Target *target = nullptr;
   /// Holds `opt` and `llc`. If empty, `opt-N` and `llc-N` are found on the path.
   std::string folder;
   std::vector<std::string> optArguments;

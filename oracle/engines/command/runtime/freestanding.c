@@ -6,31 +6,10 @@ typedef unsigned char byte;
 typedef unsigned __int128 u128;
 typedef __int128 i128;
 
-/* System calls. */
-
-#if defined(__aarch64__) || defined(__riscv)
-enum { READ = 63, WRITE = 64, EXIT = 93 };
-#elif defined(__powerpc64__)
-enum { READ = 3, WRITE = 4, EXIT = 1 };
-#elif defined(__mips64)
-enum { READ = 5000, WRITE = 5001, EXIT = 5058 };
-#endif
+/* System calls. The target's start stub, above, defines this function and the numbers READ, WRITE
+ * and EXIT. */
 
 long lockstep_system_call(long first, const void *second, word third, long number);
-
-#if defined(__aarch64__)
-__asm__(".text\nlockstep_system_call: mov x8, x3; svc 0; ret");
-#elif defined(__riscv)
-__asm__(".text\nlockstep_system_call: mv a7, a3; ecall; ret");
-#elif defined(__powerpc64__)
-__asm__(".text\nlockstep_system_call: mr 0, 6; sc; bnslr; neg 3, 3; blr");
-#elif defined(__mips64)
-__asm__(".text\n.set push\n.set noreorder\n"
-        "lockstep_system_call: move $2, $7; syscall; dnegu $3, $2; jr $31; movn $2, $3, $7\n"
-        /* A function finds its data through its own address in $25. */
-        ".globl __start\n"
-        "__start: lui $25, %hi(_start); daddiu $25, $25, %lo(_start); jr $25; nop\n.set pop");
-#endif
 
 long read(int descriptor, void *bytes, word size) {
   return lockstep_system_call(descriptor, bytes, size, READ);
