@@ -28,6 +28,27 @@ constexpr Op stepOfReduction(Op op) {
   }
 }
 
+/// How an op that reports overflow, or saturates, computes.
+struct Arithmetic {
+  Op plain{};
+  bool isSigned = false;
+};
+
+/// Any other op is its own plain op.
+constexpr Arithmetic arithmeticOf(Op op) {
+  switch (op) {
+    // clang-format off
+  case Op::SAddOverflow: case Op::SAddSat: return {Op::Add, true};
+  case Op::UAddOverflow: case Op::UAddSat: return {Op::Add, false};
+  case Op::SSubOverflow: case Op::SSubSat: return {Op::Sub, true};
+  case Op::USubOverflow: case Op::USubSat: return {Op::Sub, false};
+  case Op::SMulOverflow:                   return {Op::Mul, true};
+  case Op::UMulOverflow:                   return {Op::Mul, false};
+  default:                                 return {op, false};
+    // clang-format on
+  }
+}
+
 constexpr Predicate withoutSign(Predicate predicate) {
   switch (predicate) {
   case Predicate::Slt:

@@ -1,6 +1,7 @@
 #include "generators/values/solver.h"
 
 #include "backend/ir/bits.h"
+#include "backend/ir/related_ops.h"
 #include "generators/values/patterns.h"
 
 #include <algorithm>
@@ -65,22 +66,12 @@ Bits undoProduct(Bits product, Bits factor) {
 /// itself is as good a guess as any, and right for min, max, extensions and identities.
 Bits undoArithmetic(Op op, const Unknown &x, Bits wanted, unsigned resultWidth) {
   const auto count = static_cast<unsigned>(x.other % x.width);
-  switch (op) {
+  switch (ir::arithmeticOf(op).plain) {
   case Op::Add:
-  case Op::SAddOverflow:
-  case Op::UAddOverflow:
-  case Op::SAddSat:
-  case Op::UAddSat:
     return wanted - x.other;
   case Op::Sub:
-  case Op::SSubOverflow:
-  case Op::USubOverflow:
-  case Op::SSubSat:
-  case Op::USubSat:
     return x.side == 0 ? wanted + x.other : x.other - wanted;
   case Op::Mul:
-  case Op::SMulOverflow:
-  case Op::UMulOverflow:
     return undoProduct(wanted, x.other);
   case Op::Xor:
     return wanted ^ x.other;

@@ -2,6 +2,7 @@
 
 #include "backend/ir/body.h"
 #include "oracle/case/profile.h"
+#include "oracle/formats/llvm/op_mapping.h"
 #include "oracle/formats/llvm/translate.h"
 #include "oracle/system/linked_release.h"
 #include "oracle/system/spelled.h"
@@ -17,21 +18,6 @@
 
 namespace lockstep::oracle {
 namespace {
-
-struct NewFlag {
-  Op op;
-  Flags flags;
-  unsigned since;
-};
-
-constexpr auto kNewFlags = std::to_array<NewFlag>({
-    {Op::Or, kDisjoint, 18},
-    {Op::ZExt, kNonNeg, 18},
-    {Op::UIToFP, kNonNeg, 19},
-    {Op::Trunc, kNuw | kNsw, 19},
-    {Op::PtrAdd, kNuw, 19},
-    {Op::ICmp, kSameSign, 20},
-});
 
 /// Intrinsics whose names once said nothing of their pointer's type.
 struct NewSuffix {

@@ -1,5 +1,7 @@
 #include "backend/builder/fold/fold.h"
 #include "backend/ir/bits.h"
+#include "backend/ir/op_table.h"
+#include "backend/ir/related_ops.h"
 
 #include <algorithm>
 #include <bit>
@@ -129,16 +131,9 @@ std::optional<Bits> foldBitwise(Op op, unsigned width, const LaneOperands &opera
 std::optional<LaneResults> foldInteger(Op op, unsigned width, const LaneOperands &operands) {
   const Bits x = operands[0];
   const Bits y = operands[1];
-  switch (op) {
-    // clang-format off
-  case Op::SAddOverflow: return checkedSigned(Op::Add, width, x, y);
-  case Op::SSubOverflow: return checkedSigned(Op::Sub, width, x, y);
-  case Op::SMulOverflow: return checkedSigned(Op::Mul, width, x, y);
-  case Op::UAddOverflow: return checked(Op::Add, width, x, y);
-  case Op::USubOverflow: return checked(Op::Sub, width, x, y);
-  case Op::UMulOverflow: return checked(Op::Mul, width, x, y);
-  default:               break;
-    // clang-format on
+  if (ir::shapeOf(op) == ir::Shape::Overflow) {
+    const auto [plain, isSigned] = ir::arithmeticOf(op);
+    return isSigned ? checkedSigned(plain, width, x, y) : checked(plain, width, x, y);
   }
   if (isUndefined(op, width, x, y)) {
     return std::nullopt;

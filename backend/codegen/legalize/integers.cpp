@@ -45,6 +45,10 @@ Value highRuns(Rewriter &out, Value x, unsigned run) {
 
 } // namespace
 
+bool isExpandedAtEveryWidth(Op op) {
+  return op == Op::SAddSat || op == Op::UAddSat || op == Op::SSubSat || op == Op::USubSat;
+}
+
 Results expandInteger(Rewriter &out, const Instruction &instruction) {
   const Value x = instruction.x();
   const Value y = instruction.y();

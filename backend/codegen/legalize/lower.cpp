@@ -27,7 +27,7 @@ Results lowerInteger(Rewriter &out, const Instruction &instruction) {
   if (type.isVector()) {
     return lowerLanewise(out, instruction);
   }
-  if (instruction.op >= Op::SAddSat && instruction.op <= Op::USubSat) {
+  if (isExpandedAtEveryWidth(instruction.op)) {
     return expandInteger(out, instruction);
   }
   if (type == kI128) {

@@ -29,6 +29,8 @@ Value joinWords(Rewriter &out, Value low, Value high);
 
 // integers.cpp: ops in terms of others of the same type, scalar or vector. Nothing for other ops.
 Results expandInteger(Rewriter &out, const Instruction &instruction);
+/// Such an op needs no rule for narrow or wide integers.
+bool isExpandedAtEveryWidth(Op op);
 Value expandBitCount(Rewriter &out, Value x);
 Value expandBitReverse(Rewriter &out, Value x);
 

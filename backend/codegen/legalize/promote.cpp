@@ -1,5 +1,6 @@
 #include "backend/codegen/legalize/lower.h"
 #include "backend/ir/bits.h"
+#include "backend/ir/related_ops.h"
 
 #include <array>
 #include <bit>
@@ -18,9 +19,6 @@ Extension extensionFor(const Instruction &instruction) {
   case Op::Abs:
   case Op::SMin:
   case Op::SMax:
-  case Op::SAddOverflow:
-  case Op::SSubOverflow:
-  case Op::SMulOverflow:
   case Op::SMulHigh:
     return Sign;
   case Op::Add:
@@ -37,7 +35,9 @@ Extension extensionFor(const Instruction &instruction) {
   case Op::Cttz:
     return None;
   default:
-    return ir::isSigned(instruction.details.predicate) ? Sign : Zero;
+    return ir::isSigned(instruction.details.predicate) || ir::arithmeticOf(instruction.op).isSigned
+               ? Sign
+               : Zero;
   }
 }
 
@@ -116,17 +116,9 @@ private:
 
   /// With a flag, if the wide type may overflow too.
   Results exactResult(Value x, Value y) {
-    switch (instruction_.op) {
-    case Op::SAddOverflow:
-    case Op::UAddOverflow:
-      return out_.apply(Op::Add, x, y);
-    case Op::SSubOverflow:
-    case Op::USubOverflow:
-      return out_.apply(Op::Sub, x, y);
-    default:
-      return narrow_.bits() <= spareBits() ? out_.apply(Op::Mul, x, y)
-                                           : out_.overflow(instruction_.op, x, y);
-    }
+    const Op plain = ir::arithmeticOf(instruction_.op).plain;
+    const bool alwaysFits = plain != Op::Mul || narrow_.bits() <= spareBits();
+    return alwaysFits ? out_.apply(plain, x, y) : out_.overflow(instruction_.op, x, y);
   }
 
   Value multiplyHigh() {

@@ -1,19 +1,10 @@
+#include "backend/ir/related_ops.h"
 #include "fuzz/reduce/reductions/reductions.h"
 #include "fuzz/reduce/search.h"
 
 #include <vector>
 
 namespace lockstep::fuzz {
-namespace {
-
-Op plainOpFor(Op op) {
-  if (op == Op::SAddOverflow || op == Op::UAddOverflow) {
-    return Op::Add;
-  }
-  return op == Op::SSubOverflow || op == Op::USubOverflow ? Op::Sub : Op::Mul;
-}
-
-} // namespace
 
 void dropOverflowResults(Search &search) {
   const auto list = [&] {
@@ -25,8 +16,9 @@ void dropOverflowResults(Search &search) {
   oneByOne(search, list, [](oracle::Case &candidate, Site site) {
     ir::Body &body = candidate.module.body(site.function);
     std::vector<Value> replacements(body.valueCount());
-    replacements[site.value.index] = body.create(
-        plainOpFor(body.op(site.value)), {body.type(site.value)}, body.operands(site.value));
+    replacements[site.value.index] =
+        body.create(ir::arithmeticOf(body.op(site.value)).plain, {body.type(site.value)},
+                    body.operands(site.value));
     body.insertBefore(site.value, replacements[site.value.index]);
     body.remove(site.value);
     body.replaceUses(replacements);

@@ -4,6 +4,7 @@
 #include "oracle/engines/command/placeholders.h"
 #include "oracle/engines/llvm/code_generator.h"
 #include "oracle/formats/harness/self_check.h"
+#include "oracle/formats/llvm/op_mapping.h"
 #include "oracle/system/shell_word.h"
 
 #include <fmt/format.h>
@@ -18,7 +19,6 @@ namespace {
 using Option = EngineSpec::Option;
 
 constexpr unsigned kFirstWithOpaquePointers = 15;
-constexpr unsigned kFirstWithLdexp = 17;
 constexpr unsigned kFirstToDeriveDataLayout = 18;
 /// Before it, most targets stop with "Cannot select" at an intrinsic that they never had.
 constexpr unsigned kFirstToExpandMinimum = 19;
@@ -69,8 +69,10 @@ void addPlain(Command &command, std::span<const std::string> arguments) {
 
 Profile cannotOf(const LlvmRelease &release) {
   Profile cannot = parseProfile(release.target->cannot).value();
-  if (release.number < kFirstWithLdexp) {
-    cannot.add(parseProfile("ldexp,frexp,reduce.minimum,reduce.maximum").value());
+  for (const auto &[op, since] : kNewOps) {
+    if (release.number < since) {
+      cannot.add(parseProfile(ir::nameOf(op)).value());
+    }
   }
   if (release.number < kFirstWithOpaquePointers) {
     cannot.add({.lacking = {Ability::ByValue}});

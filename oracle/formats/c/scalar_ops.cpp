@@ -2,6 +2,7 @@
 
 #include "backend/ir/bits.h"
 #include "backend/ir/op_table.h"
+#include "backend/ir/related_ops.h"
 
 #include <fmt/format.h>
 
@@ -9,22 +10,6 @@
 
 namespace lockstep::oracle::c {
 namespace {
-
-/// How an overflowing or saturating op computes.
-struct Checked {
-  Op plain{};
-  bool isSigned = false;
-};
-
-Checked checkedOf(Op op) {
-  static const std::map<Op, Checked> table = {
-      {Op::SAddOverflow, {Op::Add, true}}, {Op::UAddOverflow, {Op::Add, false}},
-      {Op::SSubOverflow, {Op::Sub, true}}, {Op::USubOverflow, {Op::Sub, false}},
-      {Op::SMulOverflow, {Op::Mul, true}}, {Op::UMulOverflow, {Op::Mul, false}},
-      {Op::SAddSat, {Op::Add, true}},      {Op::UAddSat, {Op::Add, false}},
-      {Op::SSubSat, {Op::Sub, true}},      {Op::USubSat, {Op::Sub, false}}};
-  return table.at(op);
-}
 
 class IntegerWriter {
 public:
@@ -34,19 +19,11 @@ public:
         width_(type_.bits()) {}
 
   std::string statement() {
-    switch (scalar_.op) {
-    case Op::SAddSat:
-    case Op::UAddSat:
-    case Op::SSubSat:
-    case Op::USubSat:
-      return saturating();
-    default:
-      break;
-    }
     if (ir::shapeOf(scalar_.op) == ir::Shape::Overflow) {
       return overflowing(scalar_.second);
     }
-    return assign(expression());
+    const bool saturates = ir::arithmeticOf(scalar_.op).plain != scalar_.op;
+    return saturates ? saturating() : assign(expression());
   }
 
 private:
@@ -158,7 +135,7 @@ private:
   }
 
   std::string overflowing(std::string_view flag) {
-    const auto [plain, isSigned] = checkedOf(scalar_.op);
+    const auto [plain, isSigned] = ir::arithmeticOf(scalar_.op);
     if (!spelling_.dialect().overflowBuiltins || !spelling_.isExact(type_)) {
       return fmt::format("{} {} = {};", assign(infix(operatorOf(plain), false)), flag,
                          isSigned ? signedOverflow(plain) : unsignedOverflow(plain));
@@ -190,7 +167,7 @@ private:
   }
 
   std::string saturating() {
-    const auto [plain, isSigned] = checkedOf(scalar_.op);
+    const auto [plain, isSigned] = ir::arithmeticOf(scalar_.op);
     std::string limit = spelling_.constant(type_, plain == Op::Add ? ir::lowMask(width_) : 0);
     if (isSigned) {
       limit = fmt::format("{} < 0 ? {} : {}", view(left_, true),

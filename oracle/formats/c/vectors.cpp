@@ -1,9 +1,8 @@
+#include "backend/ir/related_ops.h"
 #include "oracle/formats/c/function_writer.h"
 #include "oracle/formats/c/scalar_ops.h"
 
 #include <fmt/ranges.h>
-
-#include <map>
 
 namespace lockstep::oracle::c {
 
@@ -92,19 +91,10 @@ void FunctionWriter::shuffle(Value value) {
 }
 
 void FunctionWriter::reduce(Value value) {
-  static const std::map<Op, Op> steps = {
-      {Op::ReduceAdd, Op::Add},        {Op::ReduceMul, Op::Mul},
-      {Op::ReduceAnd, Op::And},        {Op::ReduceOr, Op::Or},
-      {Op::ReduceXor, Op::Xor},        {Op::ReduceSMin, Op::SMin},
-      {Op::ReduceSMax, Op::SMax},      {Op::ReduceUMin, Op::UMin},
-      {Op::ReduceUMax, Op::UMax},      {Op::ReduceFAdd, Op::FAdd},
-      {Op::ReduceFMul, Op::FMul},      {Op::ReduceMinNum, Op::MinNum},
-      {Op::ReduceMaxNum, Op::MaxNum},  {Op::ReduceMinimum, Op::Minimum},
-      {Op::ReduceMaximum, Op::Maximum}};
   const Term result = term(value);
   const Term vector = term(body_.operands(value).back());
   const bool hasStart = body_.operands(value).size() > 1;
-  const ScalarOp step{.op = steps.at(body_.op(value)),
+  const ScalarOp step{.op = ir::stepOfReduction(body_.op(value)),
                       .result = result,
                       .operands = {result, spelling_.lane(vector, "i")}};
   line("{} = {};", result.text, spelling_.lane(operand(value, 0), "0").text);

@@ -148,6 +148,35 @@ inline constexpr Mapping kIntrinsics{std::to_array<std::pair<Op, llvm::Intrinsic
     {Op::VaEnd, llvm::Intrinsic::vaend},
 })};
 
+/// An op that LLVM has had only since some release.
+struct NewOp {
+  Op op;
+  unsigned since;
+};
+
+inline constexpr auto kNewOps = std::to_array<NewOp>({
+    {Op::Ldexp, 17},
+    {Op::Frexp, 17},
+    {Op::ReduceMinimum, 17},
+    {Op::ReduceMaximum, 17},
+});
+
+/// Likewise for flags, which are left out for an older release.
+struct NewFlag {
+  Op op;
+  Flags flags;
+  unsigned since;
+};
+
+inline constexpr auto kNewFlags = std::to_array<NewFlag>({
+    {Op::Or, kDisjoint, 18},
+    {Op::ZExt, kNonNeg, 18},
+    {Op::UIToFP, kNonNeg, 19},
+    {Op::Trunc, kNuw | kNsw, 19},
+    {Op::PtrAdd, kNuw, 19},
+    {Op::ICmp, kSameSign, 20},
+});
+
 inline constexpr Mapping kPredicates{std::to_array<std::pair<Predicate, llvm::CmpInst::Predicate>>({
     {Predicate::Eq, llvm::CmpInst::ICMP_EQ},        {Predicate::Ne, llvm::CmpInst::ICMP_NE},
     {Predicate::Ult, llvm::CmpInst::ICMP_ULT},      {Predicate::Ule, llvm::CmpInst::ICMP_ULE},
