@@ -1,6 +1,7 @@
 #include "generators/affine/affine.h"
 #include "generators/affine/evaluator.h"
 #include "generators/affine/lowering.h"
+#include "generators/generator.h"
 #include "generators/values/random.h"
 #include "oracle/case/layout.h"
 #include "oracle/judge/check.h"
