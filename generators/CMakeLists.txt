@@ -6,7 +6,7 @@ lockstep_layer(generators
   abi affine atomic builtins concurrent dense float fold idiom kaleidoscope overflow program
   runtime vector
   .
-  mutate
+  mutate llvm_mutate
   conform)
 target_link_libraries(lockstep_generators PUBLIC lockstep_oracle)
 
