@@ -49,12 +49,15 @@ struct EngineInfo {
   std::optional<Fallback> fallback;
   /// The specs of its other levels and selectors, the simplest first.
   std::vector<std::string> variants;
+  /// Whether its compiler and its code run in the worker itself.
+  bool runsInProcess = true;
 };
 
 /// An engine's own account of why it has no outcome. One that runs in process cannot give an
 /// account of a signal or a hang: its worker names those.
 struct Failure {
-  enum class Kind : uint8_t { Unsupported, CompilerCrash, CompilerHang, RunCrash, RunHang };
+  /// `Machine` is no fault of the engine's: a full disk, say.
+  enum class Kind : uint8_t { Unsupported, CompilerCrash, CompilerHang, RunCrash, RunHang, Machine };
 
   Kind kind = Kind::Unsupported;
   std::string message;

@@ -143,6 +143,9 @@ private:
           {.kind = kind, .engine = engine_.info().spec, .call = call, .got = failure.message});
     };
     switch (failure.kind) {
+    case Failure::Kind::Machine:
+      verdict_.machineFailed = true;
+      [[fallthrough]];
     case Failure::Kind::Unsupported:
       verdict_.unsupported = std::move(failure.message);
       return;

@@ -84,6 +84,10 @@ struct EngineVerdict {
   /// Functions whose code was compared with the base engine's, and those in which it differed.
   uint32_t compared = 0;
   uint32_t differed = 0;
+  /// Whether `unsupported` tells of this machine, and not of the engine.
+  bool machineFailed = false;
+  /// With a disagreement: the positions in their source of the cases that were compiled together.
+  std::vector<uint64_t> bundle;
 };
 
 struct Verdict {

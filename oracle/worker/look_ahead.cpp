@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <vector>
+#include <llvm/ADT/STLExtras.h>
 
 namespace lockstep::oracle {
 namespace {
@@ -17,6 +18,18 @@ constexpr size_t kParts = 4;
 /// About twice what `gcc -O2` takes. To pass it costs only time, as each case then gets its own
 /// limit.
 constexpr double kBundledSecondsPerInstruction = 2e-3;
+/// A bundle that passes its limit may be merely large, unless its cases are this much quicker alone.
+constexpr double kHangFactor = 4;
+
+FindingKind findingKindOf(const Failure &failure) {
+  if (failure.kind == Failure::Kind::CompilerCrash) {
+    return FindingKind::CompilerCrash;
+  }
+  if (failure.kind == Failure::Kind::CompilerHang) {
+    return FindingKind::CompilerHang;
+  }
+  return failure.kind == Failure::Kind::RunHang ? FindingKind::RunHang : FindingKind::RunCrash;
+}
 
 bool declaresFunctions(const Case &subject) {
   for (const FunctionId function : ir::functionsOf(subject.module)) {
@@ -29,9 +42,9 @@ bool declaresFunctions(const Case &subject) {
 
 } // namespace
 
-template <typename Attempt> void LookAhead::inParts(Bundle cases, const Attempt &attempt) {
+template <typename Attempt> std::vector<LookAhead::FailedBundle> LookAhead::inParts(Bundle cases, const Attempt &attempt) {
   if (cases.empty()) {
-    return;
+    return {};
   }
   const double start = cpuSecondsSoFar();
   const Step done = attempt(cases);
@@ -39,19 +52,28 @@ template <typename Attempt> void LookAhead::inParts(Bundle cases, const Attempt 
   for (const Case *subject : cases) {
     seconds_[subject] += share;
   }
+  if (!done && done.error().kind == Failure::Kind::Machine) {
+    machineFailure_ = done.error().message;
+    return {};
+  }
   if (done || cases.size() == 1) {
-    return;
+    return {};
   }
   // Each part that hangs would be waited out again.
   const bool hung = done.error().kind == Failure::Kind::CompilerHang;
   const size_t size = hung ? 1 : (cases.size() + kParts - 1) / kParts;
+  std::vector<FailedBundle> failed;
   for (size_t first = 0; first < cases.size(); first += size) {
-    inParts(cases.subspan(first, std::min(size, cases.size() - first)), attempt);
+    llvm::append_range(failed, inParts(cases.subspan(first, std::min(size, cases.size() - first)), attempt));
   }
+  if (failed.empty() && done.error().kind != Failure::Kind::Unsupported) {
+    failed.push_back({{cases.begin(), cases.end()}, done.error(), secondsFor(cases)});
+  }
+  return failed;
 }
 
 LookAhead::LookAhead(Engine &engine, Engine *base, Bundle cases, double hangSeconds)
-    : bundler_(engine.bundler()), hangSeconds_(hangSeconds) {
+    : bundler_(engine.bundler()), spec_(engine.info().spec), hangSeconds_(hangSeconds) {
   std::vector<const Case *> wanted(cases.begin(), cases.end());
   std::erase_if(wanted, [&](const Case *subject) { return !bundler_->bundles(*subject); });
 
@@ -74,9 +96,13 @@ LookAhead::LookAhead(Engine &engine, Engine *base, Bundle cases, double hangSeco
     std::vector<const Case *> group = wanted;
     std::erase_if(group,
                   [&](const Case *subject) { return declaresFunctions(*subject) != hosted; });
-    inParts(group, [&](Bundle part) {
-      return part.size() == 1 ? Step() : bundler_->prepare(part, secondsFor(part));
-    });
+    llvm::append_range(failed_, inParts(group, [&](Bundle part) -> Step {
+      if (part.size() > 1) {
+        LOCKSTEP_TRY(bundler_->prepare(part, secondsFor(part)));
+        compiled_.emplace_back(part.begin(), part.end());
+      }
+      return {};
+    }));
   }
 }
 
@@ -93,8 +119,42 @@ bool LookAhead::isAlike(const Case &subject) const {
   return found != differing_.end() && found->second.empty();
 }
 
-void LookAhead::amend(const Case &subject, EngineVerdict &verdict) {
+const LookAhead::FailedBundle *LookAhead::unexplainedEndingIn(const Case &subject,
+                                                              const EngineVerdict &verdict) {
+  const auto bundle = llvm::find_if(
+      failed_, [&](const FailedBundle &each) { return llvm::is_contained(each.cases, &subject); });
+  if (bundle == failed_.end()) {
+    return nullptr;
+  }
+  bundle->secondsAlone += verdict.cpuSeconds;
+  bundle->isExplained |= llvm::any_of(verdict.disagreements, [](const Disagreement &each) {
+    return each.kind != FindingKind::WrongCode;
+  });
+  const bool isMerelySlow = bundle->failure.kind == Failure::Kind::CompilerHang &&
+                            bundle->seconds < kHangFactor * bundle->secondsAlone;
+  return bundle->cases.back() == &subject && !bundle->isExplained && !isMerelySlow ? &*bundle : nullptr;
+}
+
+Bundle LookAhead::amend(const Case &subject, EngineVerdict &verdict) {
+  const FailedBundle *failed = unexplainedEndingIn(subject, verdict);
   verdict.cpuSeconds += seconds_[&subject];
+  leaveOutWhatIsAlike(subject, verdict);
+  if (machineFailure_) {
+    verdict.unsupported = machineFailure_;
+    verdict.machineFailed = true;
+  }
+  if (failed != nullptr) {
+    verdict.disagreements.insert(
+        verdict.disagreements.begin(),
+        {.kind = findingKindOf(failed->failure), .engine = spec_, .got = failed->failure.message});
+    return failed->cases;
+  }
+  const auto own =
+      llvm::find_if(compiled_, [&](const Cases &each) { return llvm::is_contained(each, &subject); });
+  return verdict.disagreements.empty() || own == compiled_.end() ? Bundle() : Bundle(*own);
+}
+
+void LookAhead::leaveOutWhatIsAlike(const Case &subject, EngineVerdict &verdict) {
   const auto found = differing_.find(&subject);
   if (found == differing_.end()) {
     return;

@@ -32,6 +32,8 @@ struct Probe {
   std::vector<std::string> steps;
   double cpuSeconds = 0;
   bool fellBack = false;
+  /// Whether it is `Rejected` because this machine failed, as a full disk does.
+  bool machineFailed = false;
 };
 
 /// Tries one case on one engine, and survives whatever happens. Reduction and blame need no more.

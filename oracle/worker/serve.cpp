@@ -35,7 +35,8 @@ Probe probeFromEngine(EngineVerdict verdict) {
     probe.status = Probe::Status::Failed;
     probe.disagreement = std::move(verdict.disagreements.front());
   } else if (verdict.unsupported) {
-    probe.status = Probe::Status::Unsupported;
+    probe.status = verdict.machineFailed ? Probe::Status::Rejected : Probe::Status::Unsupported;
+    probe.machineFailed = verdict.machineFailed;
     probe.reason = std::move(*verdict.unsupported);
   }
   return probe;
@@ -148,7 +149,9 @@ private:
     Verdict &verdict = checked.verdict;
     verdict = LOCKSTEP_TRY(checkRange(subject, answers, 0, singles, request.skipped));
     for (auto &[number, ahead] : lookAheads_) {
-      ahead.amend(subject, verdict.engines[number]);
+      for (const Case *neighbour : ahead.amend(subject, verdict.engines[number])) {
+        verdict.engines[number].bundle.push_back(positions_.at(neighbour));
+      }
     }
 
     const bool singleDied = !request.skipped.empty() && request.skipped.front() < singles;
@@ -246,6 +249,10 @@ private:
     for (uint64_t position = request.first; position < request.first + request.count && !reply;) {
       logbook_.publish({.activity = Activity::Preparing});
       std::vector<Result<SourcedCase>> bundle = makeBundle(position, request);
+      positions_.clear();
+      for (size_t index = 0; index < bundle.size() && bundle[index]; ++index) {
+        positions_[&bundle[index]->subject] = position + index;
+      }
       lookAhead(bundle, request);
       reply = checkBundle(bundle, position, request);
       lookAheads_.clear();
@@ -313,6 +320,7 @@ private:
   bool isAsNew_ = true;
   /// For the bundle in hand, by the number of the engine.
   std::map<uint32_t, LookAhead> lookAheads_;
+  std::map<const Case *, uint64_t> positions_;
   /// Of the case in hand.
   std::vector<CoveragePoint> points_;
 };

@@ -103,8 +103,11 @@ std::expected<CommandEngine::Build, Failure>
 CommandEngine::beginBuild(const Module &module, const CompileRequest &request) const {
   const EngineFile &file = toolchain_.file();
   const std::string source = LOCKSTEP_TRY(orUnsupported(file.format->write(module, file.dialect)));
-  WorkFolder work = LOCKSTEP_TRY(orUnsupported(toolchain_.workOn(source)));
-  return Build{std::move(work), file.limits, request};
+  Result<WorkFolder> work = toolchain_.workOn(source);
+  if (!work) {
+    return std::unexpected(Failure{Failure::Kind::Machine, work.error().message});
+  }
+  return Build{*std::move(work), file.limits, request};
 }
 
 std::expected<void, Failure> CommandEngine::runSteps(Build &build) {

@@ -42,7 +42,7 @@ DriverProcess::Reply parseReply(std::string line) {
 
 /// The same words whatever the case, so that it is one finding.
 Failure brokenDriver(Failure cause) {
-  if (cause.kind != Failure::Kind::Unsupported) {
+  if (cause.kind != Failure::Kind::Unsupported && cause.kind != Failure::Kind::Machine) {
     cause.message = "the driver is broken\n" + cause.message;
   }
   return cause;
@@ -131,7 +131,7 @@ Failure DriverProcess::runFailure(const Completion &completion) const {
   const EngineFile &file = toolchain_->file();
   // A compiler that works a function at a time may refuse one this late.
   if (Failure asCompiler = toolchain_->compileFailure(file.run, completion, work_.path());
-      asCompiler.kind == Failure::Kind::Unsupported && !file.refusals.empty()) {
+      asCompiler.kind == Failure::Kind::Machine || (asCompiler.kind == Failure::Kind::Unsupported && !file.refusals.empty())) {
     return asCompiler;
   }
   const bool hung = completion.ending.kind == Ending::Kind::Hung;

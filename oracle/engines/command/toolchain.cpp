@@ -3,6 +3,8 @@
 #include "backend/ir/try.h"
 #include "oracle/engines/command/embedded.h"
 #include "oracle/engines/command/placeholders.h"
+#include "oracle/engine/crash_words.h"
+#include "oracle/system/room.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -10,6 +12,7 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Program.h>
+#include <llvm/Support/Regex.h>
 
 namespace lockstep::oracle {
 namespace {
@@ -19,6 +22,8 @@ namespace fs = std::filesystem;
 constexpr std::string_view kRuntimeFolder = "runtime/";
 constexpr size_t kLongestHeadline = 300;
 constexpr size_t kLongestLog = 2048;
+/// Any other status is that of a panic, an abort or a shell whose command died.
+constexpr int kStatusOfRefusal = 1;
 
 /// A path with a slash starts from `folder`.
 std::optional<std::string> findProgram(const std::string &program, const fs::path &folder) {
@@ -44,8 +49,8 @@ std::string identityOf(const std::string &path) {
 }
 
 /// The last line with the first of the texts that is there at all.
-std::optional<llvm::StringRef> findLine(llvm::StringRef log, std::span<const std::string> texts) {
-  for (const std::string &text : texts) {
+std::optional<llvm::StringRef> findLine(llvm::StringRef log, const auto &texts) {
+  for (const std::string_view text : texts) {
     if (const size_t position = log.rfind(text); position != llvm::StringRef::npos) {
       return log.substr(log.rfind('\n', position) + 1).split('\n').first;
     }
@@ -57,6 +62,17 @@ std::optional<llvm::StringRef> findLine(llvm::StringRef log, std::span<const std
 std::string withoutFolder(llvm::StringRef text, const fs::path &folder) {
   const std::string prefix = folder.string() + "/";
   return llvm::join(llvm::to_vector(llvm::split(text, prefix)), "");
+}
+
+/// Whether an assembler, a linker or a loader finds fault with what the compiler passed on as done:
+/// it is missing, unreadable, or lacks a symbol that the module defines.
+bool tellsOfSpoiltOutput(llvm::StringRef log, const fs::path &work) {
+  static const llvm::Regex complaint(
+      "undefined (reference to|symbol:?) [`']?(lockstep_(f|g|entry)[0-9]+|lockstep_canary|main)"
+      "[[:>:]]|Assembler messages:|file (format )?not recognized|unknown file type");
+  const llvm::Regex missing(llvm::Regex::escape(work.string()) +
+                            "/[^ :]+'?: No such file or directory");
+  return complaint.match(log) || missing.match(log);
 }
 
 } // namespace
@@ -150,7 +166,11 @@ Result<void> Toolchain::checkDialect() {
     const Command &command = file_.compile.front();
     const auto tryIt = [&]() -> Result<std::string> {
       const WorkFolder work = LOCKSTEP_TRY(workOn(sample.source));
-      return outputOf(command, work.path()) ? "yes" : "no";
+      const Result<std::string> output = outputOf(command, work.path());
+      if (const auto lack = output ? std::nullopt : lackOfRoom(work.path(), output.error().message)) {
+        return fail(*lack);
+      }
+      return output ? "yes" : "no";
     };
     const std::string key = fmt::format("sample {} {}", keyOf(command), sample.source);
     if (LOCKSTEP_TRY(cachedText(key, tryIt)) != "yes") {
@@ -217,6 +237,9 @@ Result<std::string> Toolchain::outputOf(const Command &command, const fs::path &
   // The file's own limits are meant for its compiler.
   Completion completion = runToEnd(arguments, work, {});
   if (!completion.ending.succeeded()) {
+    if (const std::optional<Failure> failure = machineFailure(completion, work)) {
+      return fail(failure->message);
+    }
     return fail(fmt::format("`{}` failed with {}", withoutFolder(llvm::join(arguments, " "), work),
                             describe(completion, work)));
   }
@@ -237,10 +260,13 @@ std::string Toolchain::describe(const Completion &completion, const fs::path &wo
   if (log.empty() || completion.ending.kind == Ending::Kind::Flooded) {
     return text;
   }
-  const llvm::StringRef headline = findLine(log, file_.crashes).value_or(log.split('\n').first);
+  const llvm::StringRef headline = findLine(log, file_.crashes).value_or(findLine(log, kCrashWords).value_or(log.split('\n').first));
   text += ": " + headline.trim().take_front(kLongestHeadline).str();
   if (headline != log) {
-    text += "\n" + log.take_front(kLongestLog).str();
+    // The start of a long log may be all warnings.
+    const size_t start = headline.begin() - log.begin();
+    const bool isInStart = start + kLongestHeadline < kLongestLog;
+    text += "\n" + log.substr(isInStart ? 0 : start, kLongestLog).str();
   }
   return withoutFolder(text, work);
 }
@@ -254,12 +280,27 @@ std::optional<Failure> Toolchain::refusalIn(std::string_view text, const fs::pat
                  withoutFolder(line->trim().take_front(kLongestHeadline), work)};
 }
 
+std::optional<Failure> Toolchain::machineFailure(const Completion &completion,
+                                                 const fs::path &work) {
+  const Ending &ending = completion.ending;
+  if (ending.kind == Ending::Kind::NotStarted &&
+      llvm::is_contained({EAGAIN, ENOMEM, EMFILE, ENFILE}, ending.number)) {
+    return Failure{Failure::Kind::Machine, "a compiler " + ending.describe()};
+  }
+  std::optional<std::string> lack = lackOfRoom(work, ending.describe() + " " + completion.output);
+  return lack ? std::optional(Failure{Failure::Kind::Machine, *std::move(lack)}) : std::nullopt;
+}
+
 Failure Toolchain::compileFailure(const Command &command, const Completion &completion,
                                   const fs::path &work) const {
   using enum Ending::Kind;
   const Ending::Kind how = completion.ending.kind;
+  if (std::optional<Failure> failure = machineFailure(completion, work)) {
+    return *std::move(failure);
+  }
+  const bool isSpoilt = tellsOfSpoiltOutput(completion.output, work);
   if (std::optional<Failure> refusal = refusalIn(completion.output, work);
-      refusal && (how == Exited || how == Signalled)) {
+      refusal && !isSpoilt && (how == Exited || how == Signalled)) {
     return *std::move(refusal);
   }
   const Command program = expand({command.front()}, work);
@@ -269,7 +310,7 @@ Failure Toolchain::compileFailure(const Command &command, const Completion &comp
     return {Failure::Kind::CompilerHang, std::move(message)};
   }
   const bool refused =
-      how == Exited && file_.refusals.empty() && !findLine(completion.output, file_.crashes);
+      how == Exited && completion.ending.number == kStatusOfRefusal && file_.refusals.empty() && !isSpoilt && !findLine(completion.output, file_.crashes) && !tellsOfCrash(completion.output);
   return {refused ? Failure::Kind::Unsupported : Failure::Kind::CompilerCrash, std::move(message)};
 }
 

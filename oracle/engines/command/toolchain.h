@@ -39,7 +39,10 @@ public:
 
   /// If the text holds one of the file's `refusals`.
   std::optional<Failure> refusalIn(std::string_view text, const std::filesystem::path &work) const;
-  /// Tells a refusal from a crash and a hang.
+  /// If it is this machine that has failed a command, and not the compiler.
+  static std::optional<Failure> machineFailure(const Completion &completion,
+                                               const std::filesystem::path &work);
+  /// Tells a refusal from a crash, a hang and a failure of the machine.
   Failure compileFailure(const Command &command, const Completion &completion,
                          const std::filesystem::path &work) const;
   /// How it ended and its most telling line, and then the start of what it printed.

@@ -170,7 +170,10 @@ std::expected<std::string, Failure> LlvmReleaseEngine::assemblyOf(const Module &
   Build build = LOCKSTEP_TRY(beginBuild(module, {}));
   build.limits.cpuSeconds = cpuSeconds;
   LOCKSTEP_TRY(optimize(build));
-  LOCKSTEP_TRY(runStep(release_.llcCommand(release_.optimizes(), "asm"), build));
+  Command command = release_.llcCommand(release_.optimizes(), "asm");
+  // Or a patch to the encoder would change nothing in the text.
+  command.emplace_back("-show-mc-encoding");
+  LOCKSTEP_TRY(runStep(command, build));
   return outputFile(build.work, "case.asm");
 }
 

@@ -102,6 +102,7 @@ std::string_view symptomOf(const std::optional<Failure> &failure) {
   }
   switch (failure->kind) {
   case Failure::Kind::Unsupported:
+  case Failure::Kind::Machine:
   case Failure::Kind::CompilerCrash:
     return "a crash of the compiler";
   case Failure::Kind::CompilerHang:

@@ -125,6 +125,32 @@ uint32_t appendAddress(DrivenModule &driven, GlobalId tableId, FunctionId functi
 
 } // namespace
 
+Case joinCases(Bundle cases) {
+  Case joint;
+  std::map<FunctionId, std::string> hostNames;
+  for (const Case *subject : cases) {
+    const size_t first = joint.calls.size();
+    const Symbols symbols = append(joint, *subject);
+    for (size_t index = 0; index < subject->calls.size(); ++index) {
+      std::vector<Datum> &arguments = joint.calls[first + index].arguments;
+      arguments = subject->calls[index].arguments;
+      for (Datum &argument : arguments) {
+        argument.base = argument.base ? symbols.globals[argument.base.index] : GlobalId();
+      }
+    }
+    // A host function goes by its own name again.
+    for (const FunctionId id : ir::functionsOf(subject->module)) {
+      if (!subject->module.isDefined(id)) {
+        hostNames[symbols.functions[id.index]] = subject->module.function(id).name;
+      }
+    }
+  }
+  for (const auto &[id, name] : hostNames) {
+    joint.module.function(id).name = name;
+  }
+  return joint;
+}
+
 Result<DrivenModule> addDriverHooks(Bundle cases) {
   Case joint;
   std::vector<Symbols> parts;

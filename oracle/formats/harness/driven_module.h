@@ -38,6 +38,9 @@ struct DrivenModule {
   std::vector<std::string> names;
 };
 
+/// The cases as one, with all their calls in order. They state nothing.
+Case joinCases(Bundle cases);
+
 Result<DrivenModule> addDriverHooks(Bundle cases);
 
 } // namespace lockstep::oracle
