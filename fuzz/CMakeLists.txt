@@ -1,7 +1,16 @@
 find_package(CLI11 REQUIRED)
 find_package(Threads REQUIRED)
 
-lockstep_layer(fuzz)
+# A folder may include only from those before it.
+lockstep_layer(fuzz
+  text
+  store
+  reduce reduce/reductions blame
+  triage
+  sources abilities guided
+  campaign
+  conform performance merge report
+  cli)
 target_link_libraries(lockstep_fuzz
   PUBLIC lockstep_generators Threads::Threads
   PRIVATE CLI11::CLI11)

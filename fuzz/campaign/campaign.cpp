@@ -40,6 +40,7 @@ void runJobs(RunState &run, const Workers &workers) {
   for (const std::unique_ptr<oracle::Worker> &worker : workers) {
     jobs.push_back(std::async(std::launch::async, runJob, std::ref(run), std::ref(*worker)));
   }
+  run.record();
   double nextRecord = 0;
   for (std::future<void> &job : jobs) {
     while (job.wait_for(kProgressInterval) != std::future_status::ready) {
@@ -75,8 +76,7 @@ Result<Summary> runCampaign(const oracle::EngineRegistry &registry,
   if (run.archive) {
     run.require(run.archive->settle());
   }
-  run.record(true);
-  return run.summary();
+  return run.finish();
 }
 
 } // namespace lockstep::fuzz

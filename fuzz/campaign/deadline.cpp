@@ -8,13 +8,15 @@ namespace lockstep::fuzz {
 namespace {
 
 constexpr std::array kStopSignals = {SIGINT, SIGTERM};
-constexpr double kGraceSeconds = 3;
+/// Enough to wait out a bundle that hangs. Whoever sends a signal has less patience.
+constexpr double kOvertimeSeconds = 15;
 
 std::atomic<bool> signalled = false;
 
 } // namespace
 
-Deadline::Deadline(std::optional<double> seconds) : end_(seconds.value_or(kNever)) {
+Deadline::Deadline(std::optional<double> seconds, bool isWindingUp)
+    : end_(isWindingUp ? kGraceSeconds : seconds.value_or(kNever)), isWindingUp_(isWindingUp) {
   signalled = false;
   for (const int signal : kStopSignals) {
     std::signal(signal, [](int /*signal*/) { signalled = true; });
@@ -23,7 +25,7 @@ Deadline::Deadline(std::optional<double> seconds) : end_(seconds.value_or(kNever
 
 Deadline::~Deadline() {
   // Tools such as timeout(1) signal twice, and the summary has yet to be printed.
-  if (!signalled) {
+  if (!interrupted()) {
     for (const int signal : kStopSignals) {
       std::signal(signal, SIG_DFL);
     }
@@ -41,9 +43,11 @@ bool Deadline::reached() {
   return elapsed() >= end_;
 }
 
-bool Deadline::graceOver() { return reached() && elapsed() >= end_ + kGraceSeconds; }
+bool Deadline::isPast(double seconds) { return reached() && elapsed() >= end_ + seconds; }
 
-bool Deadline::interrupted() const { return signalled; }
+double Deadline::overtime() const { return interrupted() ? kGraceSeconds : kOvertimeSeconds; }
+
+bool Deadline::interrupted() const { return signalled || isWindingUp_; }
 
 void Deadline::halt() { end_ = std::min(end_.load(), elapsed()); }
 

@@ -11,7 +11,11 @@ namespace lockstep::fuzz {
 /// handles those signals while it lives. Safe to share between threads.
 class Deadline {
 public:
-  explicit Deadline(std::optional<double> seconds);
+  /// For blaming and writing what is in hand.
+  static constexpr double kGraceSeconds = 3;
+
+  /// `isWindingUp` says that a signal has come already.
+  explicit Deadline(std::optional<double> seconds, bool isWindingUp = false);
   Deadline(const Deadline &) = delete;
   Deadline(Deadline &&) = delete;
   Deadline &operator=(const Deadline &) = delete;
@@ -21,8 +25,10 @@ public:
   double elapsed() const;
   /// No more cases are started, and reductions end with what they have.
   bool reached();
-  /// The few seconds for blaming and writing what was in hand are over too.
-  bool graceOver();
+  /// Whether that much more time has passed too.
+  bool isPast(double seconds);
+  /// How long past its end a run may go on to learn what decides its exit status.
+  double overtime() const;
 
   bool interrupted() const;
   void halt();
@@ -32,6 +38,7 @@ private:
 
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   std::atomic<double> end_;
+  bool isWindingUp_;
 };
 
 } // namespace lockstep::fuzz

@@ -5,6 +5,67 @@
 #include <algorithm>
 
 namespace lockstep::fuzz {
+namespace {
+
+/// An engine must get through one in so many of the cases that were made for it.
+constexpr uint64_t kCasesForEachChecked = 10;
+
+bool hasFailed(const Summary &summary, const Policy &policy) {
+  const auto failsRun = [&](const FindingRow &row) {
+    const bool counts = !row.flaky || policy.strict || row.count >= kFlakySightingsThatFail;
+    return !row.known && counts && policy.failsOn(row.engine);
+  };
+  uint64_t tolerated = 0;
+  for (const auto *tallies : {&summary.engines, &summary.pairs}) {
+    for (const EngineTally &tally : *tallies) {
+      tolerated += policy.failsOn(tally.spec) ? 0 : tally.unfinished;
+    }
+  }
+  return std::ranges::any_of(summary.findings, failsRun) || summary.unfinished > tolerated ||
+         summary.regressions != 0;
+}
+
+/// Empty if the engine did its share.
+std::string shortfallOf(const EngineTally &tally, const Policy &policy) {
+  const auto commonest =
+      std::ranges::max_element(tally.reasons, {}, [](const auto &reason) { return reason.second; });
+  const std::string why = tally.reasons.empty() ? "" : ": " + commonest->first;
+  const uint64_t given = tally.ran + tally.unsupported;
+  if (tally.ran == 0 && given != 0) {
+    return fmt::format("engine '{}' could run nothing{}", tally.spec, why);
+  }
+  const uint64_t checked = tally.ran - tally.died;
+  if (!policy.casesSuitEngines || checked * kCasesForEachChecked >= given) {
+    return {};
+  }
+  return fmt::format("engine '{}' got through only {} of {} cases: it crashed or hung on {}, and "
+                     "refused {}{}",
+                     tally.spec, checked, given, tally.died, tally.unsupported, why);
+}
+
+std::vector<std::string> shortfallsOf(const Summary &summary, const Policy &policy) {
+  if (!policy.openEnded && summary.notRun != 0) {
+    return {"stopped before every case was judged"};
+  }
+  const bool nothingRan =
+      std::ranges::all_of(summary.engines, [](const EngineTally &tally) { return tally.ran == 0; });
+  std::vector<std::string> lines;
+  for (const EngineTally &tally : summary.engines) {
+    const bool isNamed = policy.enginesNamed || std::ranges::count(policy.failOn, tally.spec) != 0;
+    if (std::string line = shortfallOf(tally, policy);
+        !line.empty() && (isNamed || nothingRan || tally.died != 0)) {
+      lines.push_back(std::move(line));
+    }
+  }
+  // With more shards than programs, some have nothing to do.
+  if (lines.empty() && nothingRan && (summary.programs != 0 || policy.openEnded)) {
+    return {summary.programs == 0 ? "the run ended before any case was checked"
+                                  : "every case was discarded, so nothing was checked"};
+  }
+  return lines;
+}
+
+} // namespace
 
 bool Policy::failsOn(std::string_view engine) const {
   const auto isPartOfIt = [&](const std::string &wanted) {
@@ -14,40 +75,15 @@ bool Policy::failsOn(std::string_view engine) const {
          std::ranges::any_of(failOn, isPartOfIt);
 }
 
-std::vector<std::string> shortfallsOf(const Summary &summary, const Policy &policy) {
-  if (!policy.openEnded && summary.notRun + summary.unfinished != 0) {
-    return {"stopped before every case was judged"};
-  }
-  if (summary.interrupted) {
-    return {};
-  }
-  const auto ranNothing = [](const EngineTally &tally) { return tally.ran == 0; };
-  // With more shards than programs, some have nothing to do.
-  const bool hadWork = summary.programs != 0 || policy.openEnded;
-  if (!hadWork || !(policy.enginesNamed || std::ranges::all_of(summary.engines, ranNothing))) {
-    return {};
-  }
-  std::vector<std::string> lines;
-  for (const EngineTally &tally : summary.engines) {
-    if (ranNothing(tally)) {
-      const std::string why = tally.reasons.empty() ? "" : ": " + tally.reasons.begin()->first;
-      lines.push_back(fmt::format("engine '{}' could run nothing{}", tally.spec, why));
-    }
-  }
-  return lines;
-}
-
-int exitStatusOf(const Summary &summary, const Policy &policy) {
+Judgement judgeRun(const Summary &summary, const Policy &policy) {
   if (!summary.errors.empty()) {
-    return kExitError;
+    return {kExitError};
   }
-  const auto failsRun = [&](const FindingRow &row) {
-    return !row.known && (!row.flaky || policy.strict) && policy.failsOn(row.engine);
-  };
-  if (std::ranges::any_of(summary.findings, failsRun)) {
-    return kExitFinding;
+  if (hasFailed(summary, policy)) {
+    return {kExitFinding};
   }
-  return shortfallsOf(summary, policy).empty() ? kExitClean : kExitError;
+  std::vector<std::string> shortfalls = shortfallsOf(summary, policy);
+  return {shortfalls.empty() ? kExitClean : kExitError, std::move(shortfalls)};
 }
 
 } // namespace lockstep::fuzz

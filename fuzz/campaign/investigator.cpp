@@ -1,19 +1,19 @@
 #include "fuzz/campaign/investigator.h"
 
+#include "fuzz/abilities/questions.h"
 #include "fuzz/blame/blame.h"
-#include "fuzz/reduce/patience.h"
+#include "fuzz/reduce/crash_message.h"
 #include "fuzz/reduce/reducer.h"
-#include "fuzz/triage/signature.h"
+#include "oracle/case/case_file.h"
 #include "oracle/judge/state_answers.h"
 
 #include <fmt/format.h>
-
-#include <functional>
 
 namespace lockstep::fuzz {
 namespace {
 
 using oracle::Case;
+using oracle::Disagreement;
 using oracle::FindingKind;
 using oracle::Probe;
 using oracle::ProbeOptions;
@@ -21,14 +21,16 @@ using Status = Attribution::Status;
 
 /// Each costs up to two probes, and a case is seldom the repeat of a rare bug.
 constexpr size_t kMostSuspects = 6;
+/// How many known bugs are taken out of one case in turn.
+constexpr size_t kMostLayers = 4;
+/// What needs a large module stays large, and each probe of it is slow.
+constexpr uint32_t kProbesForBundle = 60;
 
 class ProberOf final : public oracle::Prober {
 public:
   using Function = std::function<Probe(const Case &, const std::string &, const ProbeOptions &)>;
 
   explicit ProberOf(Function function) : function_(std::move(function)) {}
-  explicit ProberOf(Investigator &investigator)
-      : function_(std::bind_front(&Investigator::probe, &investigator)) {}
 
   Probe probe(const Case &subject, const std::string &engine,
               const ProbeOptions &options) override {
@@ -39,13 +41,6 @@ private:
   Function function_;
 };
 
-/// For a finding that has no shape to go by.
-void signWithMessage(Finding &finding, std::string message) {
-  finding.signature = {.engine = finding.disagreement.engine,
-                       .kind = finding.disagreement.kind,
-                       .message = std::move(message)};
-}
-
 Status statusOf(const Finding &finding) {
   if (finding.known) {
     return Status::Known;
@@ -53,69 +48,139 @@ Status statusOf(const Finding &finding) {
   return finding.flaky ? Status::Flaky : Status::New;
 }
 
+void stateRightOutcomes(Case &subject) {
+  if (const auto answers = oracle::answer(subject)) {
+    stateAnswers(subject, *answers);
+  }
+}
+
 } // namespace
 
-Probe Investigator::probe(const Case &subject, const std::string &engine,
-                          const ProbeOptions &options) {
-  Probe result = worker_.probe(subject, engine, options);
-  run_.statistics.addProbe(engine, result.cpuSeconds);
-  return result;
+bool Investigator::isTimeUp() {
+  return run_.deadline.isPast(earnsOvertime_ ? run_.deadline.overtime() : 0);
 }
 
-Probe Investigator::confirm(const Case &subject, const oracle::Disagreement &disagreement) {
-  ProbeOptions options{.freshWorker = true};
-  // The whole limit has been waited out once, for this very case.
-  if (isHang(disagreement.kind)) {
-    options.hangSeconds = oracle::WorkerLimits::kUsualSeconds / 4;
+bool Investigator::isGraceOver() {
+  return run_.deadline.isPast((earnsOvertime_ ? run_.deadline.overtime() : 0) +
+                              Deadline::kGraceSeconds);
+}
+
+Investigator::Base Investigator::askBase(const Case &subject, const Disagreement &disagreement) {
+  if (!run_.options.base || disagreement.engine == oracle::kReferenceName) {
+    return Base::NotWrong;
   }
-  return probe(subject, disagreement.engine, options);
+  const Probe probe = prober_.probe(failingPart(subject, disagreement), *run_.options.base, {});
+  if (probe.status != Probe::Status::Failed) {
+    return Base::NotWrong;
+  }
+  const Disagreement &its = probe.disagreement;
+  const bool isAlike =
+      its.kind == disagreement.kind &&
+      (its.kind == FindingKind::WrongCode ? its.got == disagreement.got
+                                          : crashMessage(its) == crashMessage(disagreement));
+  return isAlike ? Base::WrongAlike : Base::WrongOtherwise;
 }
 
-bool Investigator::baseIsRight(const Case &subject, const ProbeOptions &options) {
-  return !run_.options.base ||
-         probe(subject, *run_.options.base, options).status == Probe::Status::Passed;
+Investigator::Conclusion Investigator::excuse() {
+  // A base that gets everything wrong would excuse everything.
+  std::call_once(run_.baseChecked, [&] {
+    const std::string &base = *run_.options.base;
+    if (const Probe probe = prober_.probe(plainestQuestion().cell.make(), base, {});
+        probe.status == Probe::Status::Failed) {
+      run_.require(fail(
+          fmt::format("the base engine '{}' fails on a function that returns its argument: {}: {}",
+                      base, oracle::nameOf(probe.disagreement.kind), probe.disagreement.got)));
+    }
+  });
+  run_.statistics.addExcused();
+  return {Status::Excused};
+}
+
+std::optional<std::filesystem::path> Investigator::keep(const Finding &finding) {
+  if (!run_.out) {
+    return std::nullopt;
+  }
+  const auto kept = run_.out->keepUnreduced(finding.original, finding.disagreement.engine);
+  if (!kept) {
+    run_.require(std::unexpected(kept.error()));
+    return std::nullopt;
+  }
+  run_.record();
+  return *kept;
 }
 
 std::optional<Investigator::Conclusion> Investigator::recognise(const Finding &finding,
                                                                 bool &isSample) {
-  std::vector<Ledger::Suspect> suspects =
-      run_.ledger.suspects(finding.subject, finding.disagreement);
+  const Disagreement &disagreement = finding.disagreement;
+  std::vector<Ledger::Suspect> suspects = run_.ledger.suspects(finding.subject, disagreement);
   suspects.resize(std::min(suspects.size(), kMostSuspects));
-  ProberOf prober(*this);
   for (const Ledger::Suspect &suspect : suspects) {
-    if (run_.repeats.affordsDoubt(suspect.cost) &&
-        !confirmRepeat(finding.subject, finding.disagreement, suspect.signature, prober)) {
+    if (!confirmRepeat(finding.subject, disagreement, suspect.signature, prober_) ||
+        (suspect.known && !stockFailsToo(finding.subject, disagreement, prober_))) {
       continue;
     }
     isSample = run_.repeats.affordsSample(suspect.cost) && !run_.deadline.reached();
     if (isSample) {
-      break;
+      return std::nullopt;
     }
     run_.ledger.countRepeat(suspect.id);
     return Conclusion{suspect.known ? Status::Known : Status::New, suspect.id, true};
   }
+  // The run fails already, so a likely repeat can wait for one that has the time.
+  if (!suspects.empty() && run_.out && run_.ledger.hasNewBugIn(disagreement.engine) &&
+      !run_.repeats.affordsDoubt(suspects.front().cost) && run_.repeats.mayPutOff()) {
+    keep(finding);
+    return Conclusion{.status = Status::Unfinished, .isRepeat = true};
+  }
   return std::nullopt;
 }
 
-void Investigator::shrink(Finding &finding) {
+void Investigator::confirm(Finding &finding, const Neighbours &neighbours) {
+  Probe again = tryAfresh(finding.subject, finding.disagreement, prober_);
+  if (again.status == Probe::Status::Passed || again.status == Probe::Status::Unsupported) {
+    const std::optional<Neighbourhood> bundle = neighbours ? neighbours() : std::nullopt;
+    if (auto failing =
+            bundle ? tryAsBundle(*bundle, finding.disagreement, prober_) : std::nullopt) {
+      finding.subject = std::move(failing->subject);
+      finding.disagreement = std::move(failing->disagreement);
+      finding.remark = kNeedsBundle;
+      stateRightOutcomes(finding.subject);
+      finding.original = oracle::formatCase(finding.subject);
+      return;
+    }
+  }
+  if (again.status == Probe::Status::Passed) {
+    again = tryRepeatedly(finding.subject, finding.disagreement, finding.engine, prober_);
+  }
+  if (again.status == Probe::Status::Failed) {
+    finding.disagreement = again.disagreement;
+  } else if (again.status == Probe::Status::Passed) {
+    finding.flaky = true;
+    finding.remark = kDoesNotRepeat;
+  } else if (again.status == Probe::Status::Unsupported) {
+    run_.require(refusesNow(finding.disagreement.engine, again.reason));
+  }
+}
+
+void Investigator::shrink(Finding &finding, const Veto &veto) {
+  const ReduceOptions options{.maxProbes = finding.remark == kNeedsBundle
+                                               ? kProbesForBundle
+                                               : ReduceOptions::kDefaultProbes,
+                              .shouldStop = [this] { return isTimeUp(); }};
   // Probes share a worker for speed. If that misled the reducer, it starts again without.
   for (const bool alwaysFresh : {false, true}) {
     ProberOf prober([&](const Case &subject, const std::string &engine, ProbeOptions options) {
       options.freshWorker |= alwaysFresh;
-      Probe result = probe(subject, engine, options);
-      // Or the case would drift towards a bug that the base has too.
-      if (result.status == Probe::Status::Failed && engine != oracle::kReferenceName &&
-          !baseIsRight(subject, options)) {
-        return Probe{.status = Probe::Status::Rejected};
-      }
-      return result;
+      Probe result = prober_.probe(subject, engine, options);
+      const bool hasDrifted =
+          result.status == Probe::Status::Failed && veto && veto(subject, result.disagreement);
+      return hasDrifted ? Probe{.status = Probe::Status::Rejected} : result;
     });
-    worker_.abandonWhen([this] { return run_.deadline.reached(); });
-    Reduced reduced = reduce(finding.subject, finding.disagreement, prober,
-                             {.shouldStop = [this] { return run_.deadline.reached(); }});
-    const bool wasCutShort = run_.deadline.reached();
-    worker_.abandonWhen([this] { return run_.deadline.graceOver(); });
-    const Probe again = confirm(reduced.subject, reduced.disagreement);
+    worker_.abandonWhen([this] { return isTimeUp(); });
+    Reduced reduced = reduce(finding.subject, finding.disagreement, prober, options);
+    const bool wasCutShort = isTimeUp();
+    worker_.abandonWhen([this] { return isGraceOver(); });
+    const Probe again = tryAfresh(reduced.subject, reduced.disagreement, prober_);
     if (again.status == Probe::Status::Failed) {
       finding.subject = std::move(reduced.subject);
       finding.disagreement = again.disagreement;
@@ -125,111 +190,181 @@ void Investigator::shrink(Finding &finding) {
   }
 }
 
-/// A case that the end of the run left large would get a bucket of its own whatever its cause. It
-/// waits for the next run, unless it is the only sign that an engine has a new bug.
-bool Investigator::isWorthReportingUnreduced(const Finding &finding) {
-  ProberOf prober(*this);
-  return !run_.ledger.hasNewBugIn(finding.disagreement.engine) &&
-         run_.ledger.suspects(finding.subject, finding.disagreement).empty() &&
-         !run_.known.resembles(finding, prober);
+void Investigator::describe(Finding &finding) {
+  if (finding.disagreement.engine != oracle::kReferenceName) {
+    finding.blame = blame(finding.subject, finding.disagreement, finding.engine, prober_);
+  }
+  finding.sign();
+  measureConstant(finding.signature, finding.subject, finding.disagreement, prober_);
 }
 
-bool Investigator::identify(Finding &finding) {
-  if (finding.disagreement.kind == FindingKind::WrongExpectation) {
-    signWithMessage(finding, finding.failingCall() + " " + finding.disagreement.expected);
-    return true;
-  }
-  if (const auto answers = oracle::answer(finding.subject)) {
-    stateAnswers(finding.subject, *answers);
-  }
-  const Probe again = confirm(finding.subject, finding.disagreement);
-  if (again.status != Probe::Status::Failed) {
-    finding.flaky = true;
-    signWithMessage(finding, "does not repeat");
-    return true;
-  }
-  finding.disagreement = again.disagreement;
-  if (run_.known.holds(finding.subject)) {
-    finding.reduced = true;
-  } else if (run_.options.reduces) {
-    shrink(finding);
-    if (!finding.reduced && run_.deadline.reached() && !isWorthReportingUnreduced(finding)) {
-      return false;
+KnownFindings::Match Investigator::identify(Finding &finding, Veto veto) {
+  if (!run_.options.reduces || run_.known.holds(finding.subject)) {
+    describe(finding);
+    const KnownFindings::Match match = run_.known.match(finding, prober_);
+    finding.reduced = match.known != nullptr;
+    if (finding.reduced || !run_.options.reduces) {
+      return match;
     }
   }
-  ProberOf prober(*this);
-  // Only a report shows what the engine's other settings do.
-  if (!run_.out) {
-    finding.engine.variants.clear();
+  const Finding found = finding;
+  shrink(finding, veto);
+  describe(finding);
+  const KnownFindings::Match match = run_.known.match(finding, prober_);
+  if (match.known == nullptr) {
+    return match;
   }
-  if (finding.disagreement.engine != oracle::kReferenceName) {
-    finding.blame = blame(finding.subject, finding.disagreement, finding.engine, prober);
+  // Reduction may have slid from a new bug into the known one. If so, it is done again and kept
+  // away.
+  const BugSignature bucket = finding.signature.atAnyWidth();
+  const auto looksKnown = [&](const Case &subject, const Disagreement &disagreement) {
+    return (bucket.constant.empty() || mayRepeat(subject, disagreement, bucket)) &&
+           (!match.known->isBuiltIn || stockFailsToo(subject, disagreement, prober_));
+  };
+  if (looksKnown(found.subject, found.disagreement)) {
+    return match;
   }
-  finding.signature = signatureOf(finding.subject, finding.disagreement, finding.blame.culprit);
-  if (run_.options.seconds && !run_.ledger.has(idFor(finding.signature))) {
-    measureReach(finding.signature, finding.subject, finding.disagreement, prober);
-  }
-  return true;
+  finding = found;
+  shrink(finding, [&](const Case &subject, const Disagreement &disagreement) {
+    return looksKnown(subject, disagreement) || (veto && veto(subject, disagreement));
+  });
+  describe(finding);
+  return run_.known.match(finding, prober_);
 }
 
-Investigator::Conclusion Investigator::examine(Finding finding) {
-  const double start = run_.deadline.elapsed();
-  Result<std::filesystem::path> kept = fail({});
-  if (run_.out) {
-    kept = run_.out->keepUnreduced(finding.original, finding.disagreement.engine);
-    run_.require(kept ? Result<void>() : std::unexpected(kept.error()));
-  }
-  if (!identify(finding)) {
-    return {Status::Unfinished};
-  }
-  finding.id = idFor(finding.signature);
-  ProberOf prober(*this);
-  if (const KnownCase *known = run_.known.match(finding, prober)) {
-    finding.known = true;
-    finding.link = known->link;
-  }
-  // Probes that were abandoned have said nothing about the engine.
-  if (run_.deadline.graceOver()) {
-    return {Status::Unfinished};
-  }
-
-  finding.cost = run_.deadline.elapsed() - start;
+Investigator::Conclusion Investigator::publish(Finding finding) {
   const Status status = statusOf(finding);
   const std::string title = finding.title();
   const Ledger::Entry entry = run_.ledger.add(std::move(finding), run_.deadline.elapsed());
-  bool isSafe = true;
-  if (run_.archive && entry.isSmallest) {
-    isSafe = run_.require(run_.archive->publish(entry.id, worker_));
+  if (run_.archive && entry.isSmallest && !run_.require(run_.archive->publish(entry.id, worker_))) {
+    return {Status::Unfinished};
   }
   if (run_.archive && entry.isNewBug) {
-    run_.record();
     run_.progress.note(fmt::format("{}: {}", status == Status::Known ? "known" : "found", title));
-  }
-  if (kept && isSafe) {
-    run_.out->withdraw(*kept);
   }
   return {status, entry.id, !entry.isNewBug};
 }
 
-Attribution Investigator::investigate(Finding finding, double spentSeconds) {
+Investigator::Conclusion Investigator::examine(Finding finding, Base base,
+                                               const Neighbours &neighbours) {
   const double start = run_.deadline.elapsed();
-  const oracle::Disagreement disagreement = finding.disagreement;
+  const std::string engine = finding.disagreement.engine;
+  if (finding.disagreement.kind == FindingKind::WrongExpectation) {
+    finding.remark = finding.failingCall() + " " + finding.disagreement.expected;
+  } else {
+    stateRightOutcomes(finding.subject);
+    confirm(finding, neighbours);
+  }
+  const Finding found = finding;
+  finding.sign();
+  if (finding.remark == kNeedsBundle) {
+    base = askBase(finding.subject, finding.disagreement);
+  }
+  KnownFindings::Match match;
+  if (base == Base::WrongAlike) {
+    return excuse();
+  }
+  if (finding.remark.empty() ||
+      (finding.remark == kNeedsBundle && !run_.ledger.has(idFor(finding.signature)))) {
+    // Or the case would drift towards a bug that the base has too.
+    const auto isWrongInBase = [&](const Case &subject, const Disagreement &disagreement) {
+      return askBase(subject, disagreement) != Base::NotWrong;
+    };
+    match = identify(finding, base == Base::NotWrong ? Veto(isWrongInBase) : Veto());
+  } else {
+    match = run_.known.match(finding, prober_);
+  }
+  if (base != Base::NotWrong && askBase(finding.subject, finding.disagreement) != Base::NotWrong) {
+    return excuse();
+  }
+  // What the end of the run cut short would get a bucket of its own whatever its cause.
+  const bool isCutShort = isGraceOver() || (isTimeUp() && !finding.reduced && !finding.flaky);
+  if (isCutShort && match.known == nullptr) {
+    if (run_.ledger.hasNewBugIn(engine)) {
+      return {Status::Unfinished};
+    }
+    // Probes that were abandoned have said nothing about the engine.
+    finding.blame = isGraceOver() ? Blame() : finding.blame;
+    finding.remark = finding.remark.empty() ? kNotReduced : finding.remark;
+    finding.reduced = false;
+    finding.sign();
+  }
+  finding.id = match.isLookalike ? otherIdFor(finding.signature) : idFor(finding.signature);
+  finding.known = match.known != nullptr;
+  finding.link = finding.known ? match.known->link : "";
+  if (run_.options.seconds && !run_.ledger.has(finding.id)) {
+    measureReach(finding.signature, finding.subject, finding.disagreement, prober_);
+  }
+  finding.cost = run_.deadline.elapsed() - start;
+  std::optional<Case> rest;
+  if (finding.known) {
+    rest = withoutSuspects(found.subject, found.disagreement, finding.signature.atAnyWidth());
+  }
+  Conclusion conclusion = publish(std::move(finding));
+  conclusion.rest = std::move(rest);
+  return conclusion;
+}
+
+Investigator::Conclusion Investigator::conclude(Finding finding, const Neighbours &neighbours,
+                                                bool &isSample) {
+  const std::string engine = finding.disagreement.engine;
+  earnsOvertime_ = run_.hangsOn(engine) && (run_.options.base || run_.known.mayMatch(finding));
+  // Only a report shows what the engine's other settings do.
+  if (!run_.out) {
+    finding.engine.variants.clear();
+  }
+  run_.statistics.beginDisagreement(engine);
+  const Base base = askBase(finding.subject, finding.disagreement);
   std::optional<Conclusion> conclusion;
-  bool isSample = false;
-  if (disagreement.engine != oracle::kReferenceName && !baseIsRight(finding.subject, {})) {
-    conclusion = {run_.deadline.graceOver() ? Status::Unfinished : Status::Excused};
-  } else if (run_.options.seconds) {
+  if (base == Base::WrongAlike) {
+    conclusion = excuse();
+  } else if (run_.options.seconds && base == Base::NotWrong) {
     conclusion = recognise(finding, isSample);
   }
+  std::optional<std::filesystem::path> kept;
   if (!conclusion) {
-    conclusion = examine(std::move(finding));
+    kept = keep(finding);
+    const bool canWait = isTimeUp() && run_.ledger.hasNewBugIn(engine);
+    conclusion =
+        canWait ? Conclusion{Status::Unfinished} : examine(std::move(finding), base, neighbours);
   }
-  if (conclusion->isRepeat) {
-    const double seconds = run_.deadline.elapsed() - start;
-    run_.repeats.charge(seconds + spentSeconds);
-    run_.repeats.chargeSample(isSample ? seconds : 0);
+  if (conclusion->status != Status::Unfinished) {
+    run_.statistics.finishDisagreement(engine);
+    if (kept) {
+      run_.record();
+      run_.out->withdraw(*kept);
+    }
   }
-  return {disagreement, conclusion->status, conclusion->id, conclusion->isRepeat};
+  return *std::move(conclusion);
+}
+
+std::vector<Attribution> Investigator::investigate(Finding finding, double spentSeconds,
+                                                   const Neighbours &neighbours) {
+  worker_.abandonWhen([this] { return isGraceOver(); });
+  std::vector<Attribution> attributions;
+  while (attributions.size() < kMostLayers) {
+    const double start = run_.deadline.elapsed();
+    bool isSample = false;
+    Conclusion conclusion =
+        conclude(finding, attributions.empty() ? neighbours : nullptr, isSample);
+    if (conclusion.isRepeat) {
+      const double seconds = run_.deadline.elapsed() - start;
+      run_.repeats.charge(seconds + std::exchange(spentSeconds, 0));
+      run_.repeats.chargeSample(isSample ? seconds : 0);
+    }
+    attributions.push_back(
+        {finding.disagreement, conclusion.status, conclusion.id, conclusion.isRepeat});
+    const Probe rest = conclusion.rest
+                           ? prober_.probe(*conclusion.rest, finding.disagreement.engine, {})
+                           : Probe();
+    if (rest.status != Probe::Status::Failed) {
+      break;
+    }
+    finding.subject = *std::move(conclusion.rest);
+    finding.disagreement = rest.disagreement;
+    finding.original = oracle::formatCase(finding.subject);
+  }
+  return attributions;
 }
 
 } // namespace lockstep::fuzz

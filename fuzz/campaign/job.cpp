@@ -5,6 +5,8 @@
 #include "fuzz/store/files.h"
 #include "oracle/case/case_file.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <limits>
 
@@ -21,6 +23,8 @@ constexpr uint64_t kLargestBatch = 1024;
 constexpr uint64_t kSmallestBundle = 32;
 /// Near the end batches shrink, so that the jobs finish together.
 constexpr uint64_t kLastBatchesPerJob = 4;
+/// A batch that takes so many times as long as any before it may have met a hang.
+constexpr double kStallFactor = 3;
 
 /// A probe names only the first call that fails, so any other needs a case of its own.
 void keepOnlyFunctionOf(Finding &finding) {
@@ -50,19 +54,29 @@ double engineSecondsOf(const std::vector<CheckedCase> &cases) {
   return seconds;
 }
 
+Result<void> machineFailureIn(const CheckedCase &checked) {
+  for (const oracle::EngineVerdict &verdict : checked.verdict.engines) {
+    if (verdict.machineFailed) {
+      return fail(*verdict.unsupported);
+    }
+  }
+  return {};
+}
+
+bool isNew(const Attribution &attribution) {
+  return attribution.status == Attribution::Status::New;
+}
+
 class Job {
 public:
   Job(RunState &run, oracle::Worker &worker)
-      : run_(run), worker_(worker), investigator_(run, worker),
+      : run_(run), worker_(worker), prober_(run, worker), investigator_(run, worker, prober_),
         smallestBatch_(run.engines.startsCompilers() ? kSmallestBundle : 1) {}
 
   void run() {
     const uint64_t size = run_.source.size().value_or(std::numeric_limits<uint64_t>::max());
     while (!run_.deadline.reached()) {
-      const uint64_t left = size - std::min(size, run_.nextPosition.load());
-      const uint64_t count = std::max(
-          std::clamp<uint64_t>(left / (kLastBatchesPerJob * run_.options.jobs), 1, batchSize_),
-          std::min(smallestBatch_, left / run_.options.jobs));
+      const uint64_t count = nextBatchSize(size - std::min(size, run_.nextPosition.load()));
       const uint64_t first = run_.nextPosition.fetch_add(count);
       if (first >= size) {
         return;
@@ -72,18 +86,55 @@ public:
   }
 
 private:
+  uint64_t nextBatchSize(uint64_t left) const {
+    // What is compiled together can decide what is found, which a seed must fix.
+    if (smallestBatch_ > 1 && run_.options.seed && !run_.options.seconds) {
+      return smallestBatch_;
+    }
+    return std::max(
+        std::clamp<uint64_t>(left / (kLastBatchesPerJob * run_.options.jobs), 1, batchSize_),
+        std::min(smallestBatch_, left / run_.options.jobs));
+  }
+
+  /// Gives up on the cases at the end of the run, unless an engine seems to hang on one.
+  std::vector<CheckedCase> check(uint64_t first, uint64_t end) {
+    const double start = run_.deadline.elapsed();
+    const double usual =
+        std::max(run_.options.limits.hangSeconds / 2, kStallFactor * longestBatch_);
+    std::optional<bool> isStalled;
+    bool wasAbandoned = false;
+    worker_.abandonWhen([&] {
+      if (!isStalled && run_.deadline.reached()) {
+        isStalled = longestBatch_ != 0 && run_.deadline.elapsed() - start > usual &&
+                    judgeRun(run_.summary(), run_.options.policy).status == kExitClean;
+      }
+      wasAbandoned = isStalled && run_.deadline.isPast(*isStalled ? run_.deadline.overtime() : 0);
+      return wasAbandoned;
+    });
+    std::vector<CheckedCase> cases =
+        worker_.check(first, static_cast<uint32_t>(end - first), steering_);
+    worker_.abandonWhen([this] { return run_.deadline.isPast(Deadline::kGraceSeconds); });
+    const double seconds = run_.deadline.elapsed() - start;
+    if (wasAbandoned && *isStalled && cases.size() < end - first) {
+      run_.reportError(fmt::format("the run ended after waiting {:.0f}s for {}; an engine may hang",
+                                   seconds, run_.source.nameOf(first + cases.size())));
+    }
+    longestBatch_ = std::max(longestBatch_, seconds);
+    adaptBatchSize(cases.size(), seconds);
+    secondsPerEngineSecond_ = seconds / engineSecondsOf(cases);
+    return cases;
+  }
+
   void checkRange(uint64_t next, uint64_t end) {
     while (next < end && !run_.deadline.reached()) {
-      const double start = run_.deadline.elapsed();
-      worker_.abandonWhen([this] { return run_.deadline.reached(); });
-      const std::vector<CheckedCase> cases =
-          worker_.check(next, static_cast<uint32_t>(end - next), steering());
-      const double seconds = run_.deadline.elapsed() - start;
-      adaptBatchSize(cases.size(), seconds);
-      secondsPerEngineSecond_ = seconds / engineSecondsOf(cases);
+      steering_ = steering();
+      std::vector<CheckedCase> cases = check(next, end);
       run_.statistics.add(cases);
-      worker_.abandonWhen([this] { return run_.deadline.graceOver(); });
       for (const CheckedCase &checked : cases) {
+        run_.require(machineFailureIn(checked));
+      }
+      run_.require(run_.refusals.review(cases, steering_, prober_));
+      for (CheckedCase &checked : cases) {
         conclude(checked);
       }
       next += cases.size();
@@ -92,7 +143,8 @@ private:
 
   std::string steering() const {
     const bool steers = run_.options.seconds && run_.repeats.callsForSteering();
-    std::string profile = steers ? run_.ledger.steering() : "";
+    const Berth berth = run_.repeats.isOverrun() ? Berth::Wide : Berth::Narrow;
+    std::string profile = steers ? run_.ledger.steering(berth) : "";
     Guide *guide = run_.options.guide;
     return guide != nullptr ? encodePlan(guide->plan(std::move(profile))) : profile;
   }
@@ -108,19 +160,48 @@ private:
     batchSize_ = std::clamp<uint64_t>(fitting, 1, std::min(2 * batchSize_, kLargestBatch));
   }
 
-  void conclude(const CheckedCase &checked) {
+  void reviewCorpusFile(const CheckedCase &checked) {
+    if (const std::optional<std::string> reason = run_.corpus.review(checked)) {
+      const std::string line = fmt::format("{}: not run: {}", nameOf(checked), *reason);
+      run_.progress.note("lockstep: warning: " + line);
+      run_.statistics.addSkippedFile(line);
+      if (run_.corpus.ranNone()) {
+        run_.require(fail("no file of the corpus could be run"));
+      }
+    }
+  }
+
+  void conclude(CheckedCase &checked) {
+    reviewCorpusFile(checked);
+    if (run_.options.sift) {
+      run_.options.sift(checked, prober_);
+    }
     std::vector<Attribution> attributions;
     if (checked.error) {
       run_.reportError(describeAt(nameOf(checked), *checked.error));
-    } else if (!checked.text.empty() && run_.options.investigates) {
+    } else if (!checked.text.empty()) {
       attributions = investigateAll(checked);
     }
     if (run_.options.guide != nullptr) {
       run_.require(run_.options.guide->learn(checked, attributions, *run_.out));
     }
     if (run_.options.observer) {
-      run_.options.observer(checked, attributions, worker_);
+      run_.options.observer(checked, attributions, prober_);
     }
+  }
+
+  std::optional<Neighbourhood> neighboursOf(uint64_t own,
+                                            std::span<const uint64_t> positions) const {
+    Neighbourhood neighbours;
+    for (const uint64_t position : positions) {
+      Result<oracle::SourcedCase> made = run_.source.make(position, steering_);
+      if (!made) {
+        return std::nullopt;
+      }
+      neighbours.own = position == own ? neighbours.cases.size() : neighbours.own;
+      neighbours.cases.push_back(std::move(made->subject));
+    }
+    return positions.empty() ? std::nullopt : std::optional(std::move(neighbours));
   }
 
   std::vector<Attribution> investigateAll(const CheckedCase &checked) {
@@ -131,7 +212,8 @@ private:
       return {};
     }
     std::vector<Attribution> attributions;
-    const auto investigate = [&](const Disagreement &disagreement, bool alone, double seconds) {
+    const auto investigate = [&](const Disagreement &disagreement, bool alone, double seconds,
+                                 std::span<const uint64_t> bundle) {
       Finding finding{.subject = *subject,
                       .disagreement = disagreement,
                       .engine = run_.engines.infoOf(disagreement.engine),
@@ -141,27 +223,38 @@ private:
       if (!alone) {
         keepOnlyFunctionOf(finding);
       }
-      attributions.push_back(investigator_.investigate(std::move(finding), seconds));
-      run_.statistics.add(attributions.back());
+      const std::vector<Attribution> found = investigator_.investigate(
+          std::move(finding), seconds, [&] { return neighboursOf(checked.position, bundle); });
+      attributions.insert(attributions.end(), found.begin(), found.end());
+      return std::ranges::any_of(found, isNew);
     };
     for (const oracle::EngineVerdict &verdict : checked.verdict.engines) {
-      const size_t count = verdict.disagreements.size();
-      for (size_t index = 0; index < count && (index == 0 || run_.options.everyFunction); ++index) {
-        investigate(verdict.disagreements[index], index == 0,
-                    index == 0 ? verdict.cpuSeconds * secondsPerEngineSecond_ : 0);
+      double seconds = verdict.cpuSeconds * secondsPerEngineSecond_;
+      // A failure that is known or excused says nothing of the case's other functions.
+      for (const Disagreement &disagreement : verdict.disagreements) {
+        const bool isFirst = &disagreement == &verdict.disagreements.front() && !run_.options.sift;
+        if (investigate(disagreement, isFirst, std::exchange(seconds, 0), verdict.bundle) &&
+            !run_.options.everyFunction) {
+          break;
+        }
       }
     }
     for (const Disagreement &disagreement : checked.verdict.reference) {
-      investigate(disagreement, checked.verdict.reference.size() == 1, 0);
+      investigate(disagreement, checked.verdict.reference.size() == 1, 0, {});
     }
     return attributions;
   }
 
   RunState &run_;
   oracle::Worker &worker_;
+  JobProber prober_;
   Investigator investigator_;
   uint64_t smallestBatch_;
   uint64_t batchSize_ = 1;
+  /// In seconds.
+  double longestBatch_ = 0;
+  /// Of the batch in hand.
+  std::string steering_;
   /// In the last batch. It spreads load, generation and a new worker's start over the verdicts.
   double secondsPerEngineSecond_ = 1;
 };

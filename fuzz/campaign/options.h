@@ -1,5 +1,6 @@
 #pragma once
 
+#include "fuzz/campaign/exit_status.h"
 #include "fuzz/store/known_case.h"
 #include "fuzz/triage/attribution.h"
 #include "oracle/worker/case_source.h"
@@ -23,17 +24,15 @@ using CaseObserver =
     std::function<void(const oracle::CheckedCase &checked,
                        const std::vector<Attribution> &attributions, oracle::Prober &prober)>;
 
-/// What decides the exit status, besides the findings.
-struct Policy {
-  /// None means all.
-  std::vector<std::string> failOn;
-  bool strict = false;
-  /// Whether the user chose the engines, so that each must run something.
-  bool enginesNamed = false;
-  /// Whether to be interrupted is a normal way to end.
-  bool openEnded = false;
+/// Looks into a case first, and takes out of its verdict the disagreements that it has dealt with.
+using CaseSifter = std::function<void(oracle::CheckedCase &checked, oracle::Prober &prober)>;
 
-  bool failsOn(std::string_view engine) const;
+/// Neighbouring positions of a source.
+struct CaseRange {
+  uint64_t first = 0;
+  uint64_t count = 0;
+
+  bool holds(uint64_t position) const { return position >= first && position - first < count; }
 };
 
 struct CampaignOptions {
@@ -49,16 +48,23 @@ struct CampaignOptions {
   oracle::WorkerLimits limits;
   oracle::Checker checker = oracle::check;
 
-  /// Without this, disagreements only reach the observer, and none becomes a finding.
-  bool investigates = true;
+  /// The user's corpus. Each of its files that cannot be run is named, and one of them must run.
+  CaseRange corpus;
+  /// Whether the run goes on from one that was interrupted, and so has only moments.
+  bool isWindingUp = false;
+
+  CaseSifter sift;
   bool reduces = true;
-  /// Whether each function that fails is looked into, or only an engine's first in each case.
+  /// Whether each function that fails is looked into, or only those up to the first new finding.
   bool everyFunction = true;
   /// With none, nothing is written.
   std::optional<std::filesystem::path> out;
   CaseObserver observer;
   /// With one, the source must be a `GuidedSource`, as steering is then a `Plan`.
   Guide *guide = nullptr;
+
+  /// Has the last word on the summary, before it is judged.
+  std::function<void(Summary &)> amend;
 
   /// For the run's record.
   std::vector<std::string> arguments;

@@ -19,10 +19,14 @@ public:
 
   /// Whether generators keep away from the ops of frequent bugs.
   bool callsForSteering() const { return share() > kSteeringShare; }
+  /// Whether that has not helped, so that they keep further away.
+  bool isOverrun() const { return share() > kOverrunShare; }
 
   // `cost` is what it took to reduce the suspected bug. One hang can take more than all the rest.
-  /// Whether a suspicion is put to the test, which may end in a reduction, or is believed.
-  bool affordsDoubt(double cost) const { return shareOf(spent_ + cost) < kDoubtShare; }
+  /// Whether a case that looks like a repeat, but was not shown to be one, is reduced now.
+  bool affordsDoubt(double cost) const { return shareOf(spent_ + cost) < kOverrunShare; }
+  /// Whether one more such case may wait for a later run.
+  bool mayPutOff() { return ++putOff_ <= kMostPutOff; }
   /// Whether a repeat is reduced all the same, in case it is another bug in the same op. This has a
   /// share of its own, which a bug that cannot be steered around does not use up.
   bool affordsSample(double cost) const { return shareOf(spentOnSamples_ + cost) < kSampleShare; }
@@ -30,7 +34,8 @@ public:
 private:
   static constexpr double kSampleShare = 0.06;
   static constexpr double kSteeringShare = 0.12;
-  static constexpr double kDoubtShare = 0.25;
+  static constexpr double kOverrunShare = 0.25;
+  static constexpr unsigned kMostPutOff = 1000;
 
   double shareOf(double seconds) const { return seconds / (clock_->elapsed() * jobs_); }
 
@@ -38,6 +43,7 @@ private:
   unsigned jobs_;
   std::atomic<double> spent_ = 0;
   std::atomic<double> spentOnSamples_ = 0;
+  std::atomic<unsigned> putOff_ = 0;
 };
 
 } // namespace lockstep::fuzz

@@ -1,7 +1,9 @@
 #include "fuzz/campaign/run_state.h"
 
 #include "fuzz/store/json.h"
+#include "fuzz/store/version.h"
 
+#include <fmt/format.h>
 #include <sys/resource.h>
 
 #include <algorithm>
@@ -12,6 +14,9 @@ namespace {
 
 /// Later points lie further apart, so that a run of a month has about a thousand.
 constexpr double kTimelineGrowth = 1.01;
+
+/// A source without end could go on failing for as long.
+constexpr size_t kMostErrors = 100;
 
 /// Of this process, and of the workers that have ended.
 double cpuSecondsSoFar() {
@@ -33,10 +38,12 @@ double cpuSecondsSoFar() {
 RunState::RunState(const oracle::CaseSource &source, const CampaignOptions &options,
                    EngineSet engines, std::unique_ptr<OutFolder> out)
     : source(source), options(options), engines(std::move(engines)), out(std::move(out)),
-      deadline(options.seconds), repeats(deadline, options.jobs),
+      deadline(options.seconds, options.isWindingUp), repeats(deadline, options.jobs),
       statistics(options.engines, this->engines.pairs()), known(options.known),
-      progress(source.size(), options.seconds), cpuAtStart_(cpuSecondsSoFar()),
-      record_{.arguments = options.arguments, .startSeconds = std::time(nullptr)} {
+      progress(source.size(), options.seconds), refusals(source, options), corpus(options.corpus),
+      cpuAtStart_(cpuSecondsSoFar()), record_{.lockstep = versionLine(),
+                                              .arguments = options.arguments,
+                                              .startSeconds = std::time(nullptr)} {
   if (this->out) {
     archive.emplace(*this->out, ledger, this->engines);
   }
@@ -61,32 +68,50 @@ Summary RunState::summary() const {
 
 void RunState::reportError(std::string message) {
   progress.note("lockstep: " + message);
-  // A source without end could go on failing for as long.
-  if (!statistics.addError(std::move(message)) && !source.size()) {
-    deadline.halt();
+  if (statistics.addError(std::move(message)) == kMostErrors && !source.size()) {
+    require(fail(fmt::format("stopped after {} errors", kMostErrors)));
   }
 }
 
-bool RunState::require(const Result<void> &written) {
-  if (!written && !cannotWrite_.exchange(true)) {
-    reportError(written.error().message);
+bool RunState::require(const Result<void> &done) {
+  if (!done && !hasGivenUp_.exchange(true)) {
+    reportError(done.error().message);
     deadline.halt();
   }
-  return written.has_value();
+  return done.has_value();
 }
 
-void RunState::record(bool finished) {
+bool RunState::hangsOn(const std::string &engine) const {
+  return !hasGivenUp_ && options.policy.failsOn(engine) && !ledger.hasNewBugIn(engine);
+}
+
+Summary RunState::finish() {
+  const auto amended = [&] {
+    Summary result = summary();
+    if (options.amend) {
+      options.amend(result);
+    }
+    return result;
+  };
+  record_.finished = true;
+  record_.shortfalls = judgeRun(amended(), options.policy).shortfalls;
+  record();
+  // Writing the record may have failed.
+  return amended();
+}
+
+void RunState::record() {
   if (!out) {
     return;
   }
   const std::scoped_lock lock(recordMutex_);
-  record_.finished = finished;
   record_.summary = summary();
   record_.coverage = statistics.coverage();
   const TimelinePoint now{record_.summary.wallSeconds, record_.summary.programs,
                           record_.summary.instructions};
   std::vector<TimelinePoint> &timeline = record_.timeline;
-  if (finished || timeline.empty() || now.seconds > timeline.back().seconds * kTimelineGrowth) {
+  if (record_.finished || timeline.empty() ||
+      now.seconds > timeline.back().seconds * kTimelineGrowth) {
     timeline.push_back(now);
   }
   require(out->recordRun(runRecordJson(record_)));

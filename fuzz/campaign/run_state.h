@@ -2,9 +2,11 @@
 
 #include "fuzz/abilities/engine_set.h"
 #include "fuzz/campaign/archive.h"
+#include "fuzz/campaign/corpus_watch.h"
 #include "fuzz/campaign/deadline.h"
 #include "fuzz/campaign/options.h"
 #include "fuzz/campaign/progress.h"
+#include "fuzz/campaign/refusal_watch.h"
 #include "fuzz/campaign/repeat_budget.h"
 #include "fuzz/campaign/statistics.h"
 #include "fuzz/store/out_folder.h"
@@ -41,19 +43,27 @@ public:
   Ledger ledger;
   KnownFindings known;
   Progress progress;
+  RefusalWatch refusals;
+  CorpusWatch corpus;
+  std::once_flag baseChecked;
   /// The first position of the source that no job has taken.
   std::atomic<uint64_t> nextPosition = 0;
 
   Summary summary() const;
   void reportError(std::string message);
-  /// Ends the run if something could not be written, as whatever it found next would be lost.
-  bool require(const Result<void> &written);
+  /// Ends the run on an error after which nothing more could be found or kept. Only the first
+  /// counts.
+  bool require(const Result<void> &done);
+  /// Whether a disagreement in this engine may yet change the exit status.
+  bool hangsOn(const std::string &engine) const;
   /// Brings the run's record in the output folder up to date.
-  void record(bool finished = false);
+  void record();
+  /// Writes the record for the last time, and gives the summary.
+  Summary finish();
 
 private:
   double cpuAtStart_;
-  std::atomic<bool> cannotWrite_ = false;
+  std::atomic<bool> hasGivenUp_ = false;
   std::mutex recordMutex_;
   RunRecord record_;
 };

@@ -8,7 +8,11 @@ namespace lockstep::fuzz {
 namespace {
 
 constexpr size_t kMostReasons = 64;
-constexpr size_t kMostErrors = 100;
+
+bool endsCase(const oracle::Disagreement &disagreement) {
+  return disagreement.kind != oracle::FindingKind::WrongCode &&
+         disagreement.kind != oracle::FindingKind::NotAtomic;
+}
 
 void count(EngineTally &tally, const oracle::EngineVerdict &verdict) {
   tally.cpuSeconds += verdict.cpuSeconds;
@@ -17,6 +21,7 @@ void count(EngineTally &tally, const oracle::EngineVerdict &verdict) {
   if (!verdict.unsupported) {
     ++tally.ran;
     tally.fellBack += verdict.fellBack ? 1 : 0;
+    tally.died += std::ranges::any_of(verdict.disagreements, endsCase) ? 1 : 0;
     return;
   }
   ++tally.unsupported;
@@ -71,29 +76,53 @@ void Statistics::addToCoverage(const oracle::CheckedCase &checked) {
   }
 }
 
-void Statistics::add(const Attribution &attribution) {
+EngineTally *Statistics::tallyOf(const std::string &engine) {
+  for (std::vector<EngineTally> *tallies : {&summary_.engines, &summary_.pairs}) {
+    if (const auto tally = std::ranges::find(*tallies, engine, &EngineTally::spec);
+        tally != tallies->end()) {
+      return &*tally;
+    }
+  }
+  return nullptr;
+}
+
+void Statistics::addExcused() {
   const std::scoped_lock lock(mutex_);
-  summary_.excused += attribution.status == Attribution::Status::Excused ? 1 : 0;
-  summary_.unfinished += attribution.status == Attribution::Status::Unfinished ? 1 : 0;
+  ++summary_.excused;
+}
+
+void Statistics::beginDisagreement(const std::string &engine) {
+  const std::scoped_lock lock(mutex_);
+  ++summary_.unfinished;
+  if (EngineTally *tally = tallyOf(engine)) {
+    ++tally->unfinished;
+  }
+}
+
+void Statistics::finishDisagreement(const std::string &engine) {
+  const std::scoped_lock lock(mutex_);
+  --summary_.unfinished;
+  if (EngineTally *tally = tallyOf(engine)) {
+    --tally->unfinished;
+  }
 }
 
 void Statistics::addProbe(const std::string &engine, double cpuSeconds) {
   const std::scoped_lock lock(mutex_);
-  for (std::vector<EngineTally> *tallies : {&summary_.engines, &summary_.pairs}) {
-    if (const auto tally = std::ranges::find(*tallies, engine, &EngineTally::spec);
-        tally != tallies->end()) {
-      tally->cpuSeconds += cpuSeconds;
-    }
+  if (EngineTally *tally = tallyOf(engine)) {
+    tally->cpuSeconds += cpuSeconds;
   }
 }
 
-bool Statistics::addError(std::string message) {
+void Statistics::addSkippedFile(std::string line) {
   const std::scoped_lock lock(mutex_);
-  const bool fits = summary_.errors.size() < kMostErrors;
-  if (fits) {
-    summary_.errors.push_back(std::move(message));
-  }
-  return fits;
+  summary_.skippedFiles.push_back(std::move(line));
+}
+
+size_t Statistics::addError(std::string message) {
+  const std::scoped_lock lock(mutex_);
+  summary_.errors.push_back(std::move(message));
+  return summary_.errors.size();
 }
 
 Summary Statistics::summary() const {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "fuzz/campaign/options.h"
 #include "fuzz/store/summary.h"
 #include "oracle/worker/case_source.h"
 
@@ -16,16 +15,22 @@ public:
   Statistics(std::span<const std::string> engines, std::span<const std::string> pairs);
 
   void add(std::span<const oracle::CheckedCase> cases);
-  void add(const Attribution &attribution);
+  void addExcused();
+  /// A disagreement is unfinished from when it is met, so that a run that is killed owns up to it.
+  void beginDisagreement(const std::string &engine);
+  void finishDisagreement(const std::string &engine);
   void addProbe(const std::string &engine, double cpuSeconds);
-  /// False once there are too many to keep.
-  bool addError(std::string message);
+  void addSkippedFile(std::string line);
+  /// Gives how many there are now.
+  size_t addError(std::string message);
 
   /// Without findings, and without the times of the whole run.
   Summary summary() const;
   Coverage coverage() const;
 
 private:
+  /// Null for the reference, and for an engine that is only probed.
+  EngineTally *tallyOf(const std::string &engine);
   void addToCoverage(const oracle::CheckedCase &checked);
 
   mutable std::mutex mutex_;

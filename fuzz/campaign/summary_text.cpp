@@ -1,5 +1,6 @@
 #include "fuzz/campaign/summary_text.h"
 
+#include "fuzz/campaign/exit_status.h"
 #include "fuzz/text/quoting.h"
 
 #include <fmt/format.h>
@@ -64,11 +65,22 @@ std::string formatRemarks(const Summary &summary) {
     text += fmt::format("Repeats took {:.0f}% of the time.\n", summary.repeatShare * 100.0);
   }
   if (summary.excused != 0) {
-    text += fmt::format("Left out, as the base engine is not right either: {}.\n",
+    text += fmt::format("Left out, as the base engine is wrong too: {}.\n",
                         countOf(summary.excused, "disagreement"));
   }
+  const auto isFrequent = [](const FindingRow &row) {
+    return row.flaky && !row.known && row.count >= kFlakySightingsThatFail;
+  };
+  if (std::ranges::any_of(summary.findings, isFrequent)) {
+    text += fmt::format("A flaky finding that is seen {} times counts as new.\n",
+                        kFlakySightingsThatFail);
+  }
+  if (!summary.skippedFiles.empty()) {
+    text +=
+        fmt::format("Not run: {} of the corpus.\n", countOf(summary.skippedFiles.size(), "file"));
+  }
   if (summary.unfinished != 0) {
-    text += fmt::format("Not yet reduced when the run ended: {}.\n",
+    text += fmt::format("Not yet reduced, and so taken for new: {}.\n",
                         countOf(summary.unfinished, "disagreement"));
   }
   return text;
@@ -93,7 +105,8 @@ std::string formatSeconds(double seconds) {
 
 std::string countFindings(const Summary &summary) {
   if (summary.findings.empty()) {
-    return "no findings";
+    return summary.unfinished == 0 ? "no findings"
+                                   : countOf(summary.unfinished, "unreduced disagreement");
   }
   const auto known = std::ranges::count(summary.findings, true, &FindingRow::known);
   const auto flaky = std::ranges::count_if(

@@ -169,10 +169,8 @@ Result<int> bench(const Invocation &invocation) {
   for (const std::string &error : run.errors) {
     std::cerr << "lockstep: " + printable(error) + "\n";
   }
-  if (!run.errors.empty()) {
-    return kExitError;
-  }
-  return hasFinding(run) || !run.slowdowns.empty() ? kExitFinding : kExitClean;
+  const uint64_t failures = (hasFinding(run) ? 1 : 0) + run.slowdowns.size();
+  return judgeRun({.regressions = failures, .errors = run.errors}, {}).status;
 }
 
 } // namespace

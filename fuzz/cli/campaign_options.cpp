@@ -134,12 +134,11 @@ int concludeRun(const Invocation &invocation, const Summary &summary, const Poli
                 std::string_view text) {
   std::cout << (invocation.has(kJsonOption) ? summaryJson(summary) : std::string(text))
             << std::flush;
-  if (summary.errors.empty()) {
-    for (const std::string &shortfall : shortfallsOf(summary, policy)) {
-      std::cerr << "lockstep: " + printable(shortfall) + "\n";
-    }
+  const Judgement judgement = judgeRun(summary, policy);
+  for (const std::string &shortfall : judgement.shortfalls) {
+    std::cerr << "lockstep: " + printable(shortfall) + "\n";
   }
-  return exitStatusOf(summary, policy);
+  return judgement.status;
 }
 
 } // namespace lockstep::fuzz

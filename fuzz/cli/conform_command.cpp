@@ -1,7 +1,6 @@
 #include "backend/ir/op_table.h"
 #include "backend/ir/text/parse_basics.h"
 #include "backend/ir/try.h"
-#include "fuzz/campaign/exit_status.h"
 #include "fuzz/campaign/summary_text.h"
 #include "fuzz/cli/campaign_options.h"
 #include "fuzz/cli/junit.h"
@@ -159,15 +158,16 @@ Result<int> conform(const Invocation &invocation) {
     return fail("none of these ops is swept on any of these types; a cast counts under the type "
                 "of its operand");
   }
-  const Conformance result = LOCKSTEP_TRY(runConformance(*invocation.registry, source, options));
+  Conformance result = LOCKSTEP_TRY(runConformance(*invocation.registry, source, options));
 
   const std::string losses = formatLosses(result.scorecard, expected);
   // Replacing the scorecard that was expected would let the next run pass.
   std::error_code absent;
-  const bool wouldHideLosses =
-      !losses.empty() && std::filesystem::equivalent(*invocation.value(kExpectOption),
-                                                     *options.out / kScorecardFile, absent);
-  if (!result.summary.interrupted && !wouldHideLosses) {
+  const bool wouldHideLosses = (!losses.empty() || result.summary.notRun != 0) &&
+                               invocation.has(kExpectOption) &&
+                               std::filesystem::equivalent(*invocation.value(kExpectOption),
+                                                           *options.out / kScorecardFile, absent);
+  if (result.summary.programs != 0 && !wouldHideLosses) {
     LOCKSTEP_TRY(store(result.scorecard, *options.out));
   }
   if (const std::optional<std::string> path = invocation.value(kJunitOption)) {
@@ -179,8 +179,8 @@ Result<int> conform(const Invocation &invocation) {
   }
   const std::string text =
       printable(formatScorecard(result.scorecard)) + "\n" + losses + formatSummary(result.summary);
-  const int status = concludeRun(invocation, result.summary, options.policy, text);
-  return losses.empty() || !result.summary.errors.empty() ? status : kExitFinding;
+  result.summary.regressions = losses.empty() ? 0 : 1;
+  return concludeRun(invocation, result.summary, options.policy, text);
 }
 
 } // namespace

@@ -1,6 +1,7 @@
 #include "backend/ir/try.h"
 #include "fuzz/abilities/abilities.h"
 #include "fuzz/campaign/campaign.h"
+#include "fuzz/campaign/refusal_watch.h"
 #include "fuzz/campaign/summary_text.h"
 #include "fuzz/cli/campaign_options.h"
 #include "fuzz/guided/guide.h"
@@ -69,7 +70,11 @@ Result<std::vector<CaseFile>> suitEngines(GeneratedSource &generated,
   std::vector<CaseFile> failures;
   for (const std::string &spec : options.engines) {
     const Abilities abilities = LOCKSTEP_TRY(abilitiesOf(registry, spec, options.limits));
-    profiles.push_back(abilities.cannot);
+    // What a rebuild has lost must not be steered around.
+    const bool isRebuild = options.base && isRebuildOf(spec, *options.base);
+    profiles.push_back(
+        isRebuild ? LOCKSTEP_TRY(abilitiesOf(registry, *options.base, options.limits)).cannot
+                  : abilities.cannot);
     for (uint64_t position = 0; position < shard.shareOf(abilities.failures.size()); ++position) {
       const auto &[name, text] = abilities.failures[shard.indexAt(position)];
       failures.push_back({fmt::format("the probe '{}'", name), text});
@@ -91,6 +96,7 @@ Result<int> fuzz(const Invocation &invocation) {
   options.seed = LOCKSTEP_TRY(invocation.number(kSeedOption)).value_or(std::random_device()());
   options.out = invocation.value(kOutOption).value_or(std::string(kDefaultOut));
   options.policy.openEnded = !programs;
+  options.policy.casesSuitEngines = true;
   options.everyFunction = false;
 
   const Shard shard = LOCKSTEP_TRY(readShard(invocation));
@@ -100,6 +106,7 @@ Result<int> fuzz(const Invocation &invocation) {
   const auto corpus = corpusFolder ? LOCKSTEP_TRY(findCaseFiles(*corpusFolder))
                                    : std::vector<std::filesystem::path>();
   std::vector<CaseFile> first = filesToRunFirst(corpus, options, shard);
+  options.corpus = {first.size() - shard.shareOf(corpus.size()), shard.shareOf(corpus.size())};
   std::ranges::move(LOCKSTEP_TRY(suitEngines(generated, *invocation.registry, options, shard)),
                     std::back_inserter(first));
   const FileSource files(std::move(first));

@@ -1,14 +1,11 @@
 #include "backend/ir/try.h"
-#include "fuzz/campaign/exit_status.h"
 #include "fuzz/campaign/summary_text.h"
-#include "fuzz/cli/command.h"
+#include "fuzz/cli/campaign_options.h"
 #include "fuzz/merge/merge.h"
-#include "fuzz/store/json.h"
 #include "fuzz/text/quoting.h"
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <iostream>
 
 namespace lockstep::fuzz {
@@ -35,9 +32,10 @@ Result<int> merge(const Invocation &invocation) {
   for (const std::string &warning : merged.warnings) {
     std::cerr << "lockstep: warning: " + printable(warning) + "\n";
   }
-  std::cout << (invocation.has(kJsonOption) ? summaryJson(merged.summary) : formatMerged(merged));
-  const auto isNew = [](const FindingRow &row) { return !row.known && !row.flaky; };
-  return std::ranges::any_of(merged.summary.findings, isNew) ? kExitFinding : kExitClean;
+  for (const std::string &error : merged.summary.errors) {
+    std::cerr << "lockstep: " + printable(error) + "\n";
+  }
+  return concludeRun(invocation, merged.summary, merged.policy, formatMerged(merged));
 }
 
 } // namespace

@@ -27,7 +27,7 @@ std::pair<bool, std::string_view> weigh(const Attribution &attribution, const Po
   case Attribution::Status::Excused:
     return {false, "wrong in the base engine too"};
   case Attribution::Status::Unfinished:
-    return {false, "interrupted"};
+    return {counts, "not reduced"};
   }
   return {};
 }

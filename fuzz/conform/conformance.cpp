@@ -4,6 +4,8 @@
 #include "fuzz/campaign/campaign.h"
 #include "fuzz/conform/marking.h"
 #include "fuzz/conform/witnesses.h"
+#include "fuzz/store/out_folder.h"
+#include "oracle/case/case_file.h"
 
 #include <algorithm>
 #include <mutex>
@@ -14,24 +16,6 @@ namespace {
 
 constexpr size_t kMostReasons = 8;
 
-/// Adds up the time that splitting takes, which the campaign does not see.
-class TimedProber final : public oracle::Prober {
-public:
-  explicit TimedProber(oracle::Prober &prober) : prober_(prober) {}
-
-  oracle::Probe probe(const oracle::Case &subject, const std::string &engine,
-                      const oracle::ProbeOptions &options) override {
-    oracle::Probe result = prober_.probe(subject, engine, options);
-    seconds[engine] += result.cpuSeconds;
-    return result;
-  }
-
-  std::map<std::string, double> seconds;
-
-private:
-  oracle::Prober &prober_;
-};
-
 void countCells(Summary &summary, const Scorecard &scorecard) {
   for (size_t index = 0; index < scorecard.engines.size(); ++index) {
     const EngineScores &engine = scorecard.engines[index];
@@ -39,11 +23,39 @@ void countCells(Summary &summary, const Scorecard &scorecard) {
     tally = {.spec = tally.spec,
              .ran = engine.count(Mark::Pass) + engine.count(Mark::Fail),
              .unsupported = engine.count(Mark::Unsupported),
+             .unfinished = tally.unfinished,
              .cpuSeconds = tally.cpuSeconds};
     for (const Score &score : engine.scores) {
       if (score.mark == Mark::Unsupported &&
           (tally.reasons.size() < kMostReasons || tally.reasons.contains(score.reason))) {
         ++tally.reasons[score.reason];
+      }
+    }
+  }
+}
+
+/// Gives a cell the worst of what was found in its engine, and returns whether anything was.
+bool attribute(FailingCell failing, std::span<const Attribution> found, Conformance &result) {
+  const EngineScores &engine = result.scorecard.engines[failing.engine];
+  Attribution &own = result.attributions[{failing.engine, failing.cell}];
+  own = {engine.scores[failing.cell].disagreement};
+  bool isAttributed = false;
+  for (const Attribution &each : found) {
+    if (each.disagreement.engine == engine.spec && own.status != Attribution::Status::New) {
+      own.status = each.status;
+      own.id = each.id;
+      isAttributed = true;
+    }
+  }
+  return isAttributed;
+}
+
+/// For the cells that fail only among others, which are investigated as their batch is checked.
+void attributeToBatch(CellRange batch, std::span<const Attribution> found, Conformance &result) {
+  for (size_t engine = 0; engine < result.scorecard.engines.size(); ++engine) {
+    for (size_t cell = batch.first; cell < batch.first + batch.count; ++cell) {
+      if (result.scorecard.engines[engine].scores[cell].needsBatch) {
+        attribute({engine, cell}, found, result);
       }
     }
   }
@@ -56,27 +68,27 @@ Result<Conformance> score(const oracle::EngineRegistry &registry, const SweepSou
     result.scorecard.engines.push_back({spec, std::vector<Score>(source.cells().size())});
   }
   std::mutex mutex;
-  std::map<std::string, double> splitSeconds;
   uint64_t cells = 0;
   uint64_t undefined = 0;
-  options.investigates = false;
-  options.observer = [&](const oracle::CheckedCase &checked, const auto &, oracle::Prober &prober) {
-    TimedProber timed(prober);
-    markBatch(source, checked, timed, result.scorecard);
+  options.everyFunction = false;
+  options.sift = [&](oracle::CheckedCase &checked, oracle::Prober &prober) {
+    markBatch(source, checked, prober, result.scorecard);
+  };
+  options.observer = [&](const oracle::CheckedCase &checked, const auto &attributions, auto &) {
     const std::scoped_lock lock(mutex);
-    for (const auto &[engine, seconds] : timed.seconds) {
-      splitSeconds[engine] += seconds;
-    }
     cells += checked.note.size();
     undefined += std::ranges::count(checked.note, SweepSource::kUndefined);
+    attributeToBatch(source.batch(checked.position), attributions, result);
+  };
+  options.amend = [&](Summary &summary) {
+    summary.programs = cells;
+    summary.discarded = undefined;
+    countCells(summary, result.scorecard);
+    for (const EngineScores &engine : result.scorecard.engines) {
+      summary.notRun = std::max(summary.notRun, engine.count(Mark::NotRun) - undefined);
+    }
   };
   result.summary = LOCKSTEP_TRY(runCampaign(registry, source, options));
-  result.summary.programs = cells;
-  result.summary.discarded = undefined;
-  countCells(result.summary, result.scorecard);
-  for (EngineTally &tally : result.summary.engines) {
-    tally.cpuSeconds += splitSeconds[tally.spec];
-  }
   return result;
 }
 
@@ -85,12 +97,57 @@ void addFindings(Summary &summary, Summary later) {
   summary.wallSeconds += later.wallSeconds;
   for (size_t index = 0; index < summary.engines.size(); ++index) {
     summary.engines[index].cpuSeconds += later.engines[index].cpuSeconds;
+    summary.engines[index].unfinished += later.engines[index].unfinished;
   }
-  summary.findings = std::move(later.findings);
-  summary.excused = later.excused;
-  summary.unfinished = later.unfinished;
+  for (FindingRow &row : later.findings) {
+    const auto same = std::ranges::find(summary.findings, row.id, &FindingRow::id);
+    if (same == summary.findings.end()) {
+      summary.findings.push_back(std::move(row));
+    } else {
+      same->count += row.count;
+    }
+  }
+  std::ranges::sort(summary.findings, {},
+                    [](const FindingRow &row) { return std::tie(row.known, row.id); });
+  summary.excused += later.excused;
+  summary.unfinished += later.unfinished;
   summary.errors.insert(summary.errors.end(), later.errors.begin(), later.errors.end());
-  summary.interrupted = later.interrupted;
+  summary.interrupted |= later.interrupted;
+}
+
+/// Takes each of the cells to a finding. One that is not reached, or does not fail this third time,
+/// is kept unreduced.
+Result<void> investigate(const oracle::EngineRegistry &registry, const SweepSource &source,
+                         const std::vector<FailingCell> &cells, CampaignOptions options,
+                         Conformance &result) {
+  if (cells.empty()) {
+    return {};
+  }
+  const WitnessSource witnesses(source, cells);
+  std::vector<std::vector<Attribution>> byWitness(cells.size());
+  options.everyFunction = false;
+  options.isWindingUp = result.summary.interrupted;
+  options.observer = [&](const oracle::CheckedCase &checked, const auto &found, auto &) {
+    byWitness[checked.position] = found;
+  };
+  // The sweep has settled whether the engines ran enough.
+  options.policy.enginesNamed = false;
+  addFindings(result.summary, LOCKSTEP_TRY(runCampaign(registry, witnesses, options)));
+
+  const auto out = options.out ? LOCKSTEP_TRY(OutFolder::open(*options.out)) : nullptr;
+  for (size_t position = 0; position < cells.size(); ++position) {
+    const auto [engine, cell] = cells[position];
+    if (attribute(cells[position], byWitness[position], result)) {
+      continue;
+    }
+    ++result.summary.unfinished;
+    ++result.summary.engines[engine].unfinished;
+    if (out) {
+      const oracle::Case subject = LOCKSTEP_TRY(witnesses.make(position, {})).subject;
+      LOCKSTEP_TRY(out->keepUnreduced(oracle::formatCase(subject), options.engines[engine]));
+    }
+  }
+  return {};
 }
 
 } // namespace
@@ -98,33 +155,28 @@ void addFindings(Summary &summary, Summary later) {
 Result<Conformance> runConformance(const oracle::EngineRegistry &registry,
                                    const SweepSource &source, const CampaignOptions &options) {
   Conformance result = LOCKSTEP_TRY(score(registry, source, options));
-  const WitnessSource witnesses(source, result.scorecard);
-  if (result.summary.interrupted || witnesses.size() == 0) {
-    return result;
+  const std::vector<std::vector<FailingCell>> groups = groupByLikelyCause(result.scorecard);
+  std::vector<FailingCell> firsts;
+  for (const std::vector<FailingCell> &group : groups) {
+    firsts.push_back(group.front());
   }
-  std::vector<std::vector<Attribution>> byWitness(*witnesses.size());
-  CampaignOptions investigating = options;
-  investigating.everyFunction = false;
-  investigating.observer = [&](const oracle::CheckedCase &checked, const auto &found, auto &) {
-    byWitness[checked.position] = found;
-  };
-  addFindings(result.summary, LOCKSTEP_TRY(runCampaign(registry, witnesses, investigating)));
+  LOCKSTEP_TRY(investigate(registry, source, firsts, options, result));
 
-  for (size_t engine = 0; engine < options.engines.size(); ++engine) {
-    const std::vector<Score> &scores = result.scorecard.engines[engine].scores;
-    for (size_t cell = 0; cell < scores.size(); ++cell) {
-      if (scores[cell].mark != Mark::Fail) {
-        continue;
-      }
-      Attribution &own = result.attributions[{engine, cell}];
-      own = {scores[cell].disagreement, Attribution::Status::Flaky};
-      for (const Attribution &found : byWitness[witnesses.witnessFor(engine, cell)]) {
-        if (found.disagreement.engine == options.engines[engine]) {
-          own = {scores[cell].disagreement, found.status, found.id};
-        }
+  // A cell that is let off does not speak for those that merely look like it.
+  std::vector<FailingCell> others;
+  for (const std::vector<FailingCell> &group : groups) {
+    const Attribution first = result.attributions[{group.front().engine, group.front().cell}];
+    const bool failsRun =
+        first.status == Attribution::Status::New || first.status == Attribution::Status::Unfinished;
+    for (const FailingCell &other : std::span(group).subspan(1)) {
+      if (failsRun) {
+        attribute(other, {&first, 1}, result);
+      } else {
+        others.push_back(other);
       }
     }
   }
+  LOCKSTEP_TRY(investigate(registry, source, others, options, result));
   return result;
 }
 

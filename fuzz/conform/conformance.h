@@ -22,7 +22,8 @@ struct Conformance {
   std::map<std::pair<size_t, size_t>, Attribution> attributions;
 };
 
-/// Scores every cell, and then takes one failing cell for each likely cause to a finding.
+/// Scores every cell, and then takes one failing cell for each likely cause to a finding. If that
+/// is known or excused, the others with that cause are taken too.
 Result<Conformance> runConformance(const oracle::EngineRegistry &registry,
                                    const SweepSource &source, const CampaignOptions &options);
 

@@ -23,7 +23,7 @@ public:
            std::span<Score> scores)
       : batch_(batch), engine_(engine), prober_(prober), scores_(scores) {}
 
-  void mark(const Cells &cells, const oracle::EngineVerdict &verdict) {
+  void mark(const Cells &cells, oracle::EngineVerdict &verdict) {
     const auto isWrongCode = [](const Disagreement &disagreement) {
       return disagreement.kind == oracle::FindingKind::WrongCode;
     };
@@ -39,9 +39,8 @@ public:
     } else {
       probe(cells);
     }
-    for (const Disagreement &disagreement : verdict.disagreements) {
-      keepIfUnexplained(cells, disagreement);
-    }
+    std::erase_if(verdict.disagreements,
+                  [&](const Disagreement &each) { return !markIfUnexplained(cells, each); });
   }
 
 private:
@@ -101,15 +100,15 @@ private:
   }
 
   /// A failure that no cell shows on its own is a failure all the same.
-  void keepIfUnexplained(const Cells &cells, Disagreement disagreement) {
-    const auto explains = [&](size_t cell) {
-      return scores_[cell].mark == Mark::Fail || scores_[cell].mark == Mark::NotRun;
-    };
+  bool markIfUnexplained(const Cells &cells, Disagreement disagreement) {
+    const auto explains = [&](size_t cell) { return scores_[cell].mark == Mark::Fail; };
     const size_t cell = locate(cells, disagreement.call.value_or(0)).first;
-    if (disagreement.call ? !explains(cell) : std::ranges::none_of(cells, explains)) {
-      disagreement.call.reset();
-      scores_[cell] = {Mark::Fail, {}, std::move(disagreement), true};
+    if (disagreement.call ? explains(cell) : std::ranges::any_of(cells, explains)) {
+      return false;
     }
+    disagreement.call.reset();
+    scores_[cell] = {Mark::Fail, {}, std::move(disagreement), true};
+    return true;
   }
 
   const generators::Batch &batch_;
@@ -120,8 +119,8 @@ private:
 
 } // namespace
 
-void markBatch(const SweepSource &source, const oracle::CheckedCase &checked,
-               oracle::Prober &prober, Scorecard &scorecard) {
+void markBatch(const SweepSource &source, oracle::CheckedCase &checked, oracle::Prober &prober,
+               Scorecard &scorecard) {
   if (checked.error || checked.discarded) {
     return;
   }
@@ -132,11 +131,13 @@ void markBatch(const SweepSource &source, const oracle::CheckedCase &checked,
       cells.push_back(cell);
     }
   }
+  // Each witness is run on every engine, so the reference is suspected again there.
+  checked.verdict.reference.clear();
   std::optional<generators::Batch> batch;
   for (size_t index = 0; index < scorecard.engines.size(); ++index) {
     EngineScores &engine = scorecard.engines[index];
     const std::span scores = std::span(engine.scores).subspan(range.first, range.count);
-    const oracle::EngineVerdict &verdict = checked.verdict.engines[index];
+    oracle::EngineVerdict &verdict = checked.verdict.engines[index];
     if (!verdict.unsupported && !verdict.fellBack && verdict.disagreements.empty()) {
       std::ranges::for_each(cells, [&](size_t cell) { scores[cell].mark = Mark::Pass; });
       continue;

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <map>
 #include <set>
 #include <string>
 
@@ -37,7 +38,7 @@ std::set<std::string> brokenTypes(const Scorecard &scorecard, const EngineScores
 std::string likelyCause(const generators::Cell &cell, const Score &score, bool typeIsBroken) {
   const std::string_view kind = oracle::nameOf(score.disagreement.kind);
   if (const std::string message = crashMessage(score.disagreement); !message.empty()) {
-    return message;
+    return message + crashPlace(score.disagreement);
   }
   if (typeIsBroken) {
     return fmt::format("{} {}", kind, toString(cell.type));
@@ -55,25 +56,23 @@ std::string likelyCause(const generators::Cell &cell, const Score &score, bool t
 
 } // namespace
 
-WitnessSource::WitnessSource(const SweepSource &sweep, const Scorecard &scorecard)
-    : sweep_(&sweep) {
+std::vector<std::vector<FailingCell>> groupByLikelyCause(const Scorecard &scorecard) {
+  std::vector<std::vector<FailingCell>> groups;
   for (size_t engine = 0; engine < scorecard.engines.size(); ++engine) {
     const std::set<std::string> broken = brokenTypes(scorecard, scorecard.engines[engine]);
     std::map<std::string, uint64_t> causes;
     for (size_t index = 0; index < scorecard.cells.size(); ++index) {
       const generators::Cell &cell = scorecard.cells[index];
       const Score &score = scorecard.engines[engine].scores[index];
-      if (score.mark != Mark::Fail) {
+      if (score.mark != Mark::Fail || score.needsBatch) {
         continue;
       }
       const auto [cause, isNew] = causes.emplace(
-          likelyCause(cell, score, broken.contains(toString(cell.type))), witnesses_.size());
-      if (isNew) {
-        witnesses_.push_back({index, &score});
-      }
-      positions_[{engine, index}] = cause->second;
+          likelyCause(cell, score, broken.contains(toString(cell.type))), groups.size());
+      (isNew ? groups.emplace_back() : groups[cause->second]).push_back({engine, index});
     }
   }
+  return groups;
 }
 
 std::string WitnessSource::nameOf(uint64_t position) const {
@@ -81,14 +80,8 @@ std::string WitnessSource::nameOf(uint64_t position) const {
 }
 
 Result<oracle::SourcedCase> WitnessSource::make(uint64_t position, std::string_view) const {
-  const auto [cell, score] = witnesses_[position];
   oracle::SourcedCase made;
-  made.subject =
-      sweep_->build(score->needsBatch ? sweep_->batchOf(cell) : CellRange{cell, 1}).subject;
-  if (!score->needsBatch) {
-    made.subject.calls = {made.subject.calls.at(score->disagreement.call.value_or(0))};
-  }
-  made.answers = oracle::answerDefinedCalls(made.subject);
+  made.subject = sweep_->build({witnesses_[position].cell, 1}, &made.answers).subject;
   return made;
 }
 

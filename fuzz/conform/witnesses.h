@@ -5,34 +5,34 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <map>
 #include <optional>
-#include <utility>
 #include <vector>
 
 namespace lockstep::fuzz {
 
-/// The failing cells that are worth reducing: one for each set of cells that seem to share a cause.
+/// A cell that fails on an engine, by their places in the scorecard.
+struct FailingCell {
+  size_t engine = 0;
+  size_t cell = 0;
+};
+
+/// The cells that fail on their own, in sets that seem to share a cause. That is only a hint for
+/// what to reduce first.
+std::vector<std::vector<FailingCell>> groupByLikelyCause(const Scorecard &scorecard);
+
+/// A case for each of some failing cells.
 class WitnessSource final : public oracle::CaseSource {
 public:
-  WitnessSource(const SweepSource &sweep, const Scorecard &scorecard);
-
-  /// The case that stands for a failing cell.
-  uint64_t witnessFor(size_t engine, size_t cell) const { return positions_.at({engine, cell}); }
+  WitnessSource(const SweepSource &sweep, std::vector<FailingCell> witnesses)
+      : sweep_(&sweep), witnesses_(std::move(witnesses)) {}
 
   std::optional<uint64_t> size() const override { return witnesses_.size(); }
   std::string nameOf(uint64_t position) const override;
   Result<oracle::SourcedCase> make(uint64_t position, std::string_view steering) const override;
 
 private:
-  struct Witness {
-    size_t cell = 0;
-    const Score *score = nullptr;
-  };
-
   const SweepSource *sweep_;
-  std::vector<Witness> witnesses_;
-  std::map<std::pair<size_t, size_t>, uint64_t> positions_;
+  std::vector<FailingCell> witnesses_;
 };
 
 } // namespace lockstep::fuzz

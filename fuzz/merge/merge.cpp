@@ -126,26 +126,41 @@ Result<void> mergeCorpora(OutFolder &out, std::span<const fs::path> folders, Mer
   return {};
 }
 
+Policy policyOf(const Stored &stored) {
+  Policy policy{.enginesNamed = true, .openEnded = !stored.runs.empty()};
+  for (const auto &[name, run] : stored.runs) {
+    policy.strict |= std::ranges::count(run.record.arguments, "--strict") != 0;
+  }
+  return policy;
+}
+
 } // namespace
 
 Result<Merged> mergeFolders(std::span<const fs::path> folders, const fs::path &out) {
-  Merged merged;
+  std::vector<std::string> errors;
   std::vector<fs::path> sources{out};
   for (const fs::path &folder : folders) {
     if (!isOutFolder(folder)) {
-      merged.warnings.push_back(folder.string() + ": no run has written there");
+      errors.push_back(folder.string() + ": no run has written there");
     } else if (std::error_code ignored; !fs::equivalent(folder, out, ignored)) {
       sources.push_back(folder);
     }
   }
-  if (merged.warnings.size() == folders.size()) {
-    return fail(merged.warnings.front() + "; name the folders that were given to --out");
+  if (errors.size() == folders.size()) {
+    return fail(errors.front() + "; name the folders that were given to --out");
   }
   const Stored stored = LOCKSTEP_TRY(readStored(sources));
   const Totals totals = totalsOf(stored);
-  merged.summary = totals.summary;
-  merged.runs = totals.runs.size();
-  merged.warnings.insert(merged.warnings.end(), totals.gaps.begin(), totals.gaps.end());
+  Merged merged{.summary = totals.summary, .policy = policyOf(stored), .runs = totals.runs.size()};
+  for (const fs::path &folder : folders) {
+    if (isOutFolder(folder) && entriesOf(folder / kRunsFolder).empty() &&
+        !fs::exists(folder / kBenchFile)) {
+      errors.push_back(folder.string() + ": it holds the record of no run");
+    }
+  }
+  errors.insert(errors.end(), totals.errors.begin(), totals.errors.end());
+  merged.summary.errors = std::move(errors);
+  merged.warnings.assign(totals.gaps.begin(), totals.gaps.end() - std::ssize(totals.errors));
 
   const std::unique_ptr<OutFolder> folder = LOCKSTEP_TRY(OutFolder::open(out));
   LOCKSTEP_TRY(fileFindings(*folder, out, stored, merged.summary.findings));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "fuzz/campaign/exit_status.h"
 #include "fuzz/store/summary.h"
 
 #include <lockstep/result.h>
@@ -13,8 +14,11 @@
 namespace lockstep::fuzz {
 
 struct Merged {
-  /// Of all that the output folder now holds.
+  /// Of all that the output folder now holds. Its errors name the shards that failed or are
+  /// damaged.
   Summary summary;
+  /// What the runs ask of the whole.
+  Policy policy;
   size_t runs = 0;
   /// The different cases in all the corpora, and those that were kept.
   size_t corpusOffered = 0;

@@ -94,16 +94,28 @@ private:
     return parsed;
   }
 
+  void noteLostFindings(const RunRecord &record, const fs::path &root) {
+    for (const FindingRow &row : record.summary.findings) {
+      if (!row.dir.empty() && !isThere(root / kFindingsFolder / row.id) &&
+          !isThere(root / kDuplicatesFolder / row.id)) {
+        stored_.damage.push_back((root / kFindingsFolder / row.id).string() +
+                                 ": a run found this, and its folder is gone");
+      }
+    }
+  }
+
   Result<void> readRun(const fs::path &file) {
     std::string json;
-    std::optional<StoredRun> run = LOCKSTEP_TRY(parseVersioned(file, kJsonFormat, parseRun, json));
-    if (!run) {
+    std::optional<RunRecord> record =
+        LOCKSTEP_TRY(parseVersioned(file, kJsonFormat, parseRunRecord, json));
+    if (!record) {
       return {};
     }
-    run->json = std::move(json);
+    noteLostFindings(*record, file.parent_path().parent_path());
+    StoredRun run{file, std::move(json), std::move(*record)};
     const auto [place, isFirst] = stored_.runs.try_emplace(file.filename());
-    if (isFirst || progressOf(*run) > progressOf(place->second)) {
-      place->second = std::move(*run);
+    if (isFirst || progressOf(run) > progressOf(place->second)) {
+      place->second = std::move(run);
     }
     return {};
   }

@@ -16,9 +16,9 @@
 namespace lockstep::fuzz {
 
 struct StoredRun {
-  /// Its file, as it was read.
+  std::filesystem::path file;
+  /// As it was read.
   std::string json;
-  std::string version;
   RunRecord record;
 };
 
@@ -64,7 +64,7 @@ struct Stored {
   std::vector<StoredScores> scorecard;
   /// The text of the last `bench.json`, as times from different runs cannot be compared.
   std::string bench;
-  /// One line for each file that was passed over.
+  /// One line for each file that was passed over, and each finding whose folder is gone.
   std::vector<std::string> damage;
 };
 

@@ -9,87 +9,12 @@
 
 #include <algorithm>
 #include <array>
-#include <stdexcept>
 
 namespace lockstep::fuzz {
 namespace {
 
 constexpr std::array kMarks = {std::pair{"pass", &Square::pass}, std::pair{"fail", &Square::fail},
                                std::pair{"unsupported", &Square::unsupported}};
-
-/// Past any real time, counted from 1970, and still exact as an integer.
-constexpr double kMostSeconds = 1e11;
-
-double secondsIn(const Json &json, const char *key) {
-  const double seconds = json.at(key);
-  if (seconds < 0 || seconds > kMostSeconds) {
-    throw std::invalid_argument(fmt::format("'{}' is not a possible time", key));
-  }
-  return seconds;
-}
-
-std::vector<EngineTally> readTallies(const Json &json) {
-  std::vector<EngineTally> tallies;
-  for (const auto &[spec, tally] : membersOf(json)) {
-    tallies.push_back({.spec = spec,
-                       .ran = tally.at("ran"),
-                       .unsupported = tally.at("unsupported"),
-                       .fellBack = tally.at("fell_back"),
-                       .cpuSeconds = secondsIn(tally, "cpu_seconds"),
-                       .compared = tally.value("compared", uint64_t{0}),
-                       .differed = tally.value("differed", uint64_t{0})});
-  }
-  return tallies;
-}
-
-Summary readSummary(const Json &json) {
-  Summary summary{.programs = json.at("programs"),
-                  .discarded = json.at("discarded"),
-                  .instructions = json.at("instructions"),
-                  .cpuSeconds = secondsIn(json, "cpu_seconds"),
-                  .wallSeconds = secondsIn(json, "wall_seconds"),
-                  .engines = readTallies(json.at("engines")),
-                  .pairs = readTallies(json.at("pairs")),
-                  .repeatShare = json.at("repeat_share"),
-                  .excused = json.at("excused"),
-                  .unfinished = json.at("unfinished"),
-                  .errors = json.at("errors"),
-                  .interrupted = json.at("interrupted")};
-  for (const Json &row : json.at("findings")) {
-    summary.findings.push_back({.id = row.at("id"),
-                                .known = row.at("known"),
-                                .count = row.at("count"),
-                                .firstSeconds = secondsIn(row, "first_seconds")});
-  }
-  if (json.contains("seed")) {
-    summary.seed = json.at("seed").get<uint64_t>();
-  }
-  return summary;
-}
-
-Coverage readCoverage(const Json &json) {
-  Coverage coverage{.ops = json.at("ops")};
-  for (const auto &[name, tally] : membersOf(json.at("generators"))) {
-    coverage.generators[name] = {tally.at("programs"), tally.at("discarded"),
-                                 tally.at("instructions")};
-  }
-  return coverage;
-}
-
-StoredRun readRun(const Json &json) {
-  RunRecord record{.arguments = json.at("arguments"),
-                   .startSeconds = static_cast<int64_t>(secondsIn(json, "started")),
-                   .finished = json.at("finished"),
-                   .summary = readSummary(json.at("summary"))};
-  for (const Json &point : json.at("timeline")) {
-    record.timeline.push_back(
-        {secondsIn(point, "seconds"), point.at("programs"), point.at("instructions")});
-  }
-  if (json.contains("coverage")) {
-    record.coverage = readCoverage(json.at("coverage"));
-  }
-  return {.version = json.at("lockstep"), .record = std::move(record)};
-}
 
 Square readSquare(const Json &json) {
   Square square;
@@ -130,8 +55,6 @@ Json toJson(const Square &square) {
 }
 
 } // namespace
-
-Result<StoredRun> parseRun(std::string_view json) { return parseWith(json, readRun); }
 
 Result<std::vector<StoredScores>> parseScorecard(std::string_view json) {
   return parseWith(json, readScorecard);

@@ -9,10 +9,9 @@
 #include <string_view>
 #include <vector>
 
-// Reads back the JSON files of an output folder.
+// Reads and writes scorecards as `merge` and `report` see them.
 namespace lockstep::fuzz {
 
-Result<StoredRun> parseRun(std::string_view json);
 Result<std::vector<StoredScores>> parseScorecard(std::string_view json);
 
 std::string scorecardJson(std::span<const StoredScores> scorecard);

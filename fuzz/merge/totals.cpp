@@ -1,5 +1,6 @@
 #include "fuzz/merge/totals.h"
 
+#include "fuzz/campaign/exit_status.h"
 #include "fuzz/triage/ledger.h"
 
 #include <fmt/format.h>
@@ -34,12 +35,13 @@ void add(std::vector<EngineTally> &sums, const std::vector<EngineTally> &tallies
   for (const EngineTally &tally : tallies) {
     const auto found = std::ranges::find(sums, tally.spec, &EngineTally::spec);
     EngineTally &sum = found == sums.end() ? sums.emplace_back(tally.spec) : *found;
-    sum.ran += tally.ran;
-    sum.unsupported += tally.unsupported;
-    sum.fellBack += tally.fellBack;
+    for (const Count<EngineTally> &count : kEngineCounts) {
+      sum.*count.member += tally.*count.member;
+    }
     sum.cpuSeconds += tally.cpuSeconds;
-    sum.compared += tally.compared;
-    sum.differed += tally.differed;
+    for (const auto &[reason, cases] : tally.reasons) {
+      sum.reasons[reason] += cases;
+    }
   }
 }
 
@@ -62,15 +64,13 @@ Summary addStatistics(const std::vector<PlacedRun> &runs) {
   std::set<std::optional<uint64_t>> seeds;
   for (const auto &[run, start] : runs) {
     const Summary &summary = run->record.summary;
-    sum.programs += summary.programs;
-    sum.discarded += summary.discarded;
-    sum.instructions += summary.instructions;
+    for (const Count<Summary> &count : kRunCounts) {
+      sum.*count.member += summary.*count.member;
+    }
     sum.cpuSeconds += summary.cpuSeconds;
     sum.wallSeconds = std::max(sum.wallSeconds, start + summary.wallSeconds);
     add(sum.engines, summary.engines);
     add(sum.pairs, summary.pairs);
-    sum.excused += summary.excused;
-    sum.unfinished += summary.unfinished;
     sum.interrupted |= summary.interrupted || !run->record.finished;
     repeatSeconds += summary.repeatShare * summary.cpuSeconds;
     seeds.insert(summary.seed);
@@ -104,8 +104,6 @@ std::vector<FindingRow> countBugs(const Stored &stored, const std::vector<Placed
     Finding finding = filed.finding;
     const auto seen = sightings.find(id);
     finding.known = seen == sightings.end() ? finding.known : seen->second.known;
-    // A finding that does not repeat must not swallow one that does.
-    finding.signature.culprit += finding.flaky ? " (flaky)" : "";
     ledger.add(std::move(finding), seen == sightings.end() ? end : seen->second.firstSeconds);
     ledger.setFolder(id, filed.folder);
   }
@@ -151,23 +149,34 @@ void noteAbsentShards(const Stored &stored, std::vector<std::string> &gaps) {
   }
 }
 
-std::vector<std::string> gapsIn(const Stored &stored) {
-  std::vector<std::string> gaps;
-  noteAbsentShards(stored, gaps);
+/// Why a run exited with 2, or empty.
+std::string failureOf(const RunRecord &record) {
+  std::vector<std::string> causes = record.summary.errors;
+  if (causes.empty() && record.finished) {
+    const bool fuzzed = !record.arguments.empty() && record.arguments.front() == "fuzz";
+    const Policy policy{.enginesNamed = fuzzed, .openEnded = record.summary.interrupted};
+    causes = record.shortfalls.value_or(judgeRun(record.summary, policy).shortfalls);
+  }
+  return causes.empty() ? "" : causes.front();
+}
+
+void noteGaps(const Stored &stored, Totals &totals) {
+  noteAbsentShards(stored, totals.gaps);
   for (const auto &[name, run] : stored.runs) {
     const llvm::StringRef shard = shardOf(run.record);
-    const std::string who = shard.empty() ? name : fmt::format("{} (shard {})", name, shard.str());
+    const std::string who =
+        run.file.string() + (shard.empty() ? "" : fmt::format(" (shard {})", shard.str()));
     if (!run.record.finished) {
-      gaps.push_back(who + " died or is still running, and counts as far as it got");
+      totals.gaps.push_back(who + " died or is still running, and counts as far as it got");
     }
-    if (const std::vector<std::string> &errors = run.record.summary.errors; !errors.empty()) {
-      gaps.push_back(fmt::format("{} met an error: {}", who, errors.front()));
+    if (const std::string failure = failureOf(run.record); !failure.empty()) {
+      totals.errors.push_back(fmt::format("{} met an error: {}", who, failure));
     }
   }
   for (const std::string &damage : stored.damage) {
-    gaps.push_back("passed over " + damage);
+    totals.errors.push_back("passed over " + damage);
   }
-  return gaps;
+  totals.gaps.insert(totals.gaps.end(), totals.errors.begin(), totals.errors.end());
 }
 
 double programsBy(const RunRecord &record, double seconds) {
@@ -186,8 +195,12 @@ double programsBy(const RunRecord &record, double seconds) {
 } // namespace
 
 Totals totalsOf(const Stored &stored) {
-  Totals totals{.runs = placeRuns(stored), .gaps = gapsIn(stored)};
+  Totals totals{.runs = placeRuns(stored)};
+  noteGaps(stored, totals);
   totals.summary = addStatistics(totals.runs);
+  // What one run left unreduced, a later one may have dealt with.
+  totals.summary.unfinished =
+      std::min<uint64_t>(totals.summary.unfinished, stored.unreduced.size());
   totals.summary.findings = countBugs(stored, totals.runs, totals.summary.wallSeconds);
   for (const PlacedRun &placed : totals.runs) {
     add(totals.coverage, placed.run->record.coverage);

@@ -24,6 +24,8 @@ struct Totals {
   std::vector<PlacedRun> runs;
   /// What is missing from the figures, a line each: dead runs, absent shards, damaged files.
   std::vector<std::string> gaps;
+  /// The last of the gaps, which make the whole a failure: damage, and runs that exited with 2.
+  std::vector<std::string> errors;
 };
 
 /// The result points into `stored`.

@@ -143,7 +143,9 @@ void addProgram(const std::string &program, const oracle::CheckedCase &checked,
     const std::string &engine = run.engines[index];
     const EngineVerdict &own = verdict.engines[index];
     addFailures(program, engine, checked.text, own.disagreements, run);
-    if (own.unsupported) {
+    if (own.machineFailed) {
+      run.errors.push_back(*own.unsupported);
+    } else if (own.unsupported) {
       run.failures.push_back({program, engine, std::string(BenchFailure::kUnsupported),
                               "unsupported: " + *own.unsupported});
     }

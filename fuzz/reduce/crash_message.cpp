@@ -1,6 +1,9 @@
 #include "fuzz/reduce/crash_message.h"
 
-#include <llvm/ADT/StringRef.h>
+#include "oracle/engine/crash_words.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Regex.h>
 
 #include <array>
@@ -9,7 +12,10 @@
 namespace lockstep::fuzz {
 namespace {
 
+using llvm::StringRef;
+
 constexpr size_t kLongestMessage = 300;
+constexpr size_t kMostFrames = 3;
 
 struct Rewrite {
   llvm::Regex pattern;
@@ -33,9 +39,43 @@ const auto &rewrites() {
   return table;
 }
 
-bool isBareSignal(llvm::StringRef message) {
-  static const llvm::Regex signal("^([A-Za-z_.-]+:? ){0,5}(SIG[A-Z]+|signal N|status N)[^:]*$");
-  return signal.match(message);
+/// Without the tool's name and how it ended, which differ between builds of one compiler.
+std::string withoutEnding(StringRef line) {
+  static const llvm::Regex ending("^([^ :]+: )?(SIG[A-Z]+|signal [0-9]+|exit status [0-9]+):? *");
+  return ending.sub("", line);
+}
+
+/// The first line, unless only a later one tells of a crash. A line that ends in a colon goes on in
+/// the next.
+std::string tellingLine(StringRef log) {
+  const std::string whole = withoutEnding(log.trim());
+  const auto lines = llvm::to_vector(llvm::split(whole, '\n'));
+  const auto *found = llvm::find_if(lines, oracle::tellsOfCrash);
+  const StringRef line = (found == lines.end() ? lines.front() : *found).trim();
+  if (!line.ends_with(":")) {
+    return line.str();
+  }
+  // A command's headline is repeated in the log that follows it.
+  const StringRef rest = StringRef(whole).substr(whole.rfind(line) + line.size());
+  return (line + " " + rest.ltrim().split('\n').first).str();
+}
+
+/// Places in the case itself do not count: they are in `case.*`, or in C with a column.
+std::vector<std::string> placesIn(StringRef text) {
+  static const llvm::Regex place("([A-Za-z0-9_-]+\\.(rs|c|cc|cpp|cxx|h|hpp|def|inc|go|zig|ml|hs|py|"
+                                 "java|js|ts|swift|d))(:|\"?, line )([0-9]+)(:[0-9])?");
+  std::vector<std::string> places;
+  llvm::SmallVector<StringRef> parts;
+  while (places.size() < kMostFrames && place.match(text, &parts)) {
+    const auto [file, extension, number] = std::tuple(parts[1], parts[2], parts[4]);
+    const bool isInCase = file.starts_with("case.") || (extension == "c" && !parts.back().empty());
+    if (std::string name = (file + ":" + number).str();
+        !isInCase && !llvm::is_contained(places, name)) {
+      places.push_back(std::move(name));
+    }
+    text = text.substr(parts.front().end() - text.begin());
+  }
+  return places;
 }
 
 } // namespace
@@ -44,19 +84,26 @@ std::string crashMessage(const oracle::Disagreement &disagreement) {
   if (disagreement.kind != oracle::FindingKind::CompilerCrash) {
     return {};
   }
-  const llvm::StringRef line = llvm::StringRef(disagreement.got).trim().split('\n').first;
-  std::string text = line.take_front(kLongestMessage).str();
+  std::string text = tellingLine(disagreement.got).substr(0, kLongestMessage);
   for (const Rewrite &rewrite : rewrites()) {
     while (rewrite.pattern.match(text)) {
       text = rewrite.pattern.sub(rewrite.replacement, text);
     }
   }
-  const llvm::StringRef message = llvm::StringRef(text).trim(" \t\r:");
-  return isBareSignal(message) ? std::string() : message.str();
+  return StringRef(text).trim(" \t\r:").str();
+}
+
+std::string crashPlace(const oracle::Disagreement &disagreement) {
+  if (disagreement.kind != oracle::FindingKind::CompilerCrash) {
+    return {};
+  }
+  const std::vector<std::string> stated = placesIn(tellingLine(disagreement.got));
+  return llvm::join(stated.empty() ? placesIn(disagreement.got) : stated, ", ");
 }
 
 bool failsAlike(const oracle::Disagreement &one, const oracle::Disagreement &other) {
-  return one.kind == other.kind && crashMessage(one) == crashMessage(other);
+  return one.kind == other.kind && crashMessage(one) == crashMessage(other) &&
+         crashPlace(one) == crashPlace(other);
 }
 
 } // namespace lockstep::fuzz

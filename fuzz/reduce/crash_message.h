@@ -6,11 +6,15 @@
 
 namespace lockstep::fuzz {
 
-/// The first line of what a crashing compiler said, less the numbers, types, names and folders that
-/// differ between two crashes of one cause. Empty for a bare signal and for other kinds of failure.
+/// The telling line of what a crashing compiler said, less the numbers, types, names and folders
+/// that differ between two crashes of one cause. Empty for a bare signal and for other kinds of
+/// failure.
 std::string crashMessage(const oracle::Disagreement &disagreement);
 
-/// The same kind, and the same `crashMessage`.
+/// Where in its own source the compiler says that it crashed, such as "lower.rs:120", or empty.
+std::string crashPlace(const oracle::Disagreement &disagreement);
+
+/// The same kind, `crashMessage` and `crashPlace`.
 bool failsAlike(const oracle::Disagreement &one, const oracle::Disagreement &other);
 
 } // namespace lockstep::fuzz

@@ -2,7 +2,7 @@
 
 #include "fuzz/reduce/crash_message.h"
 #include "fuzz/reduce/patience.h"
-#include "fuzz/reduce/reductions/reductions.h"
+#include "fuzz/reduce/reductions.h"
 #include "fuzz/reduce/search.h"
 
 #include <array>

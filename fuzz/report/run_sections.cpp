@@ -125,13 +125,13 @@ Html runRow(const StoredRun &run) {
   for (const std::string &argument : record.arguments) {
     command += " " + oracle::shellWord(argument);
   }
-  return Html::of("<tr><th>{}</th><td class=\"text\"><code title=\"{}\">{}</code> "
-                  "{}</td><td>{}</td><td>{}</td><td>{}</td></tr>\n",
-                  fmt::format("{:%F %T}", fmt::gmtime(record.startSeconds)), run.version, command,
-                  record.finished ? Html()
-                                  : Html::of(R"(<span class="chip flaky">unfinished</span>)"),
-                  record.summary.seed ? std::to_string(*record.summary.seed) : "",
-                  withCommas(record.summary.programs), formatSeconds(record.summary.wallSeconds));
+  return Html::of(
+      "<tr><th>{}</th><td class=\"text\"><code title=\"{}\">{}</code> "
+      "{}</td><td>{}</td><td>{}</td><td>{}</td></tr>\n",
+      fmt::format("{:%F %T}", fmt::gmtime(record.startSeconds)), record.lockstep, command,
+      record.finished ? Html() : Html::of(R"(<span class="chip flaky">unfinished</span>)"),
+      record.summary.seed ? std::to_string(*record.summary.seed) : "",
+      withCommas(record.summary.programs), formatSeconds(record.summary.wallSeconds));
 }
 
 } // namespace

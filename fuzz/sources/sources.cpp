@@ -86,8 +86,13 @@ Result<oracle::SourcedCase> FileSource::make(uint64_t position,
   if (subject.calls.empty()) {
     generators::Random random(position);
     generators::addInputs(subject, random);
+    const auto whole = oracle::answer(subject, generators::kMutantLimits);
     oracle::Answers answers = oracle::answerDefinedCalls(subject, generators::kMutantLimits);
-    return oracle::SourcedCase{std::move(subject), std::move(answers)};
+    std::string note;
+    if (subject.calls.empty() && !whole) {
+      note = "no input that was tried gives a defined call: " + whole.error().rejection.message;
+    }
+    return oracle::SourcedCase{std::move(subject), std::move(answers), std::move(note)};
   }
   auto answers = oracle::answer(subject);
   if (!answers) {

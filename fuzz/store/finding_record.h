@@ -26,6 +26,10 @@ struct FindingRecord {
   std::string call;
   /// Other engines and releases, each with "right", "wrong" or the like.
   std::vector<std::pair<std::string, std::string>> variants;
+  /// What stands in the title where the ops say nothing, such as "does not repeat".
+  std::string remark;
+  /// The one constant with which its op fails, if there is only one.
+  std::string constant;
   uint32_t instructions = 0;
   bool reduced = false;
   bool flaky = false;

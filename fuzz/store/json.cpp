@@ -1,7 +1,7 @@
 #include "fuzz/store/json.h"
 
+#include "backend/ir/try.h"
 #include "fuzz/store/json_text.h"
-#include "fuzz/store/version.h"
 
 #include <fmt/format.h>
 
@@ -15,15 +15,35 @@ double rounded(double seconds) {
   return std::round(seconds * kMicroseconds) / kMicroseconds;
 }
 
+template <typename Owner> Json countsOf(const Owner &owner, const auto &counts) {
+  Json json = Json::object();
+  for (const Count<Owner> &count : counts) {
+    if (!count.isOptional || owner.*count.member != 0) {
+      json[count.name] = owner.*count.member;
+    }
+  }
+  return json;
+}
+
+template <typename Owner> void readCounts(const Json &json, const auto &counts, Owner &owner) {
+  for (const Count<Owner> &count : counts) {
+    if (!count.isOptional || json.contains(count.name)) {
+      owner.*count.member = json.at(count.name).template get<uint64_t>();
+    }
+  }
+}
+
 Json toJson(const std::vector<EngineTally> &tallies) {
   Json json = Json::object();
   for (const EngineTally &tally : tallies) {
-    json[tally.spec] = {{"ran", tally.ran},
-                        {"unsupported", tally.unsupported},
-                        {"fell_back", tally.fellBack},
-                        {"cpu_seconds", rounded(tally.cpuSeconds)}};
+    Json &own = json[tally.spec] = countsOf(tally, kEngineCounts);
+    own["cpu_seconds"] = rounded(tally.cpuSeconds);
+    // Scripts read the two as a pair.
     if (tally.compared != 0) {
-      json[tally.spec].update({{"compared", tally.compared}, {"differed", tally.differed}});
+      own["differed"] = tally.differed;
+    }
+    if (!tally.reasons.empty()) {
+      own["reasons"] = tally.reasons;
     }
   }
   return json;
@@ -47,19 +67,16 @@ Json toJson(const Summary &summary) {
   for (const FindingRow &row : summary.findings) {
     findings.push_back(toJson(row));
   }
-  Json json = {{"programs", summary.programs},
-               {"discarded", summary.discarded},
-               {"instructions", summary.instructions},
-               {"cpu_seconds", rounded(summary.cpuSeconds)},
+  Json json = countsOf(summary, kRunCounts);
+  json.update({{"cpu_seconds", rounded(summary.cpuSeconds)},
                {"wall_seconds", rounded(summary.wallSeconds)},
                {"engines", toJson(summary.engines)},
                {"pairs", toJson(summary.pairs)},
                {"findings", findings},
                {"repeat_share", rounded(summary.repeatShare)},
-               {"excused", summary.excused},
-               {"unfinished", summary.unfinished},
                {"interrupted", summary.interrupted},
-               {"errors", summary.errors}};
+               {"skipped_files", summary.skippedFiles},
+               {"errors", summary.errors}});
   if (summary.seed) {
     json["seed"] = *summary.seed;
   }
@@ -76,6 +93,79 @@ Json toJson(const Coverage &coverage) {
   return {{"generators", generators}, {"ops", coverage.ops}};
 }
 
+/// Past any real time, counted from 1970, and still exact as an integer.
+constexpr double kMostSeconds = 1e11;
+
+double secondsIn(const Json &json, const char *key) {
+  const double seconds = json.at(key);
+  if (seconds < 0 || seconds > kMostSeconds) {
+    throw std::invalid_argument(fmt::format("'{}' is not a possible time", key));
+  }
+  return seconds;
+}
+
+std::vector<EngineTally> readTallies(const Json &json) {
+  std::vector<EngineTally> tallies;
+  for (const auto &[spec, tally] : membersOf(json)) {
+    EngineTally &own = tallies.emplace_back(spec);
+    readCounts(tally, kEngineCounts, own);
+    own.cpuSeconds = secondsIn(tally, "cpu_seconds");
+    own.reasons = tally.value("reasons", own.reasons);
+  }
+  return tallies;
+}
+
+Summary readSummary(const Json &json) {
+  Summary summary{.cpuSeconds = secondsIn(json, "cpu_seconds"),
+                  .wallSeconds = secondsIn(json, "wall_seconds"),
+                  .engines = readTallies(json.at("engines")),
+                  .pairs = readTallies(json.at("pairs")),
+                  .repeatShare = json.at("repeat_share"),
+                  .skippedFiles = json.value("skipped_files", std::vector<std::string>()),
+                  .errors = json.at("errors"),
+                  .interrupted = json.at("interrupted")};
+  readCounts(json, kRunCounts, summary);
+  for (const Json &row : json.at("findings")) {
+    summary.findings.push_back({.id = row.at("id"),
+                                .known = row.at("known"),
+                                .dir = row.at("dir"),
+                                .count = row.at("count"),
+                                .firstSeconds = secondsIn(row, "first_seconds")});
+  }
+  if (json.contains("seed")) {
+    summary.seed = json.at("seed").get<uint64_t>();
+  }
+  return summary;
+}
+
+Coverage readCoverage(const Json &json) {
+  Coverage coverage{.ops = json.at("ops")};
+  for (const auto &[name, tally] : membersOf(json.at("generators"))) {
+    coverage.generators[name] = {tally.at("programs"), tally.at("discarded"),
+                                 tally.at("instructions")};
+  }
+  return coverage;
+}
+
+RunRecord readRunRecord(const Json &json) {
+  RunRecord record{.lockstep = json.at("lockstep"),
+                   .arguments = json.at("arguments"),
+                   .startSeconds = static_cast<int64_t>(secondsIn(json, "started")),
+                   .finished = json.at("finished"),
+                   .summary = readSummary(json.at("summary"))};
+  for (const Json &point : json.at("timeline")) {
+    record.timeline.push_back(
+        {secondsIn(point, "seconds"), point.at("programs"), point.at("instructions")});
+  }
+  if (json.contains("coverage")) {
+    record.coverage = readCoverage(json.at("coverage"));
+  }
+  if (json.contains("shortfalls")) {
+    record.shortfalls = json.at("shortfalls").get<std::vector<std::string>>();
+  }
+  return record;
+}
+
 } // namespace
 
 std::string summaryJson(const Summary &summary) { return dump(toJson(summary)); }
@@ -88,13 +178,19 @@ std::string runRecordJson(const RunRecord &record) {
                         {"instructions", point.instructions}});
   }
   return dump({{"format", kJsonFormat},
-               {"lockstep", versionLine()},
+               {"lockstep", record.lockstep},
                {"arguments", record.arguments},
                {"started", record.startSeconds},
                {"finished", record.finished},
                {"summary", toJson(record.summary)},
+               {"shortfalls", record.shortfalls.value_or(std::vector<std::string>())},
                {"timeline", timeline},
                {"coverage", toJson(record.coverage)}});
+}
+
+Result<RunRecord> parseRunRecord(std::string_view text) {
+  LOCKSTEP_TRY(refuseNewerFormat(text, kJsonFormat));
+  return parseWith(text, readRunRecord);
 }
 
 std::string errorJson(std::string_view message) {

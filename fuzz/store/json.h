@@ -10,7 +10,7 @@
 #include <string>
 #include <string_view>
 
-// All the JSON that Lockstep prints, stores and reads. Outside scripts rely on every name.
+// What commands print as JSON, and the records of runs. Outside scripts rely on every name.
 namespace lockstep::fuzz {
 
 /// Of `finding.json` and of run records.
@@ -18,6 +18,7 @@ inline constexpr int kJsonFormat = 1;
 
 std::string summaryJson(const Summary &summary);
 std::string runRecordJson(const RunRecord &record);
+Result<RunRecord> parseRunRecord(std::string_view text);
 std::string errorJson(std::string_view message);
 /// An object with one field.
 std::string fieldJson(std::string_view name, std::string_view text);

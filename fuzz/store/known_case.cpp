@@ -9,6 +9,7 @@
 #include "oracle/engine/engine_spec.h"
 #include "oracle/formats/load_case.h"
 
+#include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
 
 #include <algorithm>
@@ -54,6 +55,21 @@ bool isCompilerOf(const KnownCase::WrongIn &wrong, const oracle::EngineInfo &eng
          (wrong.versions.empty() || std::ranges::any_of(wrong.versions, isInstalled));
 }
 
+/// It holds for each engine above it that has none yet.
+Result<void> readKind(llvm::StringRef name, KnownCase &known) {
+  const std::optional<oracle::FindingKind> kind = oracle::findingKindNamed(name);
+  if (!kind) {
+    return fail(fmt::format("'{}' is not a kind of finding, such as wrong-code", name.str()));
+  }
+  if (known.wrongIn.empty()) {
+    return fail("'fails:' belongs after a 'known:' line");
+  }
+  for (KnownCase::WrongIn &wrong : known.wrongIn) {
+    wrong.kind = wrong.kind.value_or(*kind);
+  }
+  return {};
+}
+
 Result<void> readComment(llvm::StringRef key, llvm::StringRef value, KnownCase &known) {
   if (key == "known") {
     LOCKSTEP_TRY(oracle::parseEngineSpec(value));
@@ -65,6 +81,8 @@ Result<void> readComment(llvm::StringRef key, llvm::StringRef value, KnownCase &
     llvm::SmallVector<llvm::StringRef> versions;
     llvm::SplitString(value, versions, " \t,");
     known.wrongIn.back().versions.assign(versions.begin(), versions.end());
+  } else if (key == "fails") {
+    return readKind(value, known);
   } else if (key == "blame") {
     known.blame = value;
   } else if (key == "link") {
@@ -103,10 +121,10 @@ Result<KnownCase> makeKnownCase(const fs::path &path, std::string_view contents,
     if (!stored) {
       return fail(describeAt((path.parent_path() / kFindingFile).string(), stored.error()));
     }
-    known.wrongIn.push_back({stored->disagreement.engine});
+    known.wrongIn.push_back({stored->disagreement.engine, {}, stored->disagreement.kind});
     known.blame = stored->blame;
     known.link = stored->link;
-    known.id = stored->id;
+    known.record = *stored;
   }
   if (const Result<void> read = readComments(known); !read) {
     return fail(describeAt(known.name, read.error()));
@@ -123,9 +141,26 @@ bool isSameEngine(std::string_view one, std::string_view other) {
   return nameIn(one) == nameIn(other) && optionsOf(one) == optionsOf(other);
 }
 
+std::optional<std::string> stockEngineOf(std::string_view spec) {
+  const oracle::EngineSpec parsed = oracle::parseEngineSpec(spec).value_or(oracle::EngineSpec{});
+  std::vector<std::string> kept;
+  for (const auto &[key, value] : parsed.options) {
+    if (key != "bin") {
+      kept.push_back(value.empty() ? key : fmt::format("{}={}", key, value));
+    }
+  }
+  if (kept.size() == parsed.options.size()) {
+    return std::nullopt;
+  }
+  return kept.empty() ? parsed.name : parsed.name + ":" + llvm::join(kept, ",");
+}
+
 bool KnownCase::lists(const oracle::EngineInfo &engine) const {
+  const std::string stock = stockEngineOf(engine.spec).value_or(engine.spec);
   return std::ranges::any_of(wrongIn, [&](const WrongIn &wrong) {
-    return isCompilerOf(wrong, engine) && optionsOf(wrong.engine) == optionsOf(engine.spec);
+    const Options listed = optionsOf(wrong.engine);
+    return isCompilerOf(wrong, engine) &&
+           (listed == optionsOf(engine.spec) || (isBuiltIn && listed == optionsOf(stock)));
   });
 }
 
@@ -133,6 +168,16 @@ bool KnownCase::covers(const oracle::EngineInfo &engine, std::string_view culpri
   const auto isThisCompiler = [&](const WrongIn &wrong) { return isCompilerOf(wrong, engine); };
   return lists(engine) ||
          (!blame.empty() && blame == culprit && std::ranges::any_of(wrongIn, isThisCompiler));
+}
+
+bool KnownCase::mayFailAs(const oracle::EngineInfo &engine, oracle::FindingKind kind) const {
+  return std::ranges::any_of(wrongIn, [&](const WrongIn &wrong) {
+    return isCompilerOf(wrong, engine) && wrong.kind.value_or(kind) == kind;
+  });
+}
+
+bool KnownCase::saysHowItFails() const {
+  return std::ranges::all_of(wrongIn, [](const WrongIn &wrong) { return wrong.kind.has_value(); });
 }
 
 Result<std::vector<KnownCase>> builtInKnownCases() {
@@ -147,6 +192,7 @@ Result<std::vector<KnownCase>> builtInKnownCases() {
     if (!record || path.filename() == kCaseFile) {
       cases.push_back(
           LOCKSTEP_TRY(makeKnownCase(path, contents, oracle::parseCase(contents), record)));
+      cases.back().isBuiltIn = true;
     }
   }
   return cases;

@@ -1,11 +1,13 @@
 #pragma once
 
+#include "fuzz/store/finding_record.h"
 #include "oracle/case/case.h"
 #include "oracle/engine/engine.h"
 
 #include <lockstep/result.h>
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,6 +18,7 @@ namespace lockstep::fuzz {
 ///
 ///     ; known: llvm:O2,noopt,isel=global
 ///     ; versions: 21 22
+///     ; fails: wrong-code
 ///     ; blame: codegen (global)
 ///     ; link: https://example.org/bugs/1
 struct KnownCase {
@@ -23,6 +26,8 @@ struct KnownCase {
     std::string engine;
     /// Each stands for all that begin with it. None means any.
     std::vector<std::string> versions;
+    /// How it fails there. Nothing if the file does not say.
+    std::optional<oracle::FindingKind> kind;
   };
 
   std::string name;
@@ -33,17 +38,24 @@ struct KnownCase {
   /// With one, the finding is also known under the engine's other options.
   std::string blame;
   std::string link;
-  /// Of a finding whose folder was copied.
-  std::string id;
+  /// Of a finding whose folder was copied: all that was seen of it.
+  std::optional<FindingRecord> record;
+  bool isBuiltIn = false;
 
   /// Whether it is said to be wrong in this version of the engine, with just these options.
   bool lists(const oracle::EngineInfo &engine) const;
   /// That, or in this version under other options but with the same blame.
   bool covers(const oracle::EngineInfo &engine, std::string_view culprit) const;
+  /// Whether it is said to fail in this way in this version, or how is not said.
+  bool mayFailAs(const oracle::EngineInfo &engine, oracle::FindingKind kind) const;
+  bool saysHowItFails() const;
 };
 
 /// The same name and options, in any order.
 bool isSameEngine(std::string_view one, std::string_view other);
+
+/// The same engine without `bin=`, if it names a build of the user's own.
+std::optional<std::string> stockEngineOf(std::string_view spec);
 
 /// Those of `corpus/known/`, which are compiled into the program.
 Result<std::vector<KnownCase>> builtInKnownCases();

@@ -2,13 +2,25 @@
 
 #include "oracle/judge/check.h"
 
+#include <array>
 #include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace lockstep::fuzz {
+
+/// A number that runs keep. A row in its owner's table makes it part of the JSON, of run records
+/// and of merged totals.
+template <typename Owner> struct Count {
+  std::string_view name;
+  uint64_t Owner::*member;
+  /// Whether the JSON leaves it out when it is zero. A new count must be optional, as older records
+  /// lack it.
+  bool isOptional = false;
+};
 
 struct EngineTally {
   std::string spec;
@@ -16,6 +28,10 @@ struct EngineTally {
   uint64_t unsupported = 0;
   /// Among those that ran.
   uint64_t fellBack = 0;
+  /// Also among those: the cases on which it crashed or hung.
+  uint64_t died = 0;
+  /// Its part of `Summary::unfinished`.
+  uint64_t unfinished = 0;
   double cpuSeconds = 0;
   /// Why cases were unsupported, and how many. Only the first few different reasons are kept.
   std::map<std::string, uint64_t> reasons;
@@ -23,6 +39,16 @@ struct EngineTally {
   uint64_t compared = 0;
   uint64_t differed = 0;
 };
+
+inline constexpr auto kEngineCounts = std::to_array<Count<EngineTally>>({
+    {"ran", &EngineTally::ran},
+    {"unsupported", &EngineTally::unsupported},
+    {"fell_back", &EngineTally::fellBack},
+    {"died", &EngineTally::died, true},
+    {"unfinished", &EngineTally::unfinished, true},
+    {"compared", &EngineTally::compared, true},
+    {"differed", &EngineTally::differed, true},
+});
 
 struct FindingRow {
   std::string id;
@@ -60,17 +86,29 @@ struct Summary {
   std::vector<FindingRow> findings;
   /// The time that went on bugs that were already found, as a share of all the jobs' time.
   double repeatShare = 0;
-  /// Disagreements on cases that the base engine does not get right either.
+  /// Disagreements on cases that the base engine gets wrong too.
   uint64_t excused = 0;
-  /// Disagreements that the run ended too soon to judge.
+  /// Disagreements that wait in `unreduced/`, or would if the run had a folder.
   uint64_t unfinished = 0;
+  /// What fails a run and is no finding: cells that are no longer supported, or failed benchmarks.
+  uint64_t regressions = 0;
   /// Cases of a source with an end that were not checked.
   uint64_t notRun = 0;
-  /// Bad input, and what could not be written. Only the first few are kept.
+  /// A line for each file of the corpus that nothing could run, with the reason.
+  std::vector<std::string> skippedFiles;
+  /// Bad input, and what could not be done or written.
   std::vector<std::string> errors;
   bool interrupted = false;
   std::optional<uint64_t> seed;
 };
+
+inline constexpr auto kRunCounts = std::to_array<Count<Summary>>({
+    {"programs", &Summary::programs},
+    {"discarded", &Summary::discarded},
+    {"instructions", &Summary::instructions},
+    {"excused", &Summary::excused},
+    {"unfinished", &Summary::unfinished},
+});
 
 struct GeneratorTally {
   uint64_t programs = 0;
@@ -88,12 +126,16 @@ struct Coverage {
 
 /// What `--out` keeps of each run, for merging and reporting.
 struct RunRecord {
+  /// The version that wrote it.
+  std::string lockstep;
   std::vector<std::string> arguments;
   /// Since 1970.
   int64_t startSeconds = 0;
   /// False while the run goes on, and for good if it was killed.
   bool finished = false;
   Summary summary;
+  /// Why it exited with 2, apart from its errors. The first release did not record this.
+  std::optional<std::vector<std::string>> shortfalls;
   std::vector<TimelinePoint> timeline;
   Coverage coverage;
 };

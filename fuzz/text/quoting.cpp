@@ -56,6 +56,11 @@ std::string printable(std::string_view text) {
       result += fmt::format("\\{:02X}", static_cast<int>(letter));
     }
   }
+  // U+FFFE and U+FFFF are valid UTF-8, but XML has no way to hold them.
+  for (const auto &[bytes, name] :
+       {std::pair{"\xEF\xBF\xBE", "\\uFFFE"}, {"\xEF\xBF\xBF", "\\uFFFF"}}) {
+    result = llvm::join(llvm::to_vector(llvm::split(result, bytes)), name);
+  }
   return result;
 }
 

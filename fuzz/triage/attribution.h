@@ -13,8 +13,8 @@ struct Attribution {
     New,
     Known,
     Flaky,
-    Excused,   ///< the base engine does not get the case right either
-    Unfinished ///< the run ended first
+    Excused,   ///< the base engine gets the case wrong too
+    Unfinished ///< left for a later run, and taken for new until then
   };
 
   oracle::Disagreement disagreement;

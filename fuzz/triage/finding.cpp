@@ -1,6 +1,7 @@
 #include "fuzz/triage/finding.h"
 
 #include "backend/ir/body.h"
+#include "fuzz/reduce/crash_message.h"
 #include "fuzz/store/files.h"
 #include "fuzz/store/version.h"
 #include "fuzz/triage/finding_report.h"
@@ -10,6 +11,18 @@
 #include <fmt/format.h>
 
 namespace lockstep::fuzz {
+
+void Finding::sign() {
+  if (remark.empty()) {
+    signature = signatureOf(subject, disagreement, blame.culprit);
+    return;
+  }
+  signature = {.engine = disagreement.engine, .kind = disagreement.kind, .message = remark};
+  if (const std::string message = crashMessage(disagreement); !flaky && !message.empty()) {
+    signature.message += ": " + message;
+    signature.place = crashPlace(disagreement);
+  }
+}
 
 uint32_t Finding::instructions() const { return ir::instructionCount(subject.module); }
 
@@ -39,6 +52,8 @@ FindingRecord recordOf(const Finding &finding, uint64_t count) {
                        .machine = finding.engine.machine,
                        .blame = finding.blame.culprit,
                        .call = finding.failingCall(),
+                       .remark = finding.remark,
+                       .constant = finding.signature.constant,
                        .instructions = finding.instructions(),
                        .reduced = finding.reduced,
                        .flaky = finding.flaky,
@@ -57,22 +72,29 @@ FindingRecord recordOf(const Finding &finding, uint64_t count) {
 
 Finding findingFrom(const FindingRecord &record, oracle::Case subject) {
   Finding finding{.id = record.id,
-                  .signature = signatureOf(subject, record.disagreement, record.blame),
                   .subject = std::move(subject),
                   .disagreement = record.disagreement,
                   .blame = {.culprit = record.blame},
                   .source = record.source,
+                  .remark = record.flaky ? std::string(kDoesNotRepeat) : record.remark,
                   .reduced = record.reduced,
                   .flaky = record.flaky,
                   .known = record.known,
                   .link = record.link};
   finding.engine.version = record.version;
   finding.engine.machine = record.machine;
+  finding.sign();
+  finding.signature.constant = record.constant;
   return finding;
 }
 
 std::string idFor(const BugSignature &signature) {
   return fmt::format("{}-{}", oracle::nameOf(signature.kind), shortHash(signature.key()));
+}
+
+std::string otherIdFor(const BugSignature &signature) {
+  return fmt::format("{}-{}", oracle::nameOf(signature.kind),
+                     shortHash(signature.key() + " | not the known one"));
 }
 
 } // namespace lockstep::fuzz

@@ -21,6 +21,11 @@ struct ScriptResult {
   std::string meaning;
 };
 
+// Remarks.
+inline constexpr std::string_view kDoesNotRepeat = "does not repeat";
+inline constexpr std::string_view kNeedsBundle = "only when compiled with other cases";
+inline constexpr std::string_view kNotReduced = "not reduced before the run ended";
+
 /// A reduced, blamed disagreement.
 struct Finding {
   std::string id;
@@ -36,12 +41,17 @@ struct Finding {
   uint64_t position = 0;
   /// The seconds that it took to confirm, reduce and blame.
   double cost = 0;
+  /// Stands in for the shape where that would say nothing of the cause.
+  std::string remark;
   /// False if reduction was cut short, or not tried.
   bool reduced = false;
   bool flaky = false;
   bool known = false;
   std::string link;
   std::optional<ScriptResult> script;
+
+  /// Makes `signature` of the remark, or else of the case, the disagreement and the blame.
+  void sign();
 
   uint32_t instructions() const;
   /// Empty when compiling fails.
@@ -57,5 +67,7 @@ Finding findingFrom(const FindingRecord &record, oracle::Case subject);
 
 /// The kind, then a hash of the signature: "wrong-code-3fa91c22d07b".
 std::string idFor(const BugSignature &signature);
+/// For a new finding that must not share its folder with a known one of the same signature.
+std::string otherIdFor(const BugSignature &signature);
 
 } // namespace lockstep::fuzz

@@ -1,6 +1,8 @@
 #include "fuzz/triage/known_findings.h"
 
 #include "fuzz/blame/blame.h"
+#include "fuzz/reduce/crash_message.h"
+#include "fuzz/reduce/patience.h"
 #include "fuzz/reduce/reducer.h"
 
 #include <algorithm>
@@ -8,10 +10,54 @@
 namespace lockstep::fuzz {
 namespace {
 
+using oracle::FindingKind;
+using oracle::Probe;
+
 /// Known cases are small, and a known hang must not cost each run the whole limit.
-constexpr double kHangSeconds = 1;
+constexpr oracle::ProbeOptions kAfresh{.freshWorker = true, .hangSeconds = 1};
+
+bool isSameProgram(const oracle::Case &one, const oracle::Case &other) {
+  return toString(one.module) == toString(other.module);
+}
+
+/// Line numbers move from one build to the next, and a value that is read from a stray register
+/// changes from run to run. Neither makes it another failure.
+bool failsAsRecorded(const KnownCase &known, const oracle::EngineInfo &engine,
+                     const oracle::Disagreement &now, oracle::Prober &prober) {
+  if (!known.mayFailAs(engine, now.kind)) {
+    return false;
+  }
+  if (!known.record) {
+    return true;
+  }
+  const oracle::Disagreement &then = known.record->disagreement;
+  if (now.kind != FindingKind::WrongCode) {
+    return crashMessage(now) == crashMessage(then);
+  }
+  // Within one run, all workers have their stray values at the same addresses.
+  const bool isSameBuild = engine.runsInProcess && engine.version == known.record->version;
+  return now.got == then.got || !known.lists(engine) || isSameBuild ||
+         prober.probe(known.subject, engine.spec, kAfresh).disagreement.got != now.got;
+}
+
+/// If reduction leaves none of the case's ops, the engine fails on anything.
+bool hasCollapsed(const BugSignature &reduced, const BugSignature &asWritten) {
+  const auto isBareReturn = [](const Feature &feature) { return feature.op == Op::Ret; };
+  return reduced.shape != asWritten.shape && std::ranges::all_of(reduced.shape, isBareReturn);
+}
 
 } // namespace
+
+bool stockFailsToo(const oracle::Case &subject, const oracle::Disagreement &disagreement,
+                   oracle::Prober &prober) {
+  const std::optional<std::string> stock = stockEngineOf(disagreement.engine);
+  if (!stock) {
+    return true;
+  }
+  const Probe probe = prober.probe(failingPart(subject, disagreement), *stock,
+                                   isHang(disagreement.kind) ? kAfresh : oracle::ProbeOptions{});
+  return probe.status == Probe::Status::Failed && probe.disagreement.kind == disagreement.kind;
+}
 
 std::optional<KnownFindings::Sighting> KnownFindings::sight(const KnownCase &known,
                                                             const oracle::EngineInfo &engine,
@@ -20,10 +66,10 @@ std::optional<KnownFindings::Sighting> KnownFindings::sight(const KnownCase &kno
   if (const std::scoped_lock lock(mutex_); sightings_.contains(key)) {
     return sightings_.at(key);
   }
-  const oracle::Probe probe =
-      prober.probe(known.subject, engine.spec, {.freshWorker = true, .hangSeconds = kHangSeconds});
+  const Probe probe = prober.probe(known.subject, engine.spec, kAfresh);
   std::optional<Sighting> sighting;
-  if (probe.status == oracle::Probe::Status::Failed) {
+  if (probe.status == Probe::Status::Failed &&
+      failsAsRecorded(known, engine, probe.disagreement, prober)) {
     const Reduced reduced = form == Form::Reduced
                                 ? reduce(known.subject, probe.disagreement, prober)
                                 : Reduced{known.subject, probe.disagreement};
@@ -32,60 +78,95 @@ std::optional<KnownFindings::Sighting> KnownFindings::sight(const KnownCase &kno
     const Blame blamed = blame(reduced.subject, reduced.disagreement, alone, prober);
     sighting = {reduced.disagreement,
                 signatureOf(reduced.subject, reduced.disagreement, blamed.culprit)};
+    measureConstant(sighting->signature, reduced.subject, reduced.disagreement, prober);
   }
   const std::scoped_lock lock(mutex_);
   return sightings_[key] = sighting;
 }
 
-const KnownCase *KnownFindings::match(const Finding &finding, oracle::Prober &prober) {
-  // These need no probe, so they hold even for a bug that does not show every time.
-  const std::string text = toString(finding.subject.module);
-  const auto same = std::ranges::find_if(cases_, [&](const KnownCase &known) {
-    return known.id == finding.id ||
-           (known.lists(finding.engine) && toString(known.subject.module) == text);
-  });
-  if (same != cases_.end()) {
-    return &*same;
+KnownFindings::Evidence KnownFindings::weigh(const Finding &finding, const KnownCase &known,
+                                             Form form, oracle::Prober &prober) {
+  const bool isItsCase = isSameProgram(known.subject, finding.subject);
+  // Neither can be shown by a probe.
+  if (finding.flaky || finding.disagreement.engine == oracle::kReferenceName) {
+    return isItsCase ? Evidence::Proof : Evidence::None;
   }
-  BugSignature atAnyWidth = finding.signature;
-  atAnyWidth.widestBits = kMaxIntegerBits;
-  atAnyWidth.reachesVectors = true;
+  const std::optional<Sighting> written = sight(known, finding.engine, Form::AsWritten, prober);
+  if (!written || !failsAlike(written->disagreement, finding.disagreement)) {
+    return Evidence::None;
+  }
+  const bool isWrongCode = finding.disagreement.kind == FindingKind::WrongCode;
+  if (isItsCase && (known.saysHowItFails() || isWrongCode)) {
+    return Evidence::Proof;
+  }
+  std::optional<Sighting> sighting = written;
+  if (form == Form::Reduced) {
+    // What a case is reduced to may be any crash of a broken engine, unless the file rules that
+    // out.
+    if ((!known.saysHowItFails() && !isWrongCode) ||
+        !mayRepeat(known.subject, written->disagreement, finding.signature.atAnyWidth())) {
+      return Evidence::None;
+    }
+    sighting = sight(known, finding.engine, form, prober);
+    if (!sighting || hasCollapsed(sighting->signature, written->signature)) {
+      return Evidence::None;
+    }
+  }
+  BugSignature own = finding.signature;
+  BugSignature bucket = sighting->signature;
+  if (own.key() == bucket.key() && !isSameBug(own, bucket)) {
+    return Evidence::Likeness;
+  }
+  // A place is evidence only if the finding was recorded with these words.
+  if (!known.record) {
+    own.place = bucket.place = {};
+  }
+  if (!isSameBug(own, bucket)) {
+    return Evidence::None;
+  }
+  if (!bucket.place.empty() || (!bucket.shape.empty() && own.shape.size() == bucket.shape.size())) {
+    return Evidence::Proof;
+  }
+  // The ops around the known ones, or among so many, may be the cause.
+  return confirmRepeat(finding.subject, finding.disagreement, sighting->signature.atAnyWidth(),
+                       prober)
+             ? Evidence::Proof
+             : Evidence::Likeness;
+}
+
+KnownFindings::Match KnownFindings::match(const Finding &finding, oracle::Prober &prober) {
+  Match match;
   // A known case may be written by hand, and so be larger than what the reducer makes of it.
   for (const Form form : {Form::AsWritten, Form::Reduced}) {
     for (const KnownCase &known : cases_) {
-      if (!known.covers(finding.engine, finding.blame.culprit)) {
+      match.isLookalike |= known.record && known.record->id == idFor(finding.signature);
+      if (!known.covers(finding.engine, finding.blame.culprit) ||
+          !known.mayFailAs(finding.engine, finding.disagreement.kind)) {
         continue;
       }
-      std::optional<Sighting> sighting = sight(known, finding.engine, Form::AsWritten, prober);
-      if (sighting && form == Form::Reduced &&
-          mayRepeat(known.subject, sighting->disagreement, atAnyWidth)) {
-        sighting = sight(known, finding.engine, form, prober);
+      const Evidence evidence = weigh(finding, known, form, prober);
+      if (evidence == Evidence::Proof &&
+          (!known.isBuiltIn || stockFailsToo(finding.subject, finding.disagreement, prober))) {
+        return {&known};
       }
-      if (sighting && belongsTo(finding.signature, sighting->signature)) {
-        return &known;
-      }
+      match.isLookalike |= evidence != Evidence::None;
     }
   }
-  return nullptr;
+  return match;
 }
 
-bool KnownFindings::resembles(const Finding &finding, oracle::Prober &prober) {
+bool KnownFindings::mayMatch(const Finding &finding) const {
   return std::ranges::any_of(cases_, [&](const KnownCase &known) {
-    if (!known.covers(finding.engine, known.blame)) {
-      return false;
-    }
-    std::optional<Sighting> sighting = sight(known, finding.engine, Form::AsWritten, prober);
-    if (sighting) {
-      measureReach(sighting->signature, known.subject, sighting->disagreement, prober);
-    }
-    return sighting && mayRepeat(finding.subject, finding.disagreement, sighting->signature);
+    return known.covers(finding.engine, known.blame) &&
+           known.mayFailAs(finding.engine, finding.disagreement.kind) &&
+           mayRepeat(finding.subject, finding.disagreement,
+                     signatureOf(known.subject, finding.disagreement, {}).atAnyWidth());
   });
 }
 
 bool KnownFindings::holds(const oracle::Case &subject) const {
-  const std::string text = toString(subject.module);
   return std::ranges::any_of(
-      cases_, [&](const KnownCase &known) { return toString(known.subject.module) == text; });
+      cases_, [&](const KnownCase &known) { return isSameProgram(known.subject, subject); });
 }
 
 } // namespace lockstep::fuzz

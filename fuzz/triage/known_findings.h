@@ -11,39 +11,51 @@
 #include <span>
 #include <string>
 #include <tuple>
-#include <vector>
 
 namespace lockstep::fuzz {
 
-/// Tells whether a finding is known, by running the known cases on the engine at hand. No signature
-/// is stored, so they outlive changes to bucketing, and one whose bug is fixed hides nothing.
-/// Safe to share between threads.
+/// Tells whether a finding is known. A known case counts only while it still fails on the engine at
+/// hand in the way that is recorded, so one whose bug is fixed hides nothing, and neither does one
+/// that a new bug breaks in another way. Safe to share between threads.
 class KnownFindings {
 public:
+  struct Match {
+    /// Null for a new finding.
+    const KnownCase *known = nullptr;
+    /// Whether a new finding looks like a known one, and only the evidence tells them apart.
+    bool isLookalike = false;
+  };
+
   explicit KnownFindings(std::span<const KnownCase> cases) : cases_(cases) {}
 
-  /// Null for a new finding.
-  const KnownCase *match(const Finding &finding, oracle::Prober &prober);
-  /// Whether a finding that could not be reduced has the ops or the message of a known one.
-  bool resembles(const Finding &finding, oracle::Prober &prober);
+  /// The finding is signed.
+  Match match(const Finding &finding, oracle::Prober &prober);
+  /// Without a probe: whether an unreduced finding could turn out to be known.
+  bool mayMatch(const Finding &finding) const;
   /// Whether this is the very case of a known finding.
   bool holds(const oracle::Case &subject) const;
 
 private:
   enum class Form : bool { AsWritten, Reduced };
+  enum class Evidence : uint8_t { None, Likeness, Proof };
 
   struct Sighting {
     oracle::Disagreement disagreement;
     BugSignature signature;
   };
 
-  /// Nothing if the engine gets the case right.
+  /// Nothing unless the engine gets the case wrong as recorded.
   std::optional<Sighting> sight(const KnownCase &known, const oracle::EngineInfo &engine, Form form,
                                 oracle::Prober &prober);
+  Evidence weigh(const Finding &finding, const KnownCase &known, Form form, oracle::Prober &prober);
 
   std::span<const KnownCase> cases_;
   std::mutex mutex_;
   std::map<std::tuple<const KnownCase *, std::string, Form>, std::optional<Sighting>> sightings_;
 };
+
+/// True unless the engine is a build of the user's own, and the stock release does not fail alike.
+bool stockFailsToo(const oracle::Case &subject, const oracle::Disagreement &disagreement,
+                   oracle::Prober &prober);
 
 } // namespace lockstep::fuzz

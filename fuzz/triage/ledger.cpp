@@ -23,7 +23,7 @@ bool isSmaller(const Finding &one, const Finding &other) {
 void Ledger::considerAbsorbing(Bucket &bucket, const Bucket &other) {
   const Finding &best = (bucket.absorber != nullptr ? *bucket.absorber : bucket).smallest;
   if (isSimpler(other.smallest, best) && bucket.smallest.known == other.smallest.known &&
-      belongsTo(bucket.smallest.signature, other.smallest.signature)) {
+      isSameBug(bucket.smallest.signature, other.smallest.signature)) {
     bucket.absorber = &other;
   }
 }
@@ -37,22 +37,28 @@ Ledger::Entry Ledger::add(Finding finding, double seconds) {
   const auto [place, isFirst] = buckets_.try_emplace(finding.id);
   Bucket &bucket = place->second;
   ++bucket.count;
-  bool isSmallest = isFirst;
-  if (isFirst) {
+  // A finding that is not known must never count towards one that is.
+  const bool displacesKnown = !isFirst && bucket.smallest.known && !finding.known;
+  bool isSmallest = isFirst || displacesKnown;
+  if (isSmallest) {
+    bucket.absorber = nullptr;
+    for (auto &[id, other] : buckets_) {
+      other.absorber = other.absorber == &bucket ? nullptr : other.absorber;
+    }
     bucket.smallest = std::move(finding);
     bucket.firstSeconds = seconds;
     for (auto &[id, other] : buckets_) {
       considerAbsorbing(bucket, other);
       considerAbsorbing(other, bucket);
     }
-  } else if (isSmaller(finding, bucket.smallest)) {
+  } else if (finding.known == bucket.smallest.known && isSmaller(finding, bucket.smallest)) {
     // The first one's signature has had its reach measured.
     finding.signature = std::move(bucket.smallest.signature);
     bucket.smallest = std::move(finding);
     isSmallest = true;
   }
   const bool standsAlone = bucket.absorber == nullptr;
-  return {bugOf(bucket), standsAlone && isFirst, standsAlone && isSmallest};
+  return {bugOf(bucket), standsAlone && (isFirst || displacesKnown), standsAlone && isSmallest};
 }
 
 void Ledger::countRepeat(const std::string &id) {
@@ -92,7 +98,7 @@ std::vector<Ledger::Suspect> Ledger::suspects(const oracle::Case &subject,
   {
     const std::scoped_lock lock(mutex_);
     for (const auto &[id, bucket] : buckets_) {
-      if (!bucket.smallest.flaky && bucket.absorber == nullptr) {
+      if (bucket.smallest.remark.empty() && bucket.absorber == nullptr) {
         const Finding &finding = bucket.smallest;
         suspects.push_back({id, finding.signature, finding.known, finding.cost});
       }
@@ -107,14 +113,14 @@ std::vector<Ledger::Suspect> Ledger::suspects(const oracle::Case &subject,
   return suspects;
 }
 
-std::string Ledger::steering() const {
+std::string Ledger::steering(Berth berth) const {
   generators::Profile profile;
   for (const FindingRow &row : rows()) {
     if (row.count < 2 || row.flaky) {
       continue;
     }
     const std::scoped_lock lock(mutex_);
-    profile.add(profileAvoiding(buckets_.at(row.id).smallest.signature));
+    profile.add(profileAvoiding(buckets_.at(row.id).smallest.signature, berth));
   }
   return generators::formatProfile(profile);
 }

@@ -48,7 +48,7 @@ public:
   std::vector<Suspect> suspects(const oracle::Case &subject,
                                 const oracle::Disagreement &disagreement) const;
   /// A generator profile that keeps away from the bugs that have come more than once.
-  std::string steering() const;
+  std::string steering(Berth berth) const;
   /// New ones first, then by id.
   std::vector<FindingRow> rows() const;
 

@@ -1,3 +1,4 @@
+#include "backend/ir/bits.h"
 #include "fuzz/reduce/crash_message.h"
 #include "fuzz/reduce/patience.h"
 #include "fuzz/reduce/retyped_case.h"
@@ -5,6 +6,9 @@
 #include "fuzz/reduce/stand_ins.h"
 #include "fuzz/triage/signature.h"
 #include "generators/edit/compact.h"
+#include "generators/mutate/inputs.h"
+
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>
@@ -20,6 +24,9 @@ constexpr unsigned kSliceDepth = 4;
 
 /// Reduction takes lanes, width, constants and flags away, so a suspect may have more of each.
 bool isSuspect(const Feature &seen, const Feature &feature, const BugSignature &bucket) {
+  if (!bucket.message.empty()) {
+    return seen.op == feature.op;
+  }
   const unsigned widest = std::max(feature.maxBits, bucket.widestBits);
   const unsigned bits = feature.oddWidth ? seen.maxBits : commonWidthFor(seen.maxBits);
   const bool sameLanes = seen.vector == feature.vector || (seen.vector && bucket.reachesVectors);
@@ -27,6 +34,28 @@ bool isSuspect(const Feature &seen, const Feature &feature, const BugSignature &
          seen.floating == feature.floating && bits >= feature.minBits && bits <= widest &&
          (seen.oddWidth || !feature.oddWidth) && (seen.hasConstant || !feature.hasConstant) &&
          (seen.hasFlags || !feature.hasFlags);
+}
+
+/// The position of an instruction's only constant operand, if that is an integer.
+std::optional<size_t> loneConstantOf(const ir::Body &body, Value instruction) {
+  const auto operands = body.operands(instruction);
+  const auto isConstant = [&](Value operand) { return body.isConstant(operand); };
+  const auto found = std::ranges::find_if(operands, isConstant);
+  if (std::ranges::count_if(operands, isConstant) != 1 || !body.type(*found).isInteger()) {
+    return std::nullopt;
+  }
+  return found - operands.begin();
+}
+
+std::string numberIn(const ir::Body &body, Value constant) {
+  return fmt::format("{}", ir::asSigned(body.bits(constant), body.type(constant).bits()));
+}
+
+bool holdsConstant(const ir::Body &body, Value instruction, const BugSignature &bucket) {
+  const auto isIt = [&](Value operand) {
+    return body.isConstant(operand) && numberIn(body, operand) == bucket.constant;
+  };
+  return bucket.constant.empty() || std::ranges::any_of(body.operands(instruction), isIt);
 }
 
 /// None unless every feature of the bucket is there.
@@ -37,8 +66,9 @@ std::set<Site> findSuspects(const Module &module, const BugSignature &bucket) {
     const ir::Body &body = module.body(site.function);
     const Feature seen = featureOf(body, site.value);
     for (const Feature &feature : bucket.shape) {
-      if (feature == kPreemptableSymbol ? usesPreemptableSymbol(module, body, site.value)
-                                        : isSuspect(seen, feature, bucket)) {
+      if (feature == kPreemptableSymbol
+              ? usesPreemptableSymbol(module, body, site.value)
+              : isSuspect(seen, feature, bucket) && holdsConstant(body, site.value, bucket)) {
         suspects.insert(site);
         found.insert(feature);
       }
@@ -67,7 +97,27 @@ bool repeats(const Probe &probe, const oracle::Disagreement &disagreement) {
   return probe.status == Probe::Status::Failed && failsAlike(probe.disagreement, disagreement);
 }
 
-/// The failing call, with only what it leads to.
+/// Whether the case has the lanes that the bucket's reduction could not do without.
+bool hasNeededLanes(const oracle::Case &subject, const BugSignature &bucket) {
+  if (!bucket.needsOneLane && !bucket.needsOddLanes) {
+    return true;
+  }
+  const BugSignature own = signatureOf(subject, {}, {});
+  return (own.needsOneLane || !bucket.needsOneLane) && (own.needsOddLanes || !bucket.needsOddLanes);
+}
+
+oracle::Case replaceSuspects(oracle::Case subject, const std::set<Site> &suspects,
+                             const oracle::ReferenceLimits &limits) {
+  const Module module = subject.module;
+  const Trace trace(module, subject.calls, limits);
+  std::vector<Site> removable(suspects.begin(), suspects.end());
+  std::erase_if(removable, [&](Site site) { return !hasStandIn(module, trace, site); });
+  replaceByObserved(subject, trace, removable, StandIn::Argument, false);
+  return subject;
+}
+
+} // namespace
+
 oracle::Case failingPart(oracle::Case subject, const oracle::Disagreement &disagreement) {
   if (disagreement.call && subject.calls[*disagreement.call].race == 0) {
     subject.calls = {subject.calls[*disagreement.call]};
@@ -76,7 +126,46 @@ oracle::Case failingPart(oracle::Case subject, const oracle::Disagreement &disag
   return subject;
 }
 
-} // namespace
+void measureConstant(BugSignature &bucket, const oracle::Case &reduced,
+                     const oracle::Disagreement &disagreement, oracle::Prober &prober) {
+  if (bucket.shape.size() != 1 || bucket.shape.front().vector || !bucket.message.empty() ||
+      !bucket.shape.front().hasConstant || isHang(disagreement.kind) ||
+      prominenceOf(bucket.shape.front().op) != Prominence::Computation) {
+    return;
+  }
+  const std::set<Site> suspects = findSuspects(reduced.module, bucket);
+  const auto answers = oracle::answer(reduced);
+  if (suspects.size() != 1 || !answers) {
+    return;
+  }
+  const auto [function, instruction] = *suspects.begin();
+  const ir::Body &body = reduced.module.body(function);
+  const std::optional<size_t> position = loneConstantOf(body, instruction);
+  if (!position) {
+    return;
+  }
+  const Value constant = body.operand(instruction, *position);
+  const Type type = body.type(constant);
+  const Bits bits = body.bits(constant);
+  const auto failsWith = [&](Bits neighbour) {
+    oracle::Case variation = reduced;
+    ir::Body &edited = variation.module.body(function);
+    const Value other = edited.constant(type, neighbour);
+    if (edited.bits(other) == bits) {
+      return false;
+    }
+    edited.setOperand(instruction, *position, other);
+    generators::Random random(0);
+    generators::addInputs(variation, random);
+    return repeats(probeVariation(variation, disagreement, limitsAfter(answers->steps), prober),
+                   disagreement);
+  };
+  // A rule for a family of constants takes in the next power of two, or of two and one, at least.
+  const std::array neighbours{bits + 1, bits - 1, 2 * bits, bits / 2, 2 * bits + 1, 2 * bits - 1};
+  if (std::ranges::none_of(neighbours, failsWith)) {
+    bucket.constant = numberIn(body, constant);
+  }
+}
 
 void measureReach(BugSignature &bucket, const oracle::Case &reduced,
                   const oracle::Disagreement &disagreement, oracle::Prober &prober) {
@@ -107,8 +196,9 @@ void measureReach(BugSignature &bucket, const oracle::Case &reduced,
 bool mayRepeat(const oracle::Case &subject, const oracle::Disagreement &disagreement,
                const BugSignature &bucket) {
   return disagreement.engine == bucket.engine && disagreement.kind == bucket.kind &&
-         crashMessage(disagreement) == bucket.message &&
-         (!bucket.message.empty() || !findSuspects(subject.module, bucket).empty());
+         crashMessage(disagreement) == bucket.message && crashPlace(disagreement) == bucket.place &&
+         (!bucket.place.empty() ||
+          (!findSuspects(subject.module, bucket).empty() && hasNeededLanes(subject, bucket)));
 }
 
 bool confirmRepeat(const oracle::Case &subject, const oracle::Disagreement &disagreement,
@@ -116,7 +206,7 @@ bool confirmRepeat(const oracle::Case &subject, const oracle::Disagreement &disa
   if (!mayRepeat(subject, disagreement, bucket)) {
     return false;
   }
-  if (!bucket.message.empty()) {
+  if (!bucket.place.empty()) {
     return true;
   }
   const oracle::Case failing = failingPart(subject, disagreement);
@@ -140,13 +230,29 @@ bool confirmRepeat(const oracle::Case &subject, const oracle::Disagreement &disa
     return false;
   }
 
-  const Trace trace(module, failing.calls, limits);
-  std::vector<Site> removable(suspects.begin(), suspects.end());
-  std::erase_if(removable, [&](Site site) { return !hasStandIn(module, trace, site); });
-  oracle::Case without = failing;
-  replaceByObserved(without, trace, removable, StandIn::Argument, false);
-  return probeVariation(std::move(without), disagreement, limits, prober).status ==
-         Probe::Status::Passed;
+  const oracle::Case without = replaceSuspects(failing, suspects, limits);
+  return probeVariation(without, disagreement, limits, prober).status == Probe::Status::Passed;
+}
+
+std::optional<oracle::Case> withoutSuspects(const oracle::Case &subject,
+                                            const oracle::Disagreement &disagreement,
+                                            const BugSignature &bucket) {
+  // After a wrong value the other calls are still judged, and after a crash they are not.
+  const bool othersRan = disagreement.kind == oracle::FindingKind::WrongCode;
+  const oracle::Case part = othersRan ? failingPart(subject, disagreement) : subject;
+  const std::set<Site> suspects = findSuspects(part.module, bucket);
+  const auto answers = oracle::answer(part);
+  if (suspects.empty() || !answers || !answers->races.empty()) {
+    return std::nullopt;
+  }
+  const oracle::ReferenceLimits limits = limitsAfter(answers->steps);
+  oracle::Case rest = replaceSuspects(part, suspects, limits);
+  generators::compact(rest, generators::allSymbols(rest.module));
+  if (!verify(rest.module) || findSuspects(rest.module, bucket).size() == suspects.size()) {
+    return std::nullopt;
+  }
+  oracle::answerDefinedCalls(rest, limits);
+  return rest.calls.empty() ? std::nullopt : std::optional(std::move(rest));
 }
 
 } // namespace lockstep::fuzz

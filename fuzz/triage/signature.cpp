@@ -1,12 +1,16 @@
 #include "fuzz/triage/signature.h"
 
+#include "backend/ir/op_table.h"
 #include "fuzz/reduce/crash_message.h"
+#include "generators/edit/walk.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
+#include <bit>
+#include <set>
 
 namespace lockstep::fuzz {
 namespace {
@@ -43,71 +47,30 @@ std::vector<oracle::Ability> dispensableTypeOf(const Feature &feature) {
   return feature.vector ? std::vector{oracle::Ability::Vectors} : std::vector<oracle::Ability>();
 }
 
-} // namespace
-
-std::string BugSignature::summary() const {
-  if (!message.empty()) {
-    return message;
+void noteLanes(const Module &module, BugSignature &signature) {
+  for (const auto [function, instruction] : generators::instructionsOf(module)) {
+    const ir::Body &body = module.body(function);
+    std::vector<Value> values = generators::resultsOf(body, instruction);
+    values.insert(values.end(), body.operands(instruction).begin(),
+                  body.operands(instruction).end());
+    for (const Value value : values) {
+      if (const Type type = body.type(value); type.isVector()) {
+        signature.needsOneLane |= type.lanes() == 1;
+        signature.needsOddLanes |= !std::has_single_bit<unsigned>(type.lanes());
+      }
+    }
   }
-  if (shape.empty()) {
-    return "many ops";
-  }
-  std::vector<std::string> features;
-  features.reserve(shape.size());
-  for (const Feature &feature : shape) {
-    features.push_back(toString(feature));
-  }
-  return fmt::format("{}", fmt::join(features, ", "));
 }
 
-std::string BugSignature::key() const {
-  return fmt::format("{} | {} | {} | {}", engine, oracle::nameOf(kind), culprit, summary());
+std::set<std::string_view> opsOf(const BugSignature &signature) {
+  std::set<std::string_view> ops;
+  for (const Feature &feature : signature.shape) {
+    ops.insert(ir::nameOf(feature.op));
+  }
+  return ops;
 }
 
-BugSignature signatureOf(const oracle::Case &reduced, const oracle::Disagreement &disagreement,
-                         std::string_view culprit) {
-  BugSignature signature{.engine = disagreement.engine,
-                         .kind = disagreement.kind,
-                         .culprit = std::string(culprit),
-                         .message = crashMessage(disagreement),
-                         .shape = featuresOf(reduced.module)};
-  if (signature.shape.size() > kMostFeatures) {
-    signature.shape.clear();
-  }
-  return signature;
-}
-
-bool belongsTo(const BugSignature &reduced, const BugSignature &bucket) {
-  if (reduced.engine != bucket.engine || reduced.culprit != bucket.culprit) {
-    return false;
-  }
-  const bool failsAlike = reduced.kind == bucket.kind && reduced.message == bucket.message;
-  if (failsAlike && (!bucket.message.empty() || reduced.shape == bucket.shape)) {
-    return true;
-  }
-  // An op that is lowered to nonsense trips each of its users in another way.
-  const bool tripsUser = reduced.kind == oracle::FindingKind::CompilerCrash &&
-                         reduced.shape.size() > bucket.shape.size();
-  if (!failsAlike && !tripsUser) {
-    return false;
-  }
-  const auto isPresent = [&](const Feature &wanted) {
-    return std::ranges::any_of(reduced.shape,
-                               [&](const Feature &feature) { return overlap(feature, wanted); });
-  };
-  return !bucket.shape.empty() &&
-         reduced.shape.size() <= bucket.shape.size() + kMostSurroundingFeatures &&
-         std::ranges::all_of(bucket.shape, isPresent);
-}
-
-generators::Profile profileAvoiding(const BugSignature &bucket) {
-  if (bucket.shape.empty()) {
-    return {};
-  }
-  // The bug needs all of its ops, so leaving out the one that is missed least is enough.
-  const auto unusual =
-      std::ranges::find_if(bucket.shape, [](const Feature &each) { return !isEveryday(each.op); });
-  const Feature &feature = unusual == bucket.shape.end() ? bucket.shape.front() : *unusual;
+generators::Profile avoiding(const Feature &feature, const BugSignature &bucket) {
   if (prominenceOf(feature.op) <= Prominence::Control) {
     return {.lacking = dispensableTypeOf(feature)};
   }
@@ -129,6 +92,96 @@ generators::Profile profileAvoiding(const BugSignature &bucket) {
     }
   }
   return {.avoided = std::move(avoidances)};
+}
+
+} // namespace
+
+std::string BugSignature::summary() const {
+  if (!message.empty()) {
+    return place.empty() ? message : fmt::format("{} ({})", message, place);
+  }
+  if (shape.empty()) {
+    return "many ops";
+  }
+  std::vector<std::string> features;
+  features.reserve(shape.size());
+  for (const Feature &feature : shape) {
+    features.push_back(toString(feature));
+  }
+  return fmt::format("{}{}{}", fmt::join(features, ", "), constant.empty() ? "" : " ", constant);
+}
+
+std::string BugSignature::key() const {
+  const std::string key =
+      fmt::format("{} | {} | {} | {}", engine, oracle::nameOf(kind), culprit, summary());
+  const bool needsOps = !message.empty() && place.empty() && !shape.empty();
+  return needsOps ? fmt::format("{} | {}", key, fmt::join(opsOf(*this), " ")) : key;
+}
+
+BugSignature BugSignature::atAnyWidth() const {
+  BugSignature wide = *this;
+  wide.widestBits = kMaxIntegerBits;
+  wide.reachesVectors = true;
+  return wide;
+}
+
+BugSignature signatureOf(const oracle::Case &reduced, const oracle::Disagreement &disagreement,
+                         std::string_view culprit) {
+  BugSignature signature{.engine = disagreement.engine,
+                         .kind = disagreement.kind,
+                         .culprit = std::string(culprit),
+                         .message = crashMessage(disagreement),
+                         .place = crashPlace(disagreement),
+                         .shape = featuresOf(reduced.module)};
+  if (signature.shape.size() > kMostFeatures) {
+    signature.shape.clear();
+  }
+  noteLanes(reduced.module, signature);
+  return signature;
+}
+
+bool isSameBug(const BugSignature &reduced, const BugSignature &bucket) {
+  const auto symptoms = [](const BugSignature &each) {
+    return std::tie(each.engine, each.kind, each.culprit, each.message, each.place, each.constant);
+  };
+  if (symptoms(reduced) != symptoms(bucket)) {
+    return false;
+  }
+  if (!bucket.place.empty() || bucket.shape.empty()) {
+    return !bucket.place.empty() || reduced.shape.empty();
+  }
+  // Words such as "Segmentation fault" come of any cause, so they count only with the same ops.
+  if (!bucket.message.empty()) {
+    return std::ranges::includes(opsOf(reduced), opsOf(bucket));
+  }
+  const auto isPresent = [&](const Feature &wanted) {
+    return std::ranges::any_of(reduced.shape,
+                               [&](const Feature &feature) { return overlap(feature, wanted); });
+  };
+  return (reduced.needsOneLane || !bucket.needsOneLane) &&
+         (reduced.needsOddLanes || !bucket.needsOddLanes) &&
+         reduced.shape.size() <= bucket.shape.size() + kMostSurroundingFeatures &&
+         std::ranges::all_of(bucket.shape, isPresent);
+}
+
+generators::Profile profileAvoiding(const BugSignature &bucket, Berth berth) {
+  if (bucket.shape.empty()) {
+    return {};
+  }
+  generators::Profile profile;
+  if (berth == Berth::Wide) {
+    for (Feature feature : bucket.shape) {
+      profile.add({.lacking = dispensableTypeOf(feature)});
+      feature.minBits = 1;
+      feature.vector = false;
+      profile.add(avoiding(feature, bucket.atAnyWidth()));
+    }
+    return profile;
+  }
+  // The bug needs all of its ops, so leaving out the one that is missed least is enough.
+  const auto unusual =
+      std::ranges::find_if(bucket.shape, [](const Feature &each) { return !isEveryday(each.op); });
+  return avoiding(unusual == bucket.shape.end() ? bucket.shape.front() : *unusual, bucket);
 }
 
 } // namespace lockstep::fuzz

@@ -7,24 +7,31 @@
 #include "oracle/worker/prober.h"
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace lockstep::fuzz {
 
-/// What tells one bug from another. It is never stored: `signatureOf` makes it again from a
-/// finding's case, kind, message and blame.
+/// What tells one bug from another. `findingFrom` makes it again from what a finding stores.
 struct BugSignature {
   std::string engine;
   oracle::FindingKind kind = oracle::FindingKind::WrongCode;
   std::string culprit;
-  /// What a crashing compiler said, normalised. Where there is one, it stands in for the shape.
+  /// What a crashing compiler said, normalised, and the place in its source that it named.
   std::string message;
+  std::string place;
   /// Sorted. Empty when the case has too many different ops for any of them to be suspected.
   std::vector<Feature> shape;
+  /// Of a lone op that fails with this constant and with none of its neighbours.
+  std::string constant;
 
-  /// How far beyond the shape's own types the bug is known to reach. No part of the key.
+  // The rest is no part of the key.
+  /// Whether reduction had to leave a vector of one lane, and one of an odd size.
+  bool needsOneLane = false;
+  bool needsOddLanes = false;
+  /// How far beyond the shape's own types the bug is known to reach.
   uint8_t widestBits = 0;
   bool reachesVectors = false;
 
@@ -32,24 +39,30 @@ struct BugSignature {
   std::string summary() const;
   /// One line with all that tells buckets apart, the same on every machine. Hash it for an id.
   std::string key() const;
+  /// As if the bug showed in every wider type, and in vectors.
+  BugSignature atAnyWidth() const;
 };
 
 /// `culprit` is `Blame::culprit`.
 BugSignature signatureOf(const oracle::Case &reduced, const oracle::Disagreement &disagreement,
                          std::string_view culprit);
 
-/// Whether a reduced case counts towards a bucket: true for equal keys, and for a shape that is the
-/// bucket's with an op or two around it, if that fails alike or crashes the compiler. For a known
-/// finding, make `bucket` with the engine at hand.
-bool belongsTo(const BugSignature &reduced, const BugSignature &bucket);
+/// Whether a reduced case shows a bucket's bug. This alone decides so, within a run, in a merge and
+/// for known findings. They must fail alike, with the same blame, and the case must have all that
+/// the bucket needs, with at most an op or two around it. A crash at the same place needs no more.
+bool isSameBug(const BugSignature &reduced, const BugSignature &bucket);
+
+/// Finds the signature's `constant`, in a few probes.
+void measureConstant(BugSignature &bucket, const oracle::Case &reduced,
+                     const oracle::Disagreement &disagreement, oracle::Prober &prober);
 
 /// Reduction narrows types, so a bucket's shape understates where its bug shows. This widens the
 /// reduced case again, in about five probes, so that the three functions below cover it all.
 void measureReach(BugSignature &bucket, const oracle::Case &reduced,
                   const oracle::Disagreement &disagreement, oracle::Prober &prober);
 
-/// Without a probe: whether an unreduced failure has the bucket's engine and kind, and its message
-/// or its ops.
+/// A hint for what to test, without a probe: whether an unreduced failure has the bucket's engine,
+/// kind and message, and its place or its ops.
 bool mayRepeat(const oracle::Case &subject, const oracle::Disagreement &disagreement,
                const BugSignature &bucket);
 
@@ -58,7 +71,19 @@ bool mayRepeat(const oracle::Case &subject, const oracle::Disagreement &disagree
 bool confirmRepeat(const oracle::Case &subject, const oracle::Disagreement &disagreement,
                    const BugSignature &bucket, oracle::Prober &prober);
 
-/// What a generator must leave out so as not to meet the bug. Empty if nothing would help.
-generators::Profile profileAvoiding(const BugSignature &bucket);
+/// The case with the bucket's ops replaced by their values, which shows what else is wrong in it.
+/// Nothing if it has none of them, or no defined call is left.
+std::optional<oracle::Case> withoutSuspects(const oracle::Case &subject,
+                                            const oracle::Disagreement &disagreement,
+                                            const BugSignature &bucket);
+
+/// The failing call, with only what it leads to.
+oracle::Case failingPart(oracle::Case subject, const oracle::Disagreement &disagreement);
+
+enum class Berth : bool { Narrow, Wide };
+
+/// What a generator must leave out so as not to meet the bug. Empty if nothing would help. A wide
+/// berth takes in all of its ops, at every width.
+generators::Profile profileAvoiding(const BugSignature &bucket, Berth berth = Berth::Narrow);
 
 } // namespace lockstep::fuzz

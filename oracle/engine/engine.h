@@ -57,7 +57,14 @@ struct EngineInfo {
 /// account of a signal or a hang: its worker names those.
 struct Failure {
   /// `Machine` is no fault of the engine's: a full disk, say.
-  enum class Kind : uint8_t { Unsupported, CompilerCrash, CompilerHang, RunCrash, RunHang, Machine };
+  enum class Kind : uint8_t {
+    Unsupported,
+    CompilerCrash,
+    CompilerHang,
+    RunCrash,
+    RunHang,
+    Machine
+  };
 
   Kind kind = Kind::Unsupported;
   std::string message;

@@ -5,9 +5,10 @@
 #include "oracle/judge/code_comparison.h"
 #include "oracle/system/process_tree.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 #include <algorithm>
 #include <vector>
-#include <llvm/ADT/STLExtras.h>
 
 namespace lockstep::oracle {
 namespace {
@@ -18,7 +19,8 @@ constexpr size_t kParts = 4;
 /// About twice what `gcc -O2` takes. To pass it costs only time, as each case then gets its own
 /// limit.
 constexpr double kBundledSecondsPerInstruction = 2e-3;
-/// A bundle that passes its limit may be merely large, unless its cases are this much quicker alone.
+/// A bundle that passes its limit may be merely large, unless its cases are this much quicker
+/// alone.
 constexpr double kHangFactor = 4;
 
 FindingKind findingKindOf(const Failure &failure) {
@@ -42,7 +44,8 @@ bool declaresFunctions(const Case &subject) {
 
 } // namespace
 
-template <typename Attempt> std::vector<LookAhead::FailedBundle> LookAhead::inParts(Bundle cases, const Attempt &attempt) {
+template <typename Attempt>
+std::vector<LookAhead::FailedBundle> LookAhead::inParts(Bundle cases, const Attempt &attempt) {
   if (cases.empty()) {
     return {};
   }
@@ -64,7 +67,8 @@ template <typename Attempt> std::vector<LookAhead::FailedBundle> LookAhead::inPa
   const size_t size = hung ? 1 : (cases.size() + kParts - 1) / kParts;
   std::vector<FailedBundle> failed;
   for (size_t first = 0; first < cases.size(); first += size) {
-    llvm::append_range(failed, inParts(cases.subspan(first, std::min(size, cases.size() - first)), attempt));
+    llvm::append_range(
+        failed, inParts(cases.subspan(first, std::min(size, cases.size() - first)), attempt));
   }
   if (failed.empty() && done.error().kind != Failure::Kind::Unsupported) {
     failed.push_back({{cases.begin(), cases.end()}, done.error(), secondsFor(cases)});
@@ -97,12 +101,12 @@ LookAhead::LookAhead(Engine &engine, Engine *base, Bundle cases, double hangSeco
     std::erase_if(group,
                   [&](const Case *subject) { return declaresFunctions(*subject) != hosted; });
     llvm::append_range(failed_, inParts(group, [&](Bundle part) -> Step {
-      if (part.size() > 1) {
-        LOCKSTEP_TRY(bundler_->prepare(part, secondsFor(part)));
-        compiled_.emplace_back(part.begin(), part.end());
-      }
-      return {};
-    }));
+                         if (part.size() > 1) {
+                           LOCKSTEP_TRY(bundler_->prepare(part, secondsFor(part)));
+                           compiled_.emplace_back(part.begin(), part.end());
+                         }
+                         return {};
+                       }));
   }
 }
 
@@ -132,7 +136,8 @@ const LookAhead::FailedBundle *LookAhead::unexplainedEndingIn(const Case &subjec
   });
   const bool isMerelySlow = bundle->failure.kind == Failure::Kind::CompilerHang &&
                             bundle->seconds < kHangFactor * bundle->secondsAlone;
-  return bundle->cases.back() == &subject && !bundle->isExplained && !isMerelySlow ? &*bundle : nullptr;
+  return bundle->cases.back() == &subject && !bundle->isExplained && !isMerelySlow ? &*bundle
+                                                                                   : nullptr;
 }
 
 Bundle LookAhead::amend(const Case &subject, EngineVerdict &verdict) {
@@ -149,8 +154,8 @@ Bundle LookAhead::amend(const Case &subject, EngineVerdict &verdict) {
         {.kind = findingKindOf(failed->failure), .engine = spec_, .got = failed->failure.message});
     return failed->cases;
   }
-  const auto own =
-      llvm::find_if(compiled_, [&](const Cases &each) { return llvm::is_contained(each, &subject); });
+  const auto own = llvm::find_if(
+      compiled_, [&](const Cases &each) { return llvm::is_contained(each, &subject); });
   return verdict.disagreements.empty() || own == compiled_.end() ? Bundle() : Bundle(*own);
 }
 

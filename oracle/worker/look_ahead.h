@@ -46,7 +46,8 @@ private:
   };
 
   /// Gives the bundles that failed.
-  template <typename Attempt> std::vector<FailedBundle> inParts(Bundle cases, const Attempt &attempt);
+  template <typename Attempt>
+  std::vector<FailedBundle> inParts(Bundle cases, const Attempt &attempt);
   void leaveOutWhatIsAlike(const Case &subject, EngineVerdict &verdict);
   const FailedBundle *unexplainedEndingIn(const Case &subject, const EngineVerdict &verdict);
   double secondsFor(Bundle cases) const;

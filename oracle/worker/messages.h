@@ -58,7 +58,8 @@ LOCKSTEP_WIRE_FIELDS(Verdict, engines, reference);
 LOCKSTEP_WIRE_FIELDS(Census, generator, uses);
 LOCKSTEP_WIRE_FIELDS(CheckedCase, position, error, discarded, instructions, verdict, text, note,
                      census, isNovel, corpusEntry);
-LOCKSTEP_WIRE_FIELDS(Probe, status, disagreement, reason, steps, cpuSeconds, fellBack, machineFailed);
+LOCKSTEP_WIRE_FIELDS(Probe, status, disagreement, reason, steps, cpuSeconds, fellBack,
+                     machineFailed);
 LOCKSTEP_WIRE_FIELDS(CheckRequest, first, count, steering, skipped);
 LOCKSTEP_WIRE_FIELDS(ProbeRequest, text, engine, options);
 LOCKSTEP_WIRE_FIELDS(ScriptRequest, path);

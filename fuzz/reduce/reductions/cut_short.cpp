@@ -1,7 +1,7 @@
 #include "backend/ir/bits.h"
 #include "backend/ir/cfg.h"
 #include "backend/ir/dominators.h"
-#include "fuzz/reduce/reductions/reductions.h"
+#include "fuzz/reduce/reductions.h"
 #include "fuzz/reduce/search.h"
 #include "generators/edit/control_flow.h"
 

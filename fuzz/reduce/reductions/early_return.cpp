@@ -1,6 +1,6 @@
 #include "backend/ir/cfg.h"
 #include "backend/ir/dominators.h"
-#include "fuzz/reduce/reductions/reductions.h"
+#include "fuzz/reduce/reductions.h"
 #include "fuzz/reduce/search.h"
 #include "generators/edit/parameters.h"
 

@@ -1,5 +1,5 @@
 #include "backend/ir/related_ops.h"
-#include "fuzz/reduce/reductions/reductions.h"
+#include "fuzz/reduce/reductions.h"
 #include "fuzz/reduce/search.h"
 
 #include <vector>

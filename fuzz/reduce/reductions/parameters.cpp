@@ -1,6 +1,6 @@
 #include "generators/edit/parameters.h"
 
-#include "fuzz/reduce/reductions/reductions.h"
+#include "fuzz/reduce/reductions.h"
 #include "fuzz/reduce/search.h"
 
 #include <map>

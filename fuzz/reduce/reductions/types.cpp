@@ -1,5 +1,5 @@
 #include "fuzz/reduce/features.h"
-#include "fuzz/reduce/reductions/reductions.h"
+#include "fuzz/reduce/reductions.h"
 #include "fuzz/reduce/retyped_case.h"
 #include "fuzz/reduce/search.h"
 

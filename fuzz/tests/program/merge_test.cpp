@@ -120,7 +120,7 @@ TEST_F(Merge, KeepsTheSmallerCaseOfAFinding) {
   EXPECT_EQ(merge({"one"}).findings().at(0).instructions, 2);
 }
 
-TEST_F(Merge, ToleratesShardsThatDiedOrNeverStarted) {
+TEST_F(Merge, AShardThatWasKilledCountsAsFarAsItGot) {
   folder.write("cases/a.lir", caseWith("mul"));
   const int64_t programs = shard("1/3", "one").number("programs");
   const pid_t doomed = start({"fuzz", "-e", "unruly:block", "--corpus", "cases", "--hang-after",
@@ -130,13 +130,12 @@ TEST_F(Merge, ToleratesShardsThatDiedOrNeverStarted) {
   finish(doomed);
   folder.write("two/unreduced/1234/original.lir", caseWith("ashr"));
 
-  const Ended merged = merge({"one", "two", "three"});
+  const Ended merged = merge({"one", "two"});
   EXPECT_EQ(merged.status, 0);
   EXPECT_GE(merged.number("programs"), programs);
   EXPECT_EQ(merged.json().getBoolean("interrupted"), true);
   EXPECT_THAT(merged.err,
-              AllOf(HasSubstr("three: no run has written there"),
-                    HasSubstr("1 of 3 shards left no record"), HasSubstr("(shard 2/3) died")));
+              AllOf(HasSubstr("1 of 3 shards left no record"), HasSubstr("(shard 2/3) died")));
   EXPECT_EQ(folder.read("all/unreduced/1234/original.lir"), caseWith("ashr"));
 }
 

@@ -64,15 +64,15 @@ TEST(BugSignature, IgnoresConstantsAndWhatCarriesValues) {
 
 TEST(BugSignature, TellsFaultsInOneOpApart) {
   const BugSignature bucket = signatureWith("i8", "%r = sdiv i8 %x, %y");
-  EXPECT_TRUE(belongsTo(bucket, bucket));
-  EXPECT_FALSE(belongsTo(signatureWith("i8", "%r = sdiv i8 %x, %y", "a-fold"), bucket));
-  EXPECT_FALSE(belongsTo(signatureWith("i8", "%r = sdiv i8 %x, 4"), bucket));
-  EXPECT_FALSE(belongsTo(signatureWith("i8", "%r = sdiv exact i8 %x, %y"), bucket));
-  EXPECT_FALSE(belongsTo(signatureWith("i64", "%r = sdiv i64 %x, %y"), bucket));
+  EXPECT_TRUE(isSameBug(bucket, bucket));
+  EXPECT_FALSE(isSameBug(signatureWith("i8", "%r = sdiv i8 %x, %y", "a-fold"), bucket));
+  EXPECT_FALSE(isSameBug(signatureWith("i8", "%r = sdiv i8 %x, 4"), bucket));
+  EXPECT_FALSE(isSameBug(signatureWith("i8", "%r = sdiv exact i8 %x, %y"), bucket));
+  EXPECT_FALSE(isSameBug(signatureWith("i64", "%r = sdiv i64 %x, %y"), bucket));
 }
 
 TEST(BugSignature, AllowsForWidthsThatCouldNotBeNarrowed) {
-  EXPECT_TRUE(belongsTo(signatureWith("i64", "%r = urem i64 %x, 1000003"),
+  EXPECT_TRUE(isSameBug(signatureWith("i64", "%r = urem i64 %x, 1000003"),
                         signatureWith("i8", "%r = urem i8 %x, 7")));
   EXPECT_EQ(signatureWith("i5", "%r = ctpop i5 %x").key(),
             signatureWith("i47", "%r = ctpop i47 %x").key());
@@ -81,22 +81,21 @@ TEST(BugSignature, AllowsForWidthsThatCouldNotBeNarrowed) {
 TEST(BugSignature, CountsSurroundingOpsTowardsTheSmallerShape) {
   const BugSignature alone = signatureWith("i8", "%r = shl i8 %x, %y");
   const BugSignature surrounded = signatureWith("i8", "%s = shl i8 %x, %y\n%r = or i8 %s, %x");
-  EXPECT_TRUE(belongsTo(surrounded, alone));
-  EXPECT_FALSE(belongsTo(alone, surrounded));
+  EXPECT_TRUE(isSameBug(surrounded, alone));
+  EXPECT_FALSE(isSameBug(alone, surrounded));
 }
 
-TEST(BugSignature, CountsACrashInTheUserOfABrokenOpTowardsThatOp) {
-  const auto crashing = [](BugSignature signature) {
-    signature.kind = oracle::FindingKind::CompilerCrash;
-    signature.message = "cannot select";
-    return signature;
+TEST(BugSignature, TakesACrashForAnotherOnlyAtItsPlaceOrWithItsOps) {
+  const auto crash = [](std::string_view op, std::string message) {
+    return signatureOf(caseWith("i8", fmt::format("%r = {} i8 %x, %y", op)),
+                       {.kind = FindingKind::CompilerCrash, .got = std::move(message)}, "codegen");
   };
-  const BugSignature alone = signatureWith("i8", "%r = shl i8 %x, %y");
-  const BugSignature used = signatureWith("i8", "%s = shl i8 %x, %y\n%r = or i8 %s, %x");
-  EXPECT_TRUE(belongsTo(crashing(used), alone));
-  EXPECT_FALSE(belongsTo(crashing(alone), alone));
-  EXPECT_FALSE(belongsTo(used, crashing(alone)));
-  EXPECT_FALSE(belongsTo(crashing(used), signatureWith("i8", "%r = mul i8 %x, %y")));
+  EXPECT_TRUE(isSameBug(crash("shl", "a.rs:12: no rule"), crash("mul", "a.rs:12: no rule")));
+  EXPECT_FALSE(isSameBug(crash("shl", "a.rs:12: no rule"), crash("shl", "a.rs:90: no rule")));
+  EXPECT_TRUE(isSameBug(crash("shl", "internal error"), crash("shl", "internal error")));
+  EXPECT_FALSE(isSameBug(crash("shl", "internal error"), crash("mul", "internal error")));
+  EXPECT_NE(crash("shl", "internal error").key(), crash("mul", "internal error").key());
+  EXPECT_FALSE(isSameBug(crash("shl", "SIGSEGV"), signatureWith("i8", "%r = shl i8 %x, %y")));
 }
 
 TEST(BugSignature, JoinsOpsThatShareACarryChain) {
@@ -197,7 +196,7 @@ TEST(Repeats, StayWithinTheWidthsThatFail) {
       bucketOf(prober, sight(prober, caseWith("i8", "%r = ashr i8 %x, %y"), "native:O0"));
   EXPECT_THAT(profileAvoiding(narrow).avoided, ElementsAre(Avoidance{Op::AShr, 2, 8, false}));
   EXPECT_FALSE(mayRepeat(wide.subject, wide.disagreement, narrow));
-  EXPECT_FALSE(belongsTo(bucketOf(prober, wide), narrow));
+  EXPECT_FALSE(isSameBug(bucketOf(prober, wide), narrow));
 }
 
 } // namespace

@@ -18,7 +18,9 @@ namespace lockstep::oracle {
 class CommandEngine : public Engine, public Bundler {
 public:
   CommandEngine(Toolchain toolchain, EngineInfo info)
-      : toolchain_(std::move(toolchain)), info_(std::move(info)) { info_.runsInProcess = false; }
+      : toolchain_(std::move(toolchain)), info_(std::move(info)) {
+    info_.runsInProcess = false;
+  }
   ~CommandEngine() override { WorkFolder::removeAbandoned(); }
 
   const EngineInfo &info() const override { return info_; }

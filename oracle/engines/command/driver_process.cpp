@@ -131,7 +131,8 @@ Failure DriverProcess::runFailure(const Completion &completion) const {
   const EngineFile &file = toolchain_->file();
   // A compiler that works a function at a time may refuse one this late.
   if (Failure asCompiler = toolchain_->compileFailure(file.run, completion, work_.path());
-      asCompiler.kind == Failure::Kind::Machine || (asCompiler.kind == Failure::Kind::Unsupported && !file.refusals.empty())) {
+      asCompiler.kind == Failure::Kind::Machine ||
+      (asCompiler.kind == Failure::Kind::Unsupported && !file.refusals.empty())) {
     return asCompiler;
   }
   const bool hung = completion.ending.kind == Ending::Kind::Hung;

@@ -1,9 +1,9 @@
 #include "oracle/engines/command/toolchain.h"
 
 #include "backend/ir/try.h"
+#include "oracle/engine/crash_words.h"
 #include "oracle/engines/command/embedded.h"
 #include "oracle/engines/command/placeholders.h"
-#include "oracle/engine/crash_words.h"
 #include "oracle/system/room.h"
 
 #include <fmt/format.h>
@@ -167,7 +167,8 @@ Result<void> Toolchain::checkDialect() {
     const auto tryIt = [&]() -> Result<std::string> {
       const WorkFolder work = LOCKSTEP_TRY(workOn(sample.source));
       const Result<std::string> output = outputOf(command, work.path());
-      if (const auto lack = output ? std::nullopt : lackOfRoom(work.path(), output.error().message)) {
+      if (const auto lack =
+              output ? std::nullopt : lackOfRoom(work.path(), output.error().message)) {
         return fail(*lack);
       }
       return output ? "yes" : "no";
@@ -260,7 +261,9 @@ std::string Toolchain::describe(const Completion &completion, const fs::path &wo
   if (log.empty() || completion.ending.kind == Ending::Kind::Flooded) {
     return text;
   }
-  const llvm::StringRef headline = findLine(log, file_.crashes).value_or(findLine(log, kCrashWords).value_or(log.split('\n').first));
+  const llvm::StringRef headline =
+      findLine(log, file_.crashes)
+          .value_or(findLine(log, kCrashWords).value_or(log.split('\n').first));
   text += ": " + headline.trim().take_front(kLongestHeadline).str();
   if (headline != log) {
     // The start of a long log may be all warnings.
@@ -310,7 +313,8 @@ Failure Toolchain::compileFailure(const Command &command, const Completion &comp
     return {Failure::Kind::CompilerHang, std::move(message)};
   }
   const bool refused =
-      how == Exited && completion.ending.number == kStatusOfRefusal && file_.refusals.empty() && !isSpoilt && !findLine(completion.output, file_.crashes) && !tellsOfCrash(completion.output);
+      how == Exited && completion.ending.number == kStatusOfRefusal && file_.refusals.empty() &&
+      !isSpoilt && !findLine(completion.output, file_.crashes) && !tellsOfCrash(completion.output);
   return {refused ? Failure::Kind::Unsupported : Failure::Kind::CompilerCrash, std::move(message)};
 }
 
