@@ -3,14 +3,17 @@
 // move copies names, a jump gives each argument its parameter's name as well, and where paths meet
 // only what holds on all of them is kept. An allocation is right if every use finds its name where
 // it was told to look. The checker shares no analysis with the allocator.
+//
+// From one block to the next, a word of memory keeps only the names whose home it is. No use looks
+// for another there, and nested loops that all start from one value would pile them up.
 
 #include "backend/codegen/regalloc/allocation.h"
 #include "backend/ir/try.h"
+#include "backend/codegen/regalloc/known_names.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <iterator>
 #include <map>
 #include <optional>
 #include <set>
@@ -25,10 +28,8 @@ namespace {
 constexpr uint32_t kWordSize = 8;
 
 /// The registers are the first cells, then the words of the spill area, then the lent words.
-using Cell = uint32_t;
-using Names = std::vector<VReg>;
-/// Sorted.
-using Facts = std::vector<std::pair<Cell, VReg>>;
+using Cell = KnownNames::Cell;
+using Names = KnownNames::Names;
 
 struct Cells {
   Cell first = 0;
@@ -37,28 +38,35 @@ struct Cells {
 
 bool has(const Names &names, VReg value) { return std::ranges::find(names, value) != names.end(); }
 
+std::map<VReg, Cell> placeLentValues(const MachineFunction &function, Cell first) {
+  std::map<VReg, Cell> cells;
+  for (VReg value{0}; value.index < function.vregs.size(); ++value.index) {
+    if (function.info(value).home == Home::Lent) {
+      cells[value] = first++;
+    }
+  }
+  return cells;
+}
+
 class Checker {
 public:
   Checker(const MachineFunction &function, const Allocation &allocation)
-      : function_(function), allocation_(allocation), entries_(function.blockCount()) {
-    Cell count = kRegisterCount + allocation.spillBytes / kWordSize;
-    for (VReg value{0}; value.index < function.vregs.size(); ++value.index) {
-      if (function.info(value).home == Home::Lent) {
-        lent_[value] = count++;
-      }
-    }
-    cells_.resize(count);
-  }
+      : function_(function), allocation_(allocation),
+        firstLent_(kRegisterCount + allocation.spillBytes / kWordSize),
+        lent_(placeLentValues(function, firstLent_)),
+        cells_(function.blockCount(), firstLent_ + static_cast<Cell>(lent_.size())) {}
 
   Result<void> run() {
     if (!std::ranges::is_sorted(allocation_.edits, {}, &Edit::position)) {
       return fail("the moves are out of order");
     }
-    entries_.front().emplace();
     pending_.insert(0);
     // Facts only ever shrink, so a use that fails before they settle would fail afterwards too.
-    while (!pending_.empty()) {
-      LOCKSTEP_TRY(runBlock(pending_.extract(pending_.begin()).value()));
+    // Each round goes on to the end, or every loop would start those within it again.
+    for (uint32_t block = 0; !pending_.empty(); ++block) {
+      const auto next = pending_.lower_bound(block);
+      block = pending_.extract(next != pending_.end() ? next : pending_.begin()).value();
+      LOCKSTEP_TRY(runBlock(block));
     }
     return {};
   }
@@ -70,23 +78,30 @@ private:
                             function_.info(instruction).name, what));
   }
 
-  Result<Cells> cellsOf(Location location) const {
-    if (location.isRegister()) {
-      return Cells{location.reg()};
-    }
-    const VReg value = location.value();
+  /// Nothing for a value that has no home, or a misplaced one.
+  std::optional<Cells> homeOf(VReg value) const {
     const VRegInfo &info = function_.info(value);
     if (info.home == Home::Lent) {
       return Cells{lent_.at(value)};
     }
     if (info.isConstant() || value.index >= allocation_.slotOffsets.size()) {
-      return fault(fmt::format("v{} has no spill slot", value.index));
+      return std::nullopt;
     }
-    const uint32_t offset = allocation_.slotOffsets[value.index];
+    const uint64_t offset = allocation_.slotOffsets[value.index];
     if (offset % info.size != 0 || offset + info.size > allocation_.spillBytes) {
-      return fault(fmt::format("the spill slot of v{} is misplaced", value.index));
+      return std::nullopt;
     }
-    return Cells{kRegisterCount + offset / kWordSize, info.size / kWordSize};
+    return Cells{kRegisterCount + static_cast<Cell>(offset / kWordSize), info.size / kWordSize};
+  }
+
+  Result<Cells> cellsOf(Location location) const {
+    if (location.isRegister()) {
+      return Cells{location.reg()};
+    }
+    if (const std::optional<Cells> home = homeOf(location.value())) {
+      return *home;
+    }
+    return fault(fmt::format("v{} has no spill slot, or a misplaced one", location.value().index));
   }
 
   /// Leaves the names in `read_`.
@@ -113,7 +128,9 @@ private:
     }
     LOCKSTEP_TRY(read(move.from));
     const Cells cells = LOCKSTEP_TRY(cellsOf(move.to));
-    std::fill_n(cells_.begin() + cells.first, cells.count, read_);
+    for (uint32_t word = 0; word < cells.count; ++word) {
+      cells_[cells.first + word] = read_;
+    }
     return {};
   }
 
@@ -196,56 +213,50 @@ private:
     return {};
   }
 
-  /// What holds after the edge, with the parameters' names given out anew.
-  Facts factsAcross(uint32_t block, uint32_t successor) const {
+  bool mayHold(Cell cell, VReg value) const {
+    const std::optional<Cells> home = cell < kRegisterCount ? Cells{cell} : homeOf(value);
+    return home && cell >= home->first && cell - home->first < home->count;
+  }
+
+  /// Follows an edge, on which the parameters' names are given out anew.
+  void cross(uint32_t block, uint32_t successor) {
     std::vector<std::pair<VReg, VReg>> passed;
+    Names renamed;
     const auto parameters = function_.parameters(successor);
-    passed.reserve(parameters.size());
     for (size_t index = 0; index < parameters.size(); ++index) {
-      passed.emplace_back(function_.arguments(block)[index].vreg(), parameters[index].vreg());
+      const VReg parameter = parameters[index].vreg();
+      passed.emplace_back(function_.arguments(block)[index].vreg(), parameter);
+      renamed.push_back(parameter);
+      const Cells home = homeOf(parameter).value_or(Cells{});
+      cells_.touch(home.first);
+      cells_.touch(home.first + std::max(home.count, 1U) - 1);
     }
     std::ranges::sort(passed);
-    Names renamed;
-    std::ranges::transform(parameters, std::back_inserter(renamed), &Operand::vreg);
     std::ranges::sort(renamed);
+    cells_.touch(0);
+    cells_.touch(kRegisterCount - 1);
 
-    Facts facts;
-    for (Cell cell = 0; cell < cells_.size(); ++cell) {
-      for (const VReg value : cells_[cell]) {
+    const auto rename = [&](Cell cell, Names &names) {
+      read_.clear();
+      std::swap(read_, names);
+      for (const VReg value : read_) {
         if (!std::ranges::binary_search(renamed, value)) {
-          facts.emplace_back(cell, value);
+          names.push_back(value);
         }
         for (const auto &[argument, parameter] :
              std::ranges::equal_range(passed, value, {}, &std::pair<VReg, VReg>::first)) {
-          facts.emplace_back(cell, parameter);
+          names.push_back(parameter);
         }
       }
+      std::erase_if(names, [&](VReg value) { return !mayHold(cell, value); });
+    };
+    if (cells_.flowInto(successor, rename)) {
+      pending_.insert(successor);
     }
-    std::ranges::sort(facts);
-    return facts;
-  }
-
-  void flowInto(uint32_t block, Facts facts) {
-    std::optional<Facts> &known = entries_[block];
-    if (known) {
-      Facts common;
-      std::ranges::set_intersection(*known, facts, std::back_inserter(common));
-      if (common.size() == known->size()) {
-        return;
-      }
-      facts = std::move(common);
-    }
-    known = std::move(facts);
-    pending_.insert(block);
   }
 
   Result<void> runBlock(uint32_t index) {
-    for (Names &names : cells_) {
-      names.clear();
-    }
-    for (const auto &[cell, value] : *entries_[index]) {
-      cells_[cell].push_back(value);
-    }
+    cells_.enter(index);
     const MachineBlock &block = function_.blocks[index];
     auto edit = std::ranges::lower_bound(allocation_.edits, block.first, {}, &Edit::position);
     for (position_ = block.first; position_ <= block.last; ++position_) {
@@ -260,17 +271,17 @@ private:
       }
     }
     for (const uint32_t successor : function_.successors(index)) {
-      flowInto(successor, factsAcross(index, successor));
+      cross(index, successor);
     }
     return {};
   }
 
   const MachineFunction &function_;
   const Allocation &allocation_;
+  Cell firstLent_;
   std::map<VReg, Cell> lent_;
-  std::vector<std::optional<Facts>> entries_;
+  KnownNames cells_;
   std::set<uint32_t> pending_;
-  std::vector<Names> cells_;
   Names read_;
   uint32_t position_ = 0;
 };
