@@ -63,10 +63,6 @@ Result<void> machineFailureIn(const CheckedCase &checked) {
   return {};
 }
 
-bool isNew(const Attribution &attribution) {
-  return attribution.status == Attribution::Status::New;
-}
-
 class Job {
 public:
   Job(RunState &run, oracle::Worker &worker)
@@ -226,15 +222,18 @@ private:
       const std::vector<Attribution> found = investigator_.investigate(
           std::move(finding), seconds, [&] { return neighboursOf(checked.position, bundle); });
       attributions.insert(attributions.end(), found.begin(), found.end());
-      return std::ranges::any_of(found, isNew);
+      // Once the case is kept for later, it must stay kept.
+      return std::ranges::any_of(found, [&](const Attribution &each) {
+        return each.status == Attribution::Status::Unfinished ||
+               (each.status == Attribution::Status::New && !run_.options.everyFunction);
+      });
     };
     for (const oracle::EngineVerdict &verdict : checked.verdict.engines) {
       double seconds = verdict.cpuSeconds * secondsPerEngineSecond_;
       // A failure that is known or excused says nothing of the case's other functions.
       for (const Disagreement &disagreement : verdict.disagreements) {
         const bool isFirst = &disagreement == &verdict.disagreements.front() && !run_.options.sift;
-        if (investigate(disagreement, isFirst, std::exchange(seconds, 0), verdict.bundle) &&
-            !run_.options.everyFunction) {
+        if (investigate(disagreement, isFirst, std::exchange(seconds, 0), verdict.bundle)) {
           break;
         }
       }
