@@ -8,8 +8,8 @@
 // for another there, and nested loops that all start from one value would pile them up.
 
 #include "backend/codegen/regalloc/allocation.h"
-#include "backend/ir/try.h"
 #include "backend/codegen/regalloc/known_names.h"
+#include "backend/ir/try.h"
 
 #include <fmt/format.h>
 

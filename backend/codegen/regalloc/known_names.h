@@ -14,8 +14,8 @@ namespace lockstep::codegen {
 /// For the allocation checker: which values each register and each word of spill memory is known to
 /// equal, at the start of each block and at the place in hand.
 ///
-/// A large function has many blocks and many words, and each block touches few. So the cells come in
-/// pages, and blocks share the pages in which they do not differ.
+/// A large function has many blocks and many words, and each block touches few. So the cells come
+/// in pages, and blocks share the pages in which they do not differ.
 class KnownNames {
 public:
   using Cell = uint32_t;
