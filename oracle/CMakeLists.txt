@@ -24,6 +24,15 @@ set_source_files_properties(engines/native/native_engine.cpp PROPERTIES
 
 lockstep_embed(oracle engines/command/embedded.h embeddedCommandFiles
                ${CMAKE_CURRENT_SOURCE_DIR}/engines/command engines/*.toml runtime/*.c)
+lockstep_embed(oracle machine/coverage/embedded.h embeddedBreakpointFiles
+               ${CMAKE_CURRENT_SOURCE_DIR}/machine/coverage breakpoints.*)
+
+# It runs in signal handlers, and before a sanitizer has started.
+target_sources(lockstep_oracle PRIVATE machine/coverage/breakpoints.c)
+set_source_files_properties(machine/coverage/breakpoints.c PROPERTIES
+  COMPILE_OPTIONS -fno-sanitize=all SKIP_PRECOMPILE_HEADERS ON)
+set_source_files_properties(machine/coverage/own_code.cpp PROPERTIES
+  COMPILE_DEFINITIONS LOCKSTEP_LLVM_LIBRARY_DIR="${LLVM_LIBRARY_DIR}" SKIP_PRECOMPILE_HEADERS ON)
 
 if(TARGET oracle_tests)
   target_link_libraries(oracle_tests PRIVATE backend_test_support)

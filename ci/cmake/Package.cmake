@@ -23,7 +23,8 @@ if(PROJECT_IS_TOP_LEVEL)
       "Lockstep runs generated programs on a reference interpreter and on compilers,
 and reduces each disagreement to a few lines that name the guilty pass.
 The package also has its x86-64 backend, as a static library with headers.")
-  set(CPACK_STRIP_FILES ON)
+  # The program finds the blocks of its own backend by their symbols.
+  set(CPACK_STRIP_FILES OFF)
   set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
   set(CPACK_DEBIAN_PACKAGE_SECTION devel)
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)

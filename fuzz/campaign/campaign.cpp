@@ -26,8 +26,7 @@ Result<Workers> startWorkers(const oracle::EngineRegistry &registry, const RunSt
                                   .limits = run.options.limits,
                                   .checker = run.options.checker,
                                   .base = run.options.base,
-                                  .seen = guide != nullptr ? &guide->seen() : nullptr,
-                                  .makesCorpusEntries = guide != nullptr && guide->keepsCorpus()};
+                                  .guidance = guide != nullptr ? guide->guidance() : std::nullopt};
   Workers workers;
   for (unsigned job = 0; job < run.options.jobs; ++job) {
     workers.push_back(LOCKSTEP_TRY(oracle::Worker::start(setup)));
@@ -46,6 +45,9 @@ void runJobs(RunState &run, const Workers &workers) {
     while (job.wait_for(kProgressInterval) != std::future_status::ready) {
       run.progress.update(run.summary());
       if (run.deadline.elapsed() >= nextRecord) {
+        if (run.options.guide != nullptr) {
+          run.options.guide->countPasses();
+        }
         run.record();
         nextRecord = run.deadline.elapsed() + kRecordSeconds;
       }

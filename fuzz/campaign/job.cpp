@@ -123,7 +123,7 @@ private:
 
   void checkRange(uint64_t next, uint64_t end) {
     while (next < end && !run_.deadline.reached()) {
-      steering_ = steering();
+      steering_ = steering(end - next);
       std::vector<CheckedCase> cases = check(next, end);
       run_.statistics.add(cases);
       for (const CheckedCase &checked : cases) {
@@ -137,12 +137,12 @@ private:
     }
   }
 
-  std::string steering() const {
+  std::string steering(uint32_t cases) const {
     const bool steers = run_.options.seconds && run_.repeats.callsForSteering();
     const Berth berth = run_.repeats.isOverrun() ? Berth::Wide : Berth::Narrow;
     std::string profile = steers ? run_.ledger.steering(berth) : "";
     Guide *guide = run_.options.guide;
-    return guide != nullptr ? encodePlan(guide->plan(std::move(profile))) : profile;
+    return guide != nullptr ? encodePlan(guide->plan(std::move(profile), cases)) : profile;
   }
 
   std::string nameOf(const CheckedCase &checked) const {

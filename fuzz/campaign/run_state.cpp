@@ -1,5 +1,6 @@
 #include "fuzz/campaign/run_state.h"
 
+#include "fuzz/guided/guide.h"
 #include "fuzz/store/json.h"
 #include "fuzz/store/version.h"
 
@@ -57,6 +58,9 @@ Summary RunState::summary() const {
   summary.interrupted = deadline.interrupted();
   summary.notRun = source.size().value_or(summary.programs) - summary.programs;
   summary.seed = options.seed;
+  if (options.guide != nullptr) {
+    summary.compilers = options.guide->tallies();
+  }
   // A worker's time is counted only when it has ended. Until then the engines' is a lower bound.
   double inEngines = 0;
   for (const EngineTally &tally : summary.engines) {
@@ -86,6 +90,9 @@ bool RunState::hangsOn(const std::string &engine) const {
 }
 
 Summary RunState::finish() {
+  if (options.guide != nullptr) {
+    options.guide->countPasses();
+  }
   const auto amended = [&] {
     Summary result = summary();
     if (options.amend) {
@@ -108,7 +115,7 @@ void RunState::record() {
   record_.summary = summary();
   record_.coverage = statistics.coverage();
   const TimelinePoint now{record_.summary.wallSeconds, record_.summary.programs,
-                          record_.summary.instructions};
+                          record_.summary.instructions, blocksReachedIn(record_.summary.compilers)};
   std::vector<TimelinePoint> &timeline = record_.timeline;
   if (record_.finished || timeline.empty() ||
       now.seconds > timeline.back().seconds * kTimelineGrowth) {

@@ -7,11 +7,14 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <ranges>
 
 namespace lockstep::fuzz {
 namespace {
 
 constexpr size_t kReasonsShown = 3;
+constexpr size_t kPassesShown = 6;
+constexpr size_t kUnreachedShown = 2;
 constexpr size_t kLongestReason = 100;
 
 std::string formatReasons(const EngineTally &tally) {
@@ -46,6 +49,29 @@ std::string formatEngines(const Summary &summary) {
                           tally.differed, countOf(tally.compared, "function"));
     }
   }
+  return text;
+}
+
+std::string formatBlocks(const BlockTally &compiler) {
+  const std::string engines = fmt::format("{}", fmt::join(compiler.engines, " and "));
+  if (compiler.blocks.reached == 0) {
+    return fmt::format("No coverage of {}: no case that passed met a breakpoint.\n", engines);
+  }
+  std::string text = fmt::format("{} of {} reached in {}\n", compiler.blocks.reached,
+                                 countOf(compiler.blocks.all, "block"), engines);
+  if (compiler.aimedAt.all != 0) {
+    text += fmt::format("  aimed at: {} of {}\n", compiler.aimedAt.reached, compiler.aimedAt.all);
+  }
+  std::vector<std::string> passes;
+  for (const auto &[name, blocks] : compiler.passes | std::views::take(kPassesShown)) {
+    passes.push_back(fmt::format("{} {:.0f}%", name, 100.0 * blocks.share()));
+  }
+  std::vector<std::string> functions;
+  for (const UnreachedFunction &function : compiler.unreached | std::views::take(kUnreachedShown)) {
+    functions.push_back(function.name.substr(0, kLongestReason));
+  }
+  text += passes.empty() ? "" : fmt::format("  by pass: {}\n", fmt::join(passes, ", "));
+  text += functions.empty() ? "" : fmt::format("  never reached: {}\n", fmt::join(functions, ", "));
   return text;
 }
 
@@ -131,7 +157,11 @@ std::string formatSummary(const Summary &summary) {
                   summary.discarded, countOf(summary.instructions, "instruction"),
                   formatSeconds(summary.wallSeconds), formatSeconds(summary.cpuSeconds),
                   summary.seed ? fmt::format(", seed {}", *summary.seed) : "");
-  return heading + printable(formatEngines(summary)) + formatFindings(summary);
+  std::string engines = formatEngines(summary);
+  for (const BlockTally &compiler : summary.compilers) {
+    engines += formatBlocks(compiler);
+  }
+  return heading + printable(engines) + formatFindings(summary);
 }
 
 } // namespace lockstep::fuzz

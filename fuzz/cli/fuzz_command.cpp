@@ -9,6 +9,7 @@
 #include "fuzz/sources/sources.h"
 #include "fuzz/store/files.h"
 #include "fuzz/store/out_folder.h"
+#include "fuzz/text/quoting.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/StringRef.h>
@@ -27,6 +28,10 @@ constexpr Option kProgramsOption{"--programs", "N",
 constexpr Option kSeedOption{"--seed", "S", "Decides the cases; by default a random one"};
 constexpr Option kShardOption{"--shard", "I/N", "Run only the Ith of N shares, counted from 1"};
 constexpr Option kCorpusOption{"--corpus", "DIR", "Cases to run first, and then to mutate"};
+constexpr Option kAimOption{"--aim", "REGEX",
+                            "Favour cases that reach these functions or source files of LLVM"};
+constexpr Option kNoCoverageOption{"--no-coverage", "",
+                                   "Set no breakpoints in the compilers, and keep no cases"};
 
 constexpr double kDefaultSeconds = 60;
 
@@ -84,9 +89,28 @@ Result<std::vector<CaseFile>> suitEngines(GeneratedSource &generated,
   return failures;
 }
 
+Result<WatchedCompilers> watchCompilers(const Invocation &invocation,
+                                        const CampaignOptions &options) {
+  if (invocation.has(kNoCoverageOption)) {
+    return WatchedCompilers();
+  }
+  Result<WatchedCompilers> compilers =
+      WatchedCompilers::create(*invocation.registry, options.engines, invocation.value(kAimOption));
+  if (compilers) {
+    for (const std::string &problem : compilers->problems()) {
+      fmt::print(stderr, "lockstep: warning: {}\n", printable(problem));
+    }
+  }
+  return compilers;
+}
+
 Result<int> fuzz(const Invocation &invocation) {
   if (invocation.has(kTimeOption) && invocation.has(kProgramsOption)) {
     return fail("--time and --programs exclude each other");
+  }
+  if (invocation.has(kAimOption) &&
+      (invocation.has(kNoCoverageOption) || invocation.has(kProgramsOption))) {
+    return fail("--aim needs coverage, which a run with --no-coverage or --programs has not");
   }
   CampaignOptions options = LOCKSTEP_TRY(readJudgingOptions(invocation));
   const std::optional<uint64_t> programs = LOCKSTEP_TRY(invocation.number(kProgramsOption, 1));
@@ -113,9 +137,9 @@ Result<int> fuzz(const Invocation &invocation) {
   const GuidedSource guided(generated, corpus, *options.seed, shard);
   std::unique_ptr<Guide> guide;
   if (options.seconds) {
-    guide = LOCKSTEP_TRY(
-        Guide::create(generated.choices(),
-                      corpusFolder ? std::optional(*options.out / kCorpusFolder) : std::nullopt));
+    guide = std::make_unique<Guide>(generated.choices(),
+                                    LOCKSTEP_TRY(watchCompilers(invocation, options)),
+                                    *options.out / kCorpusFolder);
     options.guide = guide.get();
   }
   const Summary summary =
@@ -129,7 +153,8 @@ Command fuzzCommand() {
   return {"fuzz", "Generate cases, run them on each engine, and reduce what goes wrong",
           "lockstep fuzz -e llvm:O2,noopt,isel=global --time 10m",
           withJudgingOptions({kEngineOption, kGeneratorOption, kTimeOption, kProgramsOption,
-                              kSeedOption, kJobsOption, kShardOption, kCorpusOption, kOutOption}),
+                              kSeedOption, kJobsOption, kShardOption, kCorpusOption, kAimOption,
+                              kNoCoverageOption, kOutOption}),
           fuzz};
 }
 

@@ -1,75 +1,118 @@
 #include "fuzz/guided/guide.h"
 
 #include "backend/ir/try.h"
-#include "fuzz/store/files.h"
+#include "fuzz/guided/errands.h"
+#include "fuzz/guided/kept_corpus.h"
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace lockstep::fuzz {
 namespace {
 
-/// How many novel cases a new bug is worth.
+using oracle::BlockNumber;
+
+// In functions that reach one new block each.
 constexpr double kYieldOfBug = 50;
-/// Seconds of the engines' time after which what a maker did counts half.
-constexpr double kHalfLife = 30;
-/// Each maker is taken to have had the average yield for this long, so that luck counts little.
-constexpr double kPriorSeconds = 1;
-/// Features say little of a compiler's folds, so no weight strays further than this factor.
-constexpr double kMostFactor = 2;
-/// Lets whole numbers express such factors.
-constexpr double kWeightScale = 16;
-constexpr size_t kParentsInPlan = 8;
+constexpr double kYieldOfAimedBlock = 20;
 
 } // namespace
 
-Result<std::unique_ptr<Guide>> Guide::create(std::span<const generators::Generator *const> choices,
-                                             std::optional<std::filesystem::path> corpus) {
-  oracle::SeenCoverage seen = LOCKSTEP_TRY(oracle::SeenCoverage::create());
-  return std::make_unique<Guide>(choices, std::move(corpus), std::move(seen));
-}
-
-Guide::Guide(std::span<const generators::Generator *const> choices,
-             std::optional<std::filesystem::path> corpus, oracle::SeenCoverage seen)
-    : corpus_(std::move(corpus)), seen_(std::move(seen)) {
-  for (const uint32_t weight : usualWeights(choices)) {
-    const size_t index = accounts_.size();
-    accounts_.push_back({index < choices.size() ? choices[index]->name : kMutation, weight});
+Guide::Guide(std::span<const generators::Generator *const> choices, WatchedCompilers compilers,
+             std::filesystem::path corpus)
+    : compilers_(std::move(compilers)), corpus_(std::move(corpus)), schedule_(choices) {
+  if (compilers_.map() != nullptr) {
+    goOnFromCorpus();
   }
 }
 
-Plan Guide::plan(std::string profile) {
+void Guide::goOnFromCorpus() {
+  const oracle::BlockMap &map = *compilers_.map();
+  for (auto &[path, lines, blocks] : readKeptCorpus(corpus_, map)) {
+    if (blocks.empty()) {
+      toReplay_.push_back(path);
+      continue;
+    }
+    std::erase_if(blocks, [&](BlockNumber block) { return !map.claim(block); });
+    map.disarm(blocks);
+    if (!blocks.empty()) {
+      addLead(path, lines, std::move(blocks));
+    }
+  }
+}
+
+std::optional<oracle::Guidance> Guide::guidance() const {
+  if (compilers_.map() == nullptr) {
+    return std::nullopt;
+  }
+  return oracle::Guidance{compilers_.map(), compilers_.engines(), cutDown};
+}
+
+void Guide::addLead(const std::filesystem::path &path, uint32_t lines,
+                    std::vector<BlockNumber> blocks) {
+  const oracle::BlockMap &map = *compilers_.map();
+  const auto isElsewhere = [&](BlockNumber block) { return !compilers_.isAimedAt(block); };
+  const bool isAimedAt = !std::ranges::all_of(blocks, isElsewhere);
+  if (isAimedAt) {
+    std::erase_if(blocks, isElsewhere);
+  }
+  const bool knowsFunctions = std::ranges::any_of(map.files(), [](const oracle::IndexedFile &file) {
+    return file.index.landmarks.getName != 0;
+  });
+  map.arm(leads_.add({{path.string()}, lines, std::move(blocks), isAimedAt, knowsFunctions}));
+}
+
+std::optional<Errand> Guide::nextErrand() {
+  if (!toReplay_.empty() && (leads_.empty() || !random_.oneIn(4))) {
+    std::swap(toReplay_[random_.below(toReplay_.size())], toReplay_.back());
+    Errand errand{.kind = Errand::Kind::Replay, .parent = {toReplay_.back().string()}};
+    toReplay_.pop_back();
+    return errand;
+  }
+  return leads_.empty() ? std::nullopt : std::optional(leads_.nextErrand());
+}
+
+Plan Guide::plan(std::string profile, uint32_t cases) {
   const std::scoped_lock lock(mutex_);
-  Plan plan{.profile = std::move(profile)};
-  double seconds = kPriorSeconds;
-  double yield = 1;
-  for (const Account &account : accounts_) {
-    seconds += account.seconds;
-    yield += account.yield;
-  }
-  const double average = yield / seconds;
-  for (const Account &account : accounts_) {
-    const double rate =
-        (account.yield + average * kPriorSeconds) / (account.seconds + kPriorSeconds);
-    const double factor = std::clamp(rate / average, 1 / kMostFactor, kMostFactor);
-    plan.weights.push_back(static_cast<uint32_t>(account.usualWeight * factor * kWeightScale));
-  }
-  while (plan.parents.size() < std::min(kParentsInPlan, entries_.size())) {
-    // The later of two, as the first entries were new only for coming first.
-    const uint32_t one = random_.below(entries_.size());
-    plan.parents.push_back(entries_[std::max(one, random_.below(entries_.size()))]);
+  Plan plan{.profile = std::move(profile), .weights = schedule_.weights(), .slots = cases};
+  const double share = schedule_.errandShare();
+  for (uint32_t slot = 0; slot < cases; ++slot) {
+    errandsDue_ += share;
+    if (errandsDue_ < 1) {
+      continue;
+    }
+    --errandsDue_;
+    if (std::optional<Errand> errand = nextErrand()) {
+      errand->slot = slot;
+      plan.errands.push_back(std::move(*errand));
+    }
   }
   return plan;
 }
 
-void Guide::credit(std::string_view maker, double seconds, double yield) {
+std::vector<BlockTally> Guide::tallies() {
+  std::vector<BlockTally> tallies = compilers_.tallies(/*inDetail=*/false);
   const std::scoped_lock lock(mutex_);
-  const double kept = std::exp2(-seconds / kHalfLife);
-  for (Account &account : accounts_) {
-    const bool made = account.maker == maker;
-    account.seconds = account.seconds * kept + (made ? seconds : 0);
-    account.yield = account.yield * kept + (made ? yield : 0);
+  for (size_t index = 0; index < detailed_.size(); ++index) {
+    tallies[index].passes = detailed_[index].passes;
+    tallies[index].unreached = detailed_[index].unreached;
   }
+  return tallies;
+}
+
+void Guide::countPasses() {
+  std::vector<BlockTally> tallies = compilers_.tallies(/*inDetail=*/true);
+  const std::scoped_lock lock(mutex_);
+  detailed_ = std::move(tallies);
+}
+
+double Guide::yieldOf(const oracle::Reach &reach) const {
+  const auto isAimedAt = [&](BlockNumber block) { return compilers_.isAimedAt(block); };
+  // Blocks that are reached together are mostly one rewrite.
+  return std::sqrt(reach.fresh.size()) +
+         kYieldOfAimedBlock * std::sqrt(std::ranges::count_if(reach.fresh, isAimedAt)) +
+         (std::ranges::any_of(reach.seen, isAimedAt) ? 1 : 0);
 }
 
 Result<void> Guide::learn(const oracle::CheckedCase &checked,
@@ -81,20 +124,20 @@ Result<void> Guide::learn(const oracle::CheckedCase &checked,
   const bool foundBug = std::ranges::any_of(attributions, [](const Attribution &each) {
     return each.status == Attribution::Status::New && !each.isRepeat;
   });
-  credit(checked.census.generator, seconds,
-         foundBug ? kYieldOfBug : static_cast<double>(checked.isNovel));
-
-  // A file stays where its owner keeps it.
-  if (checked.corpusEntry.empty() || checked.census.generator.empty()) {
-    return {};
-  }
-  const std::filesystem::path path = *corpus_ / (shortHash(checked.corpusEntry) + ".lir");
-  // If it cannot be made, writing the file says why.
-  std::error_code ignored;
-  std::filesystem::create_directories(*corpus_, ignored);
-  LOCKSTEP_TRY(out.put(path, checked.corpusEntry));
+  double yield = foundBug ? kYieldOfBug : 0;
+  const oracle::BlockMap *map = compilers_.map();
   const std::scoped_lock lock(mutex_);
-  entries_.push_back(path.string());
+  if (map != nullptr) {
+    map->arm(leads_.learn(checked));
+    for (const oracle::Reach &reach : checked.reaches) {
+      yield += yieldOf(reach);
+      if (!reach.fresh.empty()) {
+        const auto path = LOCKSTEP_TRY(keepInCorpus(corpus_, *map, reach, out));
+        addLead(path, countLines(reach.text), reach.fresh);
+      }
+    }
+  }
+  schedule_.credit(checked.census.generator, seconds, yield);
   return {};
 }
 

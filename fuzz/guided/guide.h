@@ -1,13 +1,15 @@
 #pragma once
 
-#include "fuzz/guided/guided_source.h"
+#include "fuzz/guided/leads.h"
+#include "fuzz/guided/plan.h"
+#include "fuzz/guided/schedule.h"
+#include "fuzz/guided/watched_compilers.h"
 #include "fuzz/store/out_folder.h"
 #include "fuzz/triage/attribution.h"
 #include "generators/values/random.h"
-#include "oracle/machine/coverage/coverage.h"
+#include "oracle/worker/worker_setup.h"
 
 #include <filesystem>
-#include <memory>
 #include <mutex>
 #include <optional>
 #include <span>
@@ -16,41 +18,43 @@
 
 namespace lockstep::fuzz {
 
-/// Gives more of a timed run to the makers of cases that still yield new features or findings,
-/// and keeps such cases to be mutated. Safe to share between threads.
+/// Steers a timed run: keeps the cases that reach new blocks of a compiler, and gives the time to
+/// whatever still yields new blocks or bugs. Safe to share between threads.
 class Guide {
 public:
-  /// With no folder, no case is kept.
-  static Result<std::unique_ptr<Guide>>
-  create(std::span<const generators::Generator *const> choices,
-         std::optional<std::filesystem::path> corpus);
+  /// Goes on from the cases that earlier runs kept in `corpus`.
+  Guide(std::span<const generators::Generator *const> choices, WatchedCompilers compilers,
+        std::filesystem::path corpus);
 
-  Guide(std::span<const generators::Generator *const> choices,
-        std::optional<std::filesystem::path> corpus, oracle::SeenCoverage seen);
+  /// For workers. Nothing if no compiler is watched.
+  std::optional<oracle::Guidance> guidance() const;
 
-  oracle::SeenCoverage &seen() { return seen_; }
-  bool keepsCorpus() const { return corpus_.has_value(); }
-
-  Plan plan(std::string profile);
+  /// For so many cases in a row.
+  Plan plan(std::string profile, uint32_t cases);
   Result<void> learn(const oracle::CheckedCase &checked, std::span<const Attribution> attributions,
                      OutFolder &out);
 
+  /// Their passes and functions are as `countPasses` last found them, since that takes a while.
+  std::vector<BlockTally> tallies();
+  void countPasses();
+
 private:
-  /// What a maker has cost and yielded of late.
-  struct Account {
-    std::string_view maker;
-    uint32_t usualWeight = 0;
-    double seconds = 0;
-    double yield = 0;
-  };
+  void goOnFromCorpus();
+  void addLead(const std::filesystem::path &path, uint32_t lines,
+               std::vector<oracle::BlockNumber> blocks);
+  std::optional<Errand> nextErrand();
+  double yieldOf(const oracle::Reach &reach) const;
 
-  void credit(std::string_view maker, double seconds, double yield);
-
-  std::optional<std::filesystem::path> corpus_;
-  oracle::SeenCoverage seen_;
+  const WatchedCompilers compilers_;
+  const std::filesystem::path corpus_;
   std::mutex mutex_;
-  std::vector<Account> accounts_;
-  std::vector<std::string> entries_;
+  Schedule schedule_;
+  Leads leads_;
+  std::vector<BlockTally> detailed_;
+  /// Kept cases of which it is not known what they reach in these compilers.
+  std::vector<std::filesystem::path> toReplay_;
+  /// Errands that are owed, as a batch may be too small for its share.
+  double errandsDue_ = 0;
   generators::Random random_{0};
 };
 

@@ -1,23 +1,18 @@
 #include "fuzz/guided/guided_source.h"
 
+#include "backend/ir/try.h"
+#include "fuzz/guided/errands.h"
 #include "generators/front_ends.h"
 #include "generators/mutate/inputs.h"
 #include "generators/mutate/mutate.h"
 #include "oracle/formats/load_case.h"
-#include "oracle/system/wire.h"
 
 #include <numeric>
-
-template <> struct lockstep::oracle::wire::Fields<lockstep::fuzz::Plan> {
-  static auto of(auto &plan) { return std::tie(plan.profile, plan.weights, plan.parents); }
-};
 
 namespace lockstep::fuzz {
 
 using generators::Generator;
 using generators::Random;
-
-std::string encodePlan(const Plan &plan) { return oracle::wire::encode(plan); }
 
 std::vector<uint32_t> usualWeights(std::span<const Generator *const> choices) {
   std::vector<uint32_t> weights;
@@ -29,19 +24,15 @@ std::vector<uint32_t> usualWeights(std::span<const Generator *const> choices) {
 }
 
 /// A file that cannot be read has been reported when the corpus was run.
-std::optional<oracle::Case> GuidedSource::loadParent(const Plan &plan, Random &random) const {
-  const bool isOwn = corpus_.empty() || (!plan.parents.empty() && random.oneIn(2));
-  const std::filesystem::path path =
-      isOwn ? std::filesystem::path(random.pick(plan.parents)) : random.pick(corpus_);
+std::optional<oracle::Case> GuidedSource::loadParent(Random &random) const {
   Result<oracle::Case> parent =
-      oracle::loadCase(path, generators::kFrontEnds, oracle::Calls::Optional);
+      oracle::loadCase(random.pick(corpus_), generators::kFrontEnds, oracle::Calls::Optional);
   return parent ? std::optional(std::move(*parent)) : std::nullopt;
 }
 
-std::optional<oracle::SourcedCase> GuidedSource::makeMutant(const Plan &plan,
-                                                            Random &random) const {
-  std::optional<oracle::Case> parent = loadParent(plan, random);
-  const std::optional<oracle::Case> donor = loadParent(plan, random);
+std::optional<oracle::SourcedCase> GuidedSource::makeMutant(Random &random) const {
+  std::optional<oracle::Case> parent = loadParent(random);
+  const std::optional<oracle::Case> donor = loadParent(random);
   if (!parent || !donor) {
     return std::nullopt;
   }
@@ -60,15 +51,22 @@ std::optional<oracle::SourcedCase> GuidedSource::makeMutant(const Plan &plan,
 }
 
 Result<oracle::SourcedCase> GuidedSource::make(uint64_t position, std::string_view steering) const {
-  const Plan plan = steering.empty() ? Plan() : oracle::wire::Reader(steering).next<Plan>();
+  const Plan plan = decodePlan(steering);
   const std::span<const Generator *const> usual = generated_->choices();
   const std::vector<uint32_t> weights = plan.weights.empty() ? usualWeights(usual) : plan.weights;
 
   // The seed's successor keeps this stream apart from those of the generators.
   Random random(seed_ + 1, ~shard_.indexAt(position));
-  const bool hasParents = !corpus_.empty() || !plan.parents.empty();
-  if (hasParents && random.below(std::reduce(weights.begin(), weights.end())) < weights.back()) {
-    if (std::optional<oracle::SourcedCase> mutant = makeMutant(plan, random)) {
+  if (const auto errand = std::ranges::find(plan.errands, position % plan.slots, &Errand::slot);
+      errand != plan.errands.end()) {
+    const oracle::Profile avoided = LOCKSTEP_TRY(generated_->profileAt(position, plan.profile));
+    if (std::optional<oracle::SourcedCase> made = runErrand(*errand, avoided, random)) {
+      return std::move(*made);
+    }
+  }
+  if (!corpus_.empty() &&
+      random.below(std::reduce(weights.begin(), weights.end())) < weights.back()) {
+    if (std::optional<oracle::SourcedCase> mutant = makeMutant(random)) {
       return std::move(*mutant);
     }
   }

@@ -45,6 +45,18 @@ void add(std::vector<EngineTally> &sums, const std::vector<EngineTally> &tallies
   }
 }
 
+/// Records hold counts of blocks and not the blocks, so they cannot be added up.
+void keepBest(std::vector<BlockTally> &best, const std::vector<BlockTally> &tallies) {
+  for (const BlockTally &tally : tallies) {
+    const auto found = std::ranges::find(best, tally.engines, &BlockTally::engines);
+    if (found == best.end()) {
+      best.push_back(tally);
+    } else if (tally.blocks.reached > found->blocks.reached) {
+      *found = tally;
+    }
+  }
+}
+
 void add(Coverage &sum, const Coverage &coverage) {
   for (const auto &[name, tally] : coverage.generators) {
     sum.generators[name].programs += tally.programs;
@@ -71,6 +83,7 @@ Summary addStatistics(const std::vector<PlacedRun> &runs) {
     sum.wallSeconds = std::max(sum.wallSeconds, start + summary.wallSeconds);
     add(sum.engines, summary.engines);
     add(sum.pairs, summary.pairs);
+    keepBest(sum.compilers, summary.compilers);
     sum.interrupted |= summary.interrupted || !run->record.finished;
     repeatSeconds += summary.repeatShare * summary.cpuSeconds;
     seeds.insert(summary.seed);

@@ -66,6 +66,7 @@ std::string htmlReport(const Stored &stored, const Totals &totals) {
                                Section{"time", "Over time", timeSection(totals)},
                                Section{"engines", "Engines", enginesSection(totals)},
                                Section{"conformance", "Conformance", conformanceSection(stored)},
+                               Section{"blocks", "Blocks", blocksSection(totals)},
                                Section{"coverage", "Coverage", coverageSection(totals)},
                                Section{"benchmarks", "Benchmarks", benchmarksSection(stored)},
                                Section{"runs", "Runs", runsSection(totals)}};

@@ -11,6 +11,7 @@ Html findingsSection(const Stored &stored, const Totals &totals);
 
 Html timeSection(const Totals &totals);
 Html enginesSection(const Totals &totals);
+Html blocksSection(const Totals &totals);
 Html coverageSection(const Totals &totals);
 Html runsSection(const Totals &totals);
 

@@ -61,13 +61,19 @@ Result<oracle::SourcedCase> GeneratedSource::make(uint64_t position,
   return makeFrom(choices_, position, steering);
 }
 
+Result<generators::Profile> GeneratedSource::profileAt(uint64_t position,
+                                                       std::string_view steering) const {
+  generators::Profile profile = LOCKSTEP_TRY(generators::parseProfile(steering));
+  profile.add(audienceOf(shard_.indexAt(position)).cannot);
+  return profile;
+}
+
 Result<oracle::SourcedCase>
 GeneratedSource::makeFrom(std::span<const generators::Generator *const> choices, uint64_t position,
                           std::string_view steering) const {
   const uint64_t index = shard_.indexAt(position);
   const Audience &audience = audienceOf(index);
-  generators::Profile profile = LOCKSTEP_TRY(generators::parseProfile(steering));
-  profile.add(audience.cannot);
+  const generators::Profile profile = LOCKSTEP_TRY(profileAt(position, steering));
   const generators::Generator &generator =
       generators::pickGenerator(audience.fitting(choices), seed_, index);
   generators::Generated generated = generators::generate(generator, seed_, index, profile);

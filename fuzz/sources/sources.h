@@ -51,6 +51,8 @@ public:
   /// Like `make`, but with other generators or weights.
   Result<oracle::SourcedCase> makeFrom(std::span<const generators::Generator *const> choices,
                                        uint64_t position, std::string_view steering) const;
+  /// What the case at that position keeps away from.
+  Result<generators::Profile> profileAt(uint64_t position, std::string_view steering) const;
   std::span<const generators::Generator *const> choices() const { return choices_; }
 
 private:

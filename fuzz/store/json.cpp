@@ -1,6 +1,7 @@
 #include "fuzz/store/json.h"
 
 #include "backend/ir/try.h"
+#include "fuzz/store/block_json.h"
 #include "fuzz/store/json_text.h"
 
 #include <fmt/format.h>
@@ -77,6 +78,12 @@ Json toJson(const Summary &summary) {
                {"interrupted", summary.interrupted},
                {"skipped_files", summary.skippedFiles},
                {"errors", summary.errors}});
+  for (const BlockTally &compiler : summary.compilers) {
+    json["compilers"].push_back(blockTallyJson(compiler));
+    for (const std::string &spec : compiler.engines) {
+      json["engines"][spec]["blocks"] = compiler.blocks.reached;
+    }
+  }
   if (summary.seed) {
     json["seed"] = *summary.seed;
   }
@@ -132,6 +139,9 @@ Summary readSummary(const Json &json) {
                                 .count = row.at("count"),
                                 .firstSeconds = secondsIn(row, "first_seconds")});
   }
+  for (const Json &compiler : json.value("compilers", Json::array())) {
+    summary.compilers.push_back(readBlockTally(compiler));
+  }
   if (json.contains("seed")) {
     summary.seed = json.at("seed").get<uint64_t>();
   }
@@ -154,8 +164,8 @@ RunRecord readRunRecord(const Json &json) {
                    .finished = json.at("finished"),
                    .summary = readSummary(json.at("summary"))};
   for (const Json &point : json.at("timeline")) {
-    record.timeline.push_back(
-        {secondsIn(point, "seconds"), point.at("programs"), point.at("instructions")});
+    record.timeline.push_back({secondsIn(point, "seconds"), point.at("programs"),
+                               point.at("instructions"), point.value("blocks", uint64_t{0})});
   }
   if (json.contains("coverage")) {
     record.coverage = readCoverage(json.at("coverage"));
@@ -175,7 +185,8 @@ std::string runRecordJson(const RunRecord &record) {
   for (const TimelinePoint &point : record.timeline) {
     timeline.push_back({{"seconds", rounded(point.seconds)},
                         {"programs", point.programs},
-                        {"instructions", point.instructions}});
+                        {"instructions", point.instructions},
+                        {"blocks", point.blocks}});
   }
   return dump({{"format", kJsonFormat},
                {"lockstep", record.lockstep},

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "fuzz/store/block_tally.h"
 #include "oracle/judge/check.h"
 
 #include <array>
@@ -71,6 +72,8 @@ struct TimelinePoint {
   double seconds = 0;
   uint64_t programs = 0;
   uint64_t instructions = 0;
+  /// Of all the compilers together.
+  uint64_t blocks = 0;
 };
 
 /// What a run has done so far.
@@ -84,6 +87,8 @@ struct Summary {
   std::vector<EngineTally> engines;
   std::vector<EngineTally> pairs;
   std::vector<FindingRow> findings;
+  /// One for each compiler that gives coverage.
+  std::vector<BlockTally> compilers;
   /// The time that went on bugs that were already found, as a share of all the jobs' time.
   double repeatShare = 0;
   /// Disagreements on cases that the base engine gets wrong too.

@@ -1,8 +1,6 @@
-#include "fuzz/guided/guide.h"
 #include "fuzz/guided/inputs.h"
 #include "fuzz/tests/support/program_test_base.h"
 #include "generators/values/random.h"
-#include "oracle/machine/coverage/corpus_entry.h"
 #include "oracle/tests/support/cases.h"
 #include "oracle/tests/support/faulty_engines.h"
 
@@ -71,53 +69,6 @@ TEST(Guided, CrossoverGraftsTheDonorsExpression) {
   }
   EXPECT_GE(grafted, 3);
   EXPECT_EQ(crossInputs(caseWith("sub"), "no case", 1, 8000), "");
-}
-
-std::vector<oracle::CoveragePoint> featuresOf(const std::string &spec, std::string_view op) {
-  std::vector<oracle::CoveragePoint> features;
-  const auto engine = oracle::faultyRegistry().create(spec).value();
-  const oracle::Case subject = oracle::caseOf(caseWith(op));
-  EXPECT_TRUE(oracle::watchCoverage(*engine, features)->compile(subject, {}));
-  return features;
-}
-
-TEST(Guided, OnlyOtherMachineCodeIsNew) {
-  oracle::SeenCoverage seen = oracle::SeenCoverage::create().value();
-  for (const std::string spec : {"native", "llvm:O2"}) {
-    EXPECT_TRUE(seen.add(featuresOf(spec, "sub")));
-    EXPECT_FALSE(seen.add(featuresOf(spec, "sub")));
-    EXPECT_TRUE(seen.add(featuresOf(spec, "ashr")));
-  }
-}
-
-TEST(Guided, AMinimisedCorpusKeepsEveryFeatureAndUsersOwnCases) {
-  const auto entry = [](std::vector<oracle::CoveragePoint> features) {
-    return oracle::formatCorpusEntry(oracle::caseOf(caseWith("sub")), std::move(features));
-  };
-  const std::vector<std::string> texts{entry({1, 2, 3}), entry({1, 2}),       entry({3}),
-                                       caseWith("mul"),  entry({1, 2, 3, 4}), entry({3})};
-  EXPECT_THAT(oracle::minimiseCorpus(texts), testing::ElementsAre(1, 2, 3, 4));
-  EXPECT_EQ(comparisonOf("native").judge(texts[0]).status, Comparison::Status::Agreed);
-}
-
-TEST(Guided, AGeneratorThatYieldsGetsMoreTimeAndNoneStarves) {
-  const std::array choices{generators::findGenerator("overflow"),
-                           generators::findGenerator("float")};
-  const oracle::ScratchFolder folder;
-  const auto out = OutFolder::open(folder.path()).value();
-  const auto guide = Guide::create(choices, std::nullopt).value();
-  const std::vector<uint32_t> before = guide->plan("").weights;
-  for (int round = 0; round < 100; ++round) {
-    for (const generators::Generator *choice : choices) {
-      const oracle::CheckedCase checked{.verdict = {.engines = {{.cpuSeconds = 0.5}}},
-                                        .census = {.generator = std::string(choice->name)},
-                                        .isNovel = choice == choices[1]};
-      ASSERT_TRUE(guide->learn(checked, {}, *out));
-    }
-  }
-  const std::vector<uint32_t> after = guide->plan("").weights;
-  EXPECT_EQ(after[0], before[0] / 2);
-  EXPECT_GT(after[1], before[1] * 3 / 2);
 }
 
 using Corpus = ProgramTest;

@@ -2,6 +2,7 @@
 
 #include "generators/edit/body_copy.h"
 #include "generators/edit/walk.h"
+#include "oracle/case/entries.h"
 
 #include <algorithm>
 #include <iterator>
@@ -157,6 +158,31 @@ void compact(oracle::Case &subject, const SymbolSet &kept) {
   });
   subject.claims.clear();
   subject.module = std::move(target);
+}
+
+void addFunctionsOf(oracle::Case &joint, const oracle::Case &part) {
+  Module &target = joint.module;
+  Renumbering ids;
+  for (const GlobalId id : ir::globalsOf(part.module)) {
+    ids.globals.push_back(id);
+  }
+  for (const FunctionId id : ir::functionsOf(part.module)) {
+    Function function = part.module.function(id);
+    const FunctionId declared =
+        part.module.isDefined(id) ? FunctionId{} : target.findFunction(function.name);
+    function.name = oracle::freshName(target, function.name);
+    function.signature = target.addSignature(part.module.signature(id));
+    ids.functions.push_back(declared ? declared : target.addFunction(std::move(function)));
+  }
+  for (const FunctionId id : ir::functionsOf(part.module)) {
+    if (part.module.isDefined(id)) {
+      copyFunction(part.module, id, target, ids);
+    }
+  }
+  for (oracle::Call call : part.calls) {
+    ids.apply(call);
+    joint.calls.push_back(std::move(call));
+  }
 }
 
 // The backend has a pass for this, but it is under test, and this runs outside any worker.

@@ -22,6 +22,10 @@ SymbolSet usedSymbols(const oracle::Case &subject);
 /// value names and stated outcomes.
 void compact(oracle::Case &subject, const SymbolSet &kept);
 
+/// Adds, under new names, the functions of a case with the same globals, and its calls.
+/// Declarations are shared.
+void addFunctionsOf(oracle::Case &joint, const oracle::Case &part);
+
 /// Removes each instruction that no effect depends on.
 void removeDeadCode(ir::Body &body);
 

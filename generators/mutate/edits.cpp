@@ -5,6 +5,7 @@
 #include "backend/ir/typing.h"
 #include "generators/edit/retype.h"
 #include "generators/edit/walk.h"
+#include "generators/mutate/uses.h"
 
 #include <algorithm>
 #include <array>
@@ -18,37 +19,6 @@ namespace {
 using ir::Body;
 using ir::Shape;
 using oracle::Case;
-
-/// An instruction, and one of its operands that may be any value of its type.
-struct Use {
-  FunctionId function;
-  Body *body = nullptr;
-  Value user;
-  size_t index = 0;
-
-  Value value() const { return body->operand(user, index); }
-  Type type() const { return body->type(value()); }
-  void set(Value value) const { body->setOperand(user, index, value); }
-};
-
-template <typename Filter>
-std::optional<Use> pickUse(Case &subject, Random &random, const Filter &isWanted) {
-  std::vector<Use> uses;
-  for (const auto &[function, value] : instructionsOf(subject.module)) {
-    Body &body = subject.module.body(function);
-    for (size_t index = 0; index < body.operands(value).size(); ++index) {
-      const Use use{function, &body, value, index};
-      if (!mustBeConstant(body, value, index) && isWanted(use)) {
-        uses.push_back(use);
-      }
-    }
-  }
-  return uses.empty() ? std::nullopt : std::optional(random.pick(uses));
-}
-
-std::optional<Use> pickUse(Case &subject, Random &random) {
-  return pickUse(subject, random, [](const Use &) { return true; });
-}
 
 /// What stands before a phi is not what it may use.
 bool isPlainUse(const Use &use) { return use.body->op(use.user) != Op::Phi; }

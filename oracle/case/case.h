@@ -80,6 +80,9 @@ struct Case {
   std::vector<RaceClaim> claims;
   /// The program as it was written, if that was in LLVM IR.
   std::shared_ptr<const LlvmSource> llvm;
+  /// The flags that `passes=random` and `vary` take from it, a word each. Nothing until they are
+  /// drawn.
+  std::optional<std::vector<std::string>> drawn;
 };
 
 /// Over all the functions of either kind of case.

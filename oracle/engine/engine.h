@@ -21,6 +21,7 @@ class Bundler;
 class CallJudge;
 class CodeLoader;
 class MachineCode;
+class Watchable;
 
 /// The code generator that takes over where an engine's own gives up.
 struct Fallback {
@@ -129,6 +130,7 @@ public:
   virtual CodeLoader *codeLoader() { return nullptr; }
   virtual Bundler *bundler() { return nullptr; }
   virtual AssemblyWriter *assemblyWriter() { return nullptr; }
+  virtual Watchable *watchable() { return nullptr; }
 };
 
 } // namespace lockstep::oracle

@@ -97,13 +97,16 @@ std::set<std::string> symbolsThatDiffer(std::string_view assembly, std::string_v
 } // namespace
 
 std::expected<std::vector<std::set<FunctionId>>, Failure>
-functionsThatDiffer(AssemblyWriter &patched, AssemblyWriter &base, Bundle cases,
-                    double cpuSeconds) {
+functionsThatDiffer(AssemblyWriter &patched, AssemblyWriter &base, Bundle cases, double cpuSeconds,
+                    ToolWatcher *watcher) {
   const Result<DrivenModule> driven = addDriverHooks(cases);
   if (!driven) {
     return std::unexpected(Failure{Failure::Kind::Unsupported, driven.error().message});
   }
   const std::string ours = LOCKSTEP_TRY(patched.assemblyOf(driven->module, cpuSeconds));
+  if (watcher != nullptr) {
+    watcher->compiled(cases, *driven);
+  }
   const std::string theirs = LOCKSTEP_TRY(base.assemblyOf(driven->module, cpuSeconds));
   const std::set<std::string> symbols = symbolsThatDiffer(ours, theirs);
   // A symbol that is not external has a prefix in assembly.

@@ -28,14 +28,16 @@ ToolServer &ToolServer::of(const std::string &program, const std::filesystem::pa
 std::optional<pid_t> ToolServer::start(const Command &command, const std::filesystem::path &folder,
                                        int output) {
   static unsigned loaded = 0;
-  if (++uses_ == kLoadingUse && loaded++ < kMostLoaded) {
+  const bool isWanted = !hitLog_.empty() || (++uses_ >= kLoadingUse && loaded < kMostLoaded);
+  if (isWanted && !std::exchange(wasLoaded_, true)) {
+    ++loaded;
     load(command.front());
   }
   if (!socket_) {
     return std::nullopt;
   }
   std::string request = fmt::format("/proc/{}/fd/{}", getpid(), output) + '\0';
-  request += folder.string() + '\0';
+  request += hitLog_ + '\0' + folder.string() + '\0';
   for (const std::string &argument : std::span(command).subspan(1)) {
     request += argument + '\0';
   }

@@ -25,6 +25,9 @@ public:
   ToolServer &operator=(ToolServer &&) = delete;
   ~ToolServer() { stop(); }
 
+  /// Copies that are started from now on have breakpoints, and this log for them. Empty for none.
+  void logBlocksTo(std::string path) { hitLog_ = std::move(path); }
+
   /// A child of ours that runs the command, which must always name the same program, and prints to
   /// the pipe `output`. Nothing if the caller must start it in the usual way.
   std::optional<pid_t> start(const Command &command, const std::filesystem::path &folder,
@@ -36,7 +39,9 @@ private:
   void stop();
 
   std::filesystem::path library_;
+  std::string hitLog_;
   unsigned uses_ = 0;
+  bool wasLoaded_ = false;
   pid_t id_ = 0;
   Descriptor socket_;
 };

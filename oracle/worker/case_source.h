@@ -21,6 +21,18 @@ struct SourcedCase {
   std::string note;
   /// The generator, or whatever else made it. Empty for a file.
   std::string maker;
+  /// Blocks of a compiler, of which it is to be told for each function whether it reaches them.
+  std::vector<uint32_t> pinned;
+};
+
+/// The armed blocks that one function of a case reached, or that the case as a whole did.
+struct Reach {
+  /// No case had reached these before.
+  std::vector<uint32_t> fresh;
+  std::vector<uint32_t> seen;
+  /// That part, as a case of its own, if any block is fresh or pinned.
+  std::string text;
+  bool isLlvm = false;
 };
 
 /// Cases numbered from 0. They are made inside workers, so only their numbers travel.
@@ -55,10 +67,8 @@ struct CheckedCase {
   std::string text;
   std::string note;
   Census census;
-  /// Whether it passed, and showed a coverage point that no case had before.
-  bool isNovel = false;
-  /// Such a case as `.lir` with its coverage points, if the setup asks for it.
-  std::string corpusEntry;
+  /// None unless it passed.
+  std::vector<Reach> reaches;
 };
 
 } // namespace lockstep::oracle

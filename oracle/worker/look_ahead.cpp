@@ -76,7 +76,8 @@ std::vector<LookAhead::FailedBundle> LookAhead::inParts(Bundle cases, const Atte
   return failed;
 }
 
-LookAhead::LookAhead(Engine &engine, Engine *base, Bundle cases, double hangSeconds)
+LookAhead::LookAhead(Engine &engine, Engine *base, Bundle cases, double hangSeconds,
+                     ToolWatcher *watcher)
     : bundler_(engine.bundler()), spec_(engine.info().spec), hangSeconds_(hangSeconds) {
   std::vector<const Case *> wanted(cases.begin(), cases.end());
   std::erase_if(wanted, [&](const Case *subject) { return !bundler_->bundles(*subject); });
@@ -86,7 +87,7 @@ LookAhead::LookAhead(Engine &engine, Engine *base, Bundle cases, double hangSeco
   if (patched != nullptr && original != nullptr) {
     inParts(wanted, [&](Bundle part) -> Step {
       auto differing =
-          LOCKSTEP_TRY(functionsThatDiffer(*patched, *original, part, secondsFor(part)));
+          LOCKSTEP_TRY(functionsThatDiffer(*patched, *original, part, secondsFor(part), watcher));
       for (size_t index = 0; index < part.size(); ++index) {
         differing_[part[index]] = std::move(differing[index]);
       }

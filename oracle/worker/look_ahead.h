@@ -1,6 +1,7 @@
 #pragma once
 
 #include "oracle/engine/bundler.h"
+#include "oracle/engine/watchable.h"
 #include "oracle/judge/check.h"
 
 #include <map>
@@ -16,9 +17,9 @@ namespace lockstep::oracle {
 /// left alone is compiled when its turn comes.
 class LookAhead {
 public:
-  /// `engine` has a bundler, and `base` may be null. `hangSeconds` is the worker's limit for a
-  /// small case.
-  LookAhead(Engine &engine, Engine *base, Bundle cases, double hangSeconds);
+  /// `engine` has a bundler, and `base` and `watcher` may be null. `hangSeconds` is the worker's
+  /// limit for a small case.
+  LookAhead(Engine &engine, Engine *base, Bundle cases, double hangSeconds, ToolWatcher *watcher);
   LookAhead(const LookAhead &) = delete;
   LookAhead(LookAhead &&) = delete;
   LookAhead &operator=(const LookAhead &) = delete;

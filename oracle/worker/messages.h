@@ -55,9 +55,10 @@ LOCKSTEP_WIRE_FIELDS(Disagreement, kind, engine, call, expected, got, detail);
 LOCKSTEP_WIRE_FIELDS(EngineVerdict, unsupported, fellBack, disagreements, cpuSeconds, histogram,
                      compared, differed, machineFailed, bundle);
 LOCKSTEP_WIRE_FIELDS(Verdict, engines, reference);
+LOCKSTEP_WIRE_FIELDS(Reach, fresh, seen, text, isLlvm);
 LOCKSTEP_WIRE_FIELDS(Census, generator, uses);
 LOCKSTEP_WIRE_FIELDS(CheckedCase, position, error, discarded, instructions, verdict, text, note,
-                     census, isNovel, corpusEntry);
+                     census, reaches);
 LOCKSTEP_WIRE_FIELDS(Probe, status, disagreement, reason, steps, cpuSeconds, fellBack,
                      machineFailed);
 LOCKSTEP_WIRE_FIELDS(CheckRequest, first, count, steering, skipped);

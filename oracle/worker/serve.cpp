@@ -4,8 +4,7 @@
 #include "backend/ir/try.h"
 #include "oracle/case/case_file.h"
 #include "oracle/machine/assembly.h"
-#include "oracle/machine/coverage/corpus_entry.h"
-#include "oracle/machine/coverage/coverage.h"
+#include "oracle/worker/harvest.h"
 #include "oracle/worker/look_ahead.h"
 #include "oracle/worker/messages.h"
 
@@ -52,7 +51,8 @@ Probe probeFromReference(Verdict verdict) {
 
 class Server {
 public:
-  Server(const WorkerSetup &setup, Logbook &logbook) : setup_(setup), logbook_(logbook) {}
+  Server(const WorkerSetup &setup, Logbook &logbook, const SharedFile &hitLog)
+      : setup_(setup), logbook_(logbook), hitLog_(hitLog) {}
 
   std::string reply(std::string_view request) {
     wire::Reader reader(request);
@@ -79,18 +79,6 @@ private:
       isAsNew_ = isAsNew_ && engine->bundler() != nullptr;
     }
     return engine.get();
-  }
-
-  Result<Engine *> watchedEngineFor(const std::string &spec) {
-    Engine *engine = LOCKSTEP_TRY(engineFor(spec));
-    if (setup_.seen == nullptr || engine->codeLoader() == nullptr) {
-      return engine;
-    }
-    std::unique_ptr<Engine> &watched = watched_[spec];
-    if (!watched) {
-      watched = watchCoverage(*engine, points_);
-    }
-    return watched.get();
   }
 
   /// `numbers` are what the logbook calls the engines.
@@ -122,7 +110,7 @@ private:
       const bool isAlike = ahead != lookAheads_.end() && ahead->second.isAlike(subject);
       if (!isAlike && std::ranges::find(skipped, number) == skipped.end()) {
         numbers.push_back(number);
-        engines.push_back(LOCKSTEP_TRY(watchedEngineFor(setup_.specAt(number))));
+        engines.push_back(LOCKSTEP_TRY(engineFor(setup_.specAt(number))));
       }
     }
     Verdict verdict = checkWith(subject, answers, engines, numbers, {});
@@ -135,11 +123,10 @@ private:
   }
 
   Result<CheckedCase> checkCase(uint64_t position, SourcedCase &made, const CheckRequest &request) {
-    auto &[subject, answers, note, maker] = made;
+    auto &[subject, answers, note, maker, pinned] = made;
     CheckedCase checked{
         .position = position, .note = std::move(note), .census = takeCensus(subject)};
     checked.census.generator = std::move(maker);
-    points_.clear();
     if (subject.calls.empty()) {
       checked.discarded = true;
       return checked;
@@ -162,11 +149,9 @@ private:
     }
     if (!request.skipped.empty() || enginesDisagree(verdict) || !verdict.reference.empty()) {
       checked.text = formatCase(subject);
-    } else if (setup_.seen != nullptr && setup_.seen->add(points_)) {
-      checked.isNovel = true;
-      if (setup_.makesCorpusEntries) {
-        checked.corpusEntry = formatCorpusEntry(std::move(subject), points_);
-      }
+    }
+    if (watch_) {
+      checked.reaches = harvest(made, checked, *watch_, *setup_.guidance);
     }
     return checked;
   }
@@ -200,6 +185,40 @@ private:
     return bundle;
   }
 
+  bool isWatched(uint32_t engine) const {
+    return watch_ && llvm::is_contained(setup_.guidance->engines, setup_.engines[engine]);
+  }
+
+  void watchToolsWith(ToolWatcher *watcher) {
+    for (const std::string &spec : setup_.guidance->engines) {
+      if (const Result<Engine *> engine = engineFor(spec)) {
+        (*engine)->watchable()->watchTools(watcher);
+      }
+    }
+  }
+
+  void beginWatch(std::span<const Result<SourcedCase>> bundle) {
+    if (!watch_) {
+      return;
+    }
+    watchToolsWith(&*watch_);
+    watch_->ignoreHits();
+    std::vector<BlockNumber> pinned;
+    for (const Result<SourcedCase> &made : bundle) {
+      if (made) {
+        llvm::append_range(pinned, made->pinned);
+      }
+    }
+    watch_->pin(std::move(pinned));
+  }
+
+  void endWatch() {
+    if (watch_) {
+      watchToolsWith(nullptr);
+      watch_->reset();
+    }
+  }
+
   void lookAhead(std::span<const Result<SourcedCase>> bundle, const CheckRequest &request) {
     std::vector<const Case *> cases;
     for (const Result<SourcedCase> &made : bundle) {
@@ -210,7 +229,8 @@ private:
     for (uint32_t number = 0; number < setup_.engines.size() && request.skipped.empty(); ++number) {
       if (Engine *engine = bundlingEngineAt(number)) {
         Engine *base = setup_.base ? engineFor(*setup_.base).value_or(nullptr) : nullptr;
-        lookAheads_.try_emplace(number, *engine, base, cases, setup_.limits.hangSeconds);
+        lookAheads_.try_emplace(number, *engine, base, cases, setup_.limits.hangSeconds,
+                                isWatched(number) ? &*watch_ : nullptr);
       }
     }
   }
@@ -245,10 +265,16 @@ private:
   }
 
   std::string checkCases(const CheckRequest &request) {
+    if (setup_.guidance && !watch_) {
+      watch_.emplace(*setup_.guidance->blocks, hitLog_);
+    }
+    // What probes reached, and a process that died.
+    endWatch();
     std::optional<std::string> reply;
     for (uint64_t position = request.first; position < request.first + request.count && !reply;) {
       logbook_.publish({.activity = Activity::Preparing});
       std::vector<Result<SourcedCase>> bundle = makeBundle(position, request);
+      beginWatch(bundle);
       positions_.clear();
       for (size_t index = 0; index < bundle.size() && bundle[index]; ++index) {
         positions_[&bundle[index]->subject] = position + index;
@@ -256,6 +282,7 @@ private:
       lookAhead(bundle, request);
       reply = checkBundle(bundle, position, request);
       lookAheads_.clear();
+      endWatch();
       position += bundle.size();
     }
     return reply.value_or("");
@@ -314,21 +341,22 @@ private:
 
   const WorkerSetup &setup_;
   Logbook &logbook_;
+  const SharedFile &hitLog_;
+  /// From the first cases on, so that a process that only probes has no breakpoints.
+  std::optional<BlockWatch> watch_;
   std::map<std::string, std::unique_ptr<Engine>> engines_;
-  std::map<std::string, std::unique_ptr<Engine>> watched_;
   /// Whether every compiler and all compiled code have run in other processes.
   bool isAsNew_ = true;
   /// For the bundle in hand, by the number of the engine.
   std::map<uint32_t, LookAhead> lookAheads_;
   std::map<const Case *, uint64_t> positions_;
-  /// Of the case in hand.
-  std::vector<CoveragePoint> points_;
 };
 
 } // namespace
 
-void serveRequests(const WorkerSetup &setup, Logbook &logbook, const Channel &channel) {
-  Server server(setup, logbook);
+void serveRequests(const WorkerSetup &setup, Logbook &logbook, const SharedFile &hitLog,
+                   const Channel &channel) {
+  Server server(setup, logbook, hitLog);
   while (const std::optional<std::string> request = channel.receive()) {
     const std::string reply = server.reply(*request);
     logbook.publish({.activity = server.isAsNew() ? Activity::Idle : Activity::Preparing});

@@ -2,6 +2,7 @@
 
 #include "backend/ir/try.h"
 #include "oracle/case/case_file.h"
+#include "oracle/machine/coverage/block_watch.h"
 #include "oracle/worker/messages.h"
 #include "oracle/worker/serve.h"
 #include "oracle/worker/watchdog.h"
@@ -62,8 +63,11 @@ Disagreement Worker::Death::blaming(const std::string &engine) const {
 Result<std::unique_ptr<Worker>> Worker::start(WorkerSetup setup) {
   Logbook logbook = LOCKSTEP_TRY(Logbook::create());
   auto worker = std::make_unique<Worker>(std::move(setup), std::move(logbook));
+  if (const std::optional<Guidance> &guidance = worker->setup_.guidance) {
+    worker->hitLog_ = LOCKSTEP_TRY(BlockWatch::createLog(*guidance->blocks));
+  }
   const auto serve = [&worker](const Channel &channel) {
-    serveRequests(worker->setup_, worker->logbook_, channel);
+    serveRequests(worker->setup_, worker->logbook_, worker->hitLog_, channel);
   };
   worker->server_ = LOCKSTEP_TRY(ForkServer::start(worker->logbook_.outputDescriptor(), serve));
   return worker;

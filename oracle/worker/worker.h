@@ -1,5 +1,6 @@
 #pragma once
 
+#include "oracle/machine/coverage/shared_file.h"
 #include "oracle/worker/case_source.h"
 #include "oracle/worker/fork_server.h"
 #include "oracle/worker/logbook.h"
@@ -72,6 +73,7 @@ private:
 
   WorkerSetup setup_;
   Logbook logbook_;
+  SharedFile hitLog_;
   std::unique_ptr<ForkServer> server_;
   std::optional<ForkServer::Child> child_;
   /// Cases that the present process has been given.

@@ -13,7 +13,7 @@
 
 namespace lockstep::oracle {
 
-class SeenCoverage;
+class BlockMap;
 
 struct WorkerLimits {
   /// Sanitized code is that much slower, and holds on to freed memory.
@@ -33,6 +33,15 @@ struct WorkerLimits {
 using Checker = std::function<Verdict(const Case &, const Answers &, std::span<Engine *const>,
                                       const CompileRequest &, const PhaseListener &)>;
 
+/// What a worker needs in order to tell which blocks of the compilers each case reaches.
+struct Guidance {
+  const BlockMap *blocks = nullptr;
+  /// Those whose files are in the map.
+  std::vector<std::string> engines;
+  /// Makes the case that is reported for a function or, with no id, for the whole.
+  std::function<Case(const Case &, FunctionId)> cutDown;
+};
+
 /// A worker sees what this points to as it was when the worker was started.
 struct WorkerSetup {
   const EngineRegistry *registry = nullptr;
@@ -45,9 +54,8 @@ struct WorkerSetup {
   Checker checker = check;
   /// Code that an engine shares with this one is not held against it.
   std::optional<std::string> base;
-  /// With none, no coverage points are gathered.
-  SeenCoverage *seen = nullptr;
-  bool makesCorpusEntries = false;
+  /// With none, no breakpoints are set.
+  std::optional<Guidance> guidance;
 
   /// Engines and pairs are numbered together, as in a verdict.
   const std::string &specAt(size_t index) const {

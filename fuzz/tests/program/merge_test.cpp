@@ -181,8 +181,8 @@ TEST_F(Merge, JoinsScorecardsByEngine) {
 }
 
 TEST_F(Merge, MinimisesTheCorpus) {
-  const auto entry = [](std::string_view op, const std::vector<oracle::CoveragePoint> &features) {
-    return oracle::formatCorpusEntry(oracle::parseCase(caseWith(op)).value(), features);
+  const auto entry = [](std::string_view op, const std::vector<uint32_t> &blocks) {
+    return oracle::CorpusEntry{caseWith(op), {{"build", blocks}}}.format();
   };
   fs::create_directories(folder / "one/runs");
   fs::create_directories(folder / "two/runs");

@@ -73,6 +73,9 @@ CommandEngine::compileTogether(Bundle cases, const CompileRequest &request, doub
   Build build = LOCKSTEP_TRY(beginBuild(driven.module, request));
   build.limits.cpuSeconds = std::min(build.limits.cpuSeconds, cpuSeconds);
   LOCKSTEP_TRY(runSteps(build));
+  if (watcher_ != nullptr) {
+    watcher_->compiled(cases, driven);
+  }
   const auto driver =
       std::make_shared<DriverProcess>(toolchain_, std::move(build.work), driven.names.size());
   LOCKSTEP_TRY(driver->start(build.limits));
@@ -110,6 +113,11 @@ CommandEngine::beginBuild(const Module &module, const CompileRequest &request) c
   return Build{*std::move(work), file.limits, request};
 }
 
+void CommandEngine::setWatcher(ToolWatcher *watcher, std::set<std::string> tools) {
+  watcher_ = watcher;
+  watchedTools_ = std::move(tools);
+}
+
 std::expected<void, Failure> CommandEngine::runSteps(Build &build) {
   for (const Command &command : toolchain_.file().compile) {
     LOCKSTEP_TRY(runStep(command, build));
@@ -125,9 +133,14 @@ std::expected<void, Failure> CommandEngine::runStep(const Command &command, cons
   if (const Command library = toolchain_.expand({toolchain_.file().serverLibrary}, work);
       !library.empty()) {
     server = &ToolServer::of(arguments.front(), library.front());
+    const bool isWatched = watcher_ != nullptr && watchedTools_.contains(command.front());
+    server->logBlocksTo(isWatched ? watcher_->logPath() : "");
   }
   const Completion completion = runToEnd(arguments, work, build.limits, takeLine, server);
   if (!completion.ending.succeeded()) {
+    if (watcher_ != nullptr) {
+      watcher_->failed();
+    }
     return std::unexpected(toolchain_.compileFailure(command, completion, work));
   }
   return {};

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "oracle/engine/bundler.h"
+#include "oracle/engine/watchable.h"
 #include "oracle/engines/command/toolchain.h"
 
 #include <expected>
@@ -56,6 +57,8 @@ protected:
   virtual std::expected<void, Failure> runSteps(Build &build);
   std::expected<void, Failure> runStep(const Command &command, const Build &build,
                                        const LineTaker &takeLine = {});
+  /// `tools` are the first words of the commands that get breakpoints.
+  void setWatcher(ToolWatcher *watcher, std::set<std::string> tools);
 
 private:
   using Artifacts = std::vector<std::unique_ptr<Artifact>>;
@@ -65,6 +68,8 @@ private:
 
   Toolchain toolchain_;
   EngineInfo info_;
+  ToolWatcher *watcher_ = nullptr;
+  std::set<std::string> watchedTools_;
   std::map<const Case *, std::unique_ptr<Artifact>> prepared_;
 };
 

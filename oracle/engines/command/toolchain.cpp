@@ -4,6 +4,7 @@
 #include "oracle/engine/crash_words.h"
 #include "oracle/engines/command/embedded.h"
 #include "oracle/engines/command/placeholders.h"
+#include "oracle/machine/coverage/embedded.h"
 #include "oracle/system/room.h"
 
 #include <fmt/format.h>
@@ -123,7 +124,8 @@ Result<void> Toolchain::findTools() {
 }
 
 std::map<std::string_view, std::string> Toolchain::runtimeFiles() const {
-  std::map<std::string_view, std::string> files;
+  std::map<std::string_view, std::string> files(embeddedBreakpointFiles().begin(),
+                                                embeddedBreakpointFiles().end());
   for (const auto &[path, text] : embeddedCommandFiles()) {
     if (path.starts_with(kRuntimeFolder)) {
       files[path.substr(kRuntimeFolder.size())] = text;

@@ -13,6 +13,7 @@
 #include "oracle/engines/shared/step_counter.h"
 #include "oracle/formats/llvm/translate.h"
 #include "oracle/formats/llvm_import.h"
+#include "oracle/machine/coverage/own_code.h"
 #include "oracle/reference/host/host.h"
 #include "oracle/system/fatal_error.h"
 
@@ -156,6 +157,7 @@ public:
   }
 
   const EngineInfo &info() const override { return info_; }
+  Watchable *watchable() override { return &linkedLlvmCode(); }
 
   std::expected<std::unique_ptr<LoadedCode>, Failure> load(const Module &module,
                                                            const SymbolResolver &resolve,
@@ -239,6 +241,7 @@ public:
   explicit LlvmOptimizer(std::unique_ptr<LlvmEngine> engine) : engine_(std::move(engine)) {}
 
   const EngineInfo &info() const override { return engine_->info(); }
+  Watchable *watchable() override { return &linkedLlvmCode(); }
 
   std::expected<std::unique_ptr<Artifact>, Failure>
   compile(const Case &subject, const CompileRequest &request) override {

@@ -4,6 +4,7 @@
 #include "backend/ir/try.h"
 #include "oracle/engines/command/command_repro.h"
 #include "oracle/engines/llvm/reserved_names.h"
+#include "oracle/engines/llvm_release/tool_files.h"
 #include "oracle/engines/shared/interpreted_artifact.h"
 #include "oracle/formats/llvm_import.h"
 
@@ -175,6 +176,15 @@ std::expected<std::string, Failure> LlvmReleaseEngine::assemblyOf(const Module &
   command.emplace_back("-show-mc-encoding");
   LOCKSTEP_TRY(runStep(command, build));
   return outputFile(build.work, "case.asm");
+}
+
+Result<std::vector<CompilerFile>> LlvmReleaseEngine::compilerFiles() const {
+  std::vector<CompilerFile> files;
+  // One that is not run expands to nothing.
+  for (const std::string &tool : toolchain().expand({"{opt}", "{llc}"}, {})) {
+    llvm::append_range(files, LOCKSTEP_TRY(filesOfTool(tool)));
+  }
+  return files;
 }
 
 std::vector<ReproFile> LlvmReleaseEngine::reproduce(const ReproRequest &request) const {

@@ -11,7 +11,7 @@
 namespace lockstep::oracle {
 
 /// The `opt` and `llc` of an installed release, or of someone's own build.
-class LlvmReleaseEngine final : public CommandEngine, public AssemblyWriter {
+class LlvmReleaseEngine final : public CommandEngine, public AssemblyWriter, public Watchable {
 public:
   LlvmReleaseEngine(LlvmRelease release, Toolchain toolchain, EngineInfo info)
       : CommandEngine(std::move(toolchain), std::move(info)), release_(std::move(release)) {}
@@ -23,6 +23,10 @@ public:
 
   AssemblyWriter *assemblyWriter() override { return this; }
   std::expected<std::string, Failure> assemblyOf(const Module &module, double cpuSeconds) override;
+
+  Watchable *watchable() override { return this; }
+  Result<std::vector<CompilerFile>> compilerFiles() const override;
+  void watchTools(ToolWatcher *watcher) override { setWatcher(watcher, {"{opt}", "{llc}"}); }
 
 private:
   std::optional<Failure> refusalOf(const Case &subject) const override;

@@ -6,6 +6,7 @@
 #include "oracle/engines/shared/in_process.h"
 #include "oracle/engines/shared/interpreted_artifact.h"
 #include "oracle/engines/shared/step_counter.h"
+#include "oracle/machine/coverage/own_code.h"
 
 #include <lockstep/compile.h>
 
@@ -150,6 +151,7 @@ public:
       : options_(options), info_(describe(spec, options)) {}
 
   const EngineInfo &info() const override { return info_; }
+  Watchable *watchable() override { return &ownBackendCode(); }
 
   std::expected<std::unique_ptr<Artifact>, Failure>
   compile(const Case &subject, const CompileRequest &request) override {
@@ -178,6 +180,7 @@ public:
       : options_(options), info_(describe(spec, options)) {}
 
   const EngineInfo &info() const override { return info_; }
+  Watchable *watchable() override { return &ownBackendCode(); }
 
   std::expected<std::unique_ptr<LoadedCode>, Failure> load(const Module &module,
                                                            const SymbolResolver &resolve,

@@ -1,45 +1,43 @@
 #include "oracle/machine/coverage/corpus_entry.h"
 
-#include "oracle/case/case_file.h"
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <llvm/ADT/StringExtras.h>
 
 #include <algorithm>
-#include <map>
 #include <set>
 
 namespace lockstep::oracle {
 namespace {
 
-/// The number changes with the way that points are hashed. An older list then counts as none.
-constexpr std::string_view kPointsMark = "\n; features 1: ";
-constexpr uint32_t kCallsPerFunction = 3;
+/// Format 1 listed hashes of the machine code that was made.
+constexpr std::string_view kBlocksMark = "\n; features 2:";
 constexpr unsigned kHexadecimal = 16;
-
-std::vector<CoveragePoint> pointsOf(llvm::StringRef text) {
-  llvm::SmallVector<llvm::StringRef> words;
-  llvm::SplitString(text.rsplit(kPointsMark).second, words);
-  std::vector<CoveragePoint> points(words.size());
-  for (size_t index = 0; index < words.size(); ++index) {
-    if (!llvm::to_integer(words[index], points[index], kHexadecimal)) {
-      return {};
-    }
-  }
-  return points;
-}
 
 } // namespace
 
-std::string formatCorpusEntry(Case subject, std::vector<CoveragePoint> points) {
-  std::vector<uint32_t> counts(subject.module.functionCount());
-  std::erase_if(subject.calls, [&](const Call &call) {
-    return call.race == 0 && ++counts[call.function.index] > kCallsPerFunction;
-  });
-  std::ranges::sort(points);
-  points.erase(std::ranges::unique(points).begin(), points.end());
-  return fmt::format("{}{}{:x}\n", formatCase(subject), kPointsMark, fmt::join(points, " "));
+CorpusEntry CorpusEntry::parse(std::string_view text) {
+  const auto [caseText, list] = llvm::StringRef(text).rsplit(kBlocksMark);
+  llvm::SmallVector<llvm::StringRef> words;
+  llvm::SplitString(list, words);
+  CorpusEntry entry{caseText.str()};
+  std::vector<uint32_t> *blocks = nullptr;
+  for (llvm::StringRef word : words) {
+    if (word.consume_back(":")) {
+      blocks = &entry.blocks[word.str()];
+    } else if (blocks == nullptr || !llvm::to_integer(word, blocks->emplace_back(), kHexadecimal)) {
+      return {std::string(text)};
+    }
+  }
+  return entry;
+}
+
+std::string CorpusEntry::format() const {
+  std::string text = caseText + std::string(kBlocksMark);
+  for (const auto &[id, numbers] : blocks) {
+    text += fmt::format(" {}: {:x}", id, fmt::join(numbers, " "));
+  }
+  return text + "\n";
 }
 
 std::vector<size_t> minimiseCorpus(std::span<const std::string> texts) {
@@ -49,13 +47,18 @@ std::vector<size_t> minimiseCorpus(std::span<const std::string> texts) {
     smallestFirst.emplace(
         std::pair<size_t, std::string_view>(texts[position].size(), texts[position]), position);
   }
-  std::set<CoveragePoint> covered;
+  std::map<std::string, std::set<uint32_t>> covered;
   std::vector<size_t> kept;
   for (const auto &[key, position] : smallestFirst) {
-    const std::vector<CoveragePoint> points = pointsOf(texts[position]);
-    const size_t before = covered.size();
-    covered.insert(points.begin(), points.end());
-    if (points.empty() || covered.size() > before) {
+    const CorpusEntry entry = CorpusEntry::parse(texts[position]);
+    bool isNeeded = entry.blocks.empty();
+    for (const auto &[id, blocks] : entry.blocks) {
+      std::set<uint32_t> &ofFile = covered[id];
+      const size_t before = ofFile.size();
+      ofFile.insert(blocks.begin(), blocks.end());
+      isNeeded = isNeeded || ofFile.size() > before;
+    }
+    if (isNeeded) {
       kept.push_back(position);
     }
   }

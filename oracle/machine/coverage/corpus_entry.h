@@ -1,22 +1,28 @@
 #pragma once
 
-#include "oracle/case/case.h"
-#include "oracle/machine/coverage/coverage.h"
-
 #include <cstddef>
+#include <cstdint>
+#include <map>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
-// A corpus entry is a `.lir` case whose last line is a comment that lists its points, so that a
-// corpus can be minimised with no compiler at hand.
 namespace lockstep::oracle {
 
-/// Keeps few calls, as mutants get new ones.
-std::string formatCorpusEntry(Case subject, std::vector<CoveragePoint> points);
+/// A case whose last line is a comment that lists the blocks that it was kept for. So a run can go
+/// on from a corpus, and a corpus can be minimised, without compiling it.
+struct CorpusEntry {
+  /// Any text is an entry. One that lists nothing, or does so in another format, has no blocks.
+  static CorpusEntry parse(std::string_view text);
+  std::string format() const;
 
-/// The positions, ascending, of a small set of the texts that has all their points. A text that
+  std::string caseText;
+  /// By the id of a `BlockIndex`, and numbered as in that.
+  std::map<std::string, std::vector<uint32_t>> blocks;
+};
+
+/// The positions, ascending, of a small set of the texts that has all their blocks. A text that
 /// lists none, such as a user's own case, is always kept.
 std::vector<size_t> minimiseCorpus(std::span<const std::string> texts);
 

@@ -2,9 +2,12 @@
  * LLVM's library takes longer than compiling a small case, and is then done only once.
  *
  * A request is one message on standard input: strings that end in zero, namely the file to print
- * to, the folder to run in, and the arguments. The reply is the copy's process id, or -1. */
+ * to, the log for breakpoints or nothing, the folder to run in, and the arguments. The reply is the
+ * copy's process id, or -1. */
 
 #define _GNU_SOURCE
+#include "breakpoints.h"
+
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <sched.h>
@@ -26,7 +29,8 @@ static char *after(char *string) { return string + strlen(string) + 1; }
 
 /* The first `count` arguments are the tool's name and, for a script, its interpreter. */
 static int run_copy(int output, const char *end, int count, char **own) {
-  char *folder = after(request);
+  char *hit_log = after(request);
+  char *folder = after(hit_log);
   if (dup2(output, 1) < 0 || dup2(output, 2) < 0 || dup2(open("/dev/null", O_RDONLY), 0) < 0 ||
       chdir(folder) != 0 || setenv("TMPDIR", folder, 1) != 0) {
     return FAILED;
@@ -34,6 +38,9 @@ static int run_copy(int output, const char *end, int count, char **own) {
   memcpy(arguments, own, (size_t)count * sizeof *own);
   for (char *argument = after(folder); argument < end; argument = after(argument)) {
     arguments[count++] = argument;
+  }
+  if (*hit_log != '\0') {
+    lockstep_set_breakpoints(hit_log, 0);
   }
   return real_main(count, arguments, environ);
 }

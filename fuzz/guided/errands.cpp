@@ -1,0 +1,85 @@
+#include "fuzz/guided/errands.h"
+
+#include "generators/edit/compact.h"
+#include "generators/front_ends.h"
+#include "generators/mutate/inputs.h"
+#include "generators/mutate/mutate.h"
+#include "generators/mutate/neighbours.h"
+#include "oracle/case/case_file.h"
+#include "oracle/formats/load_case.h"
+
+#include <algorithm>
+
+namespace lockstep::fuzz {
+namespace {
+
+constexpr uint32_t kKeptCallsPerFunction = 3;
+/// About a generated case's, so that a large parent has few neighbours and a small one many.
+constexpr uint32_t kErrandInstructions = 300;
+
+std::optional<oracle::Case> loadKept(const KeptCase &kept) {
+  Result<oracle::Case> subject = kept.text.empty()
+                                     ? oracle::loadCase(kept.path, generators::kFrontEnds)
+                                     : oracle::parseCase(kept.text);
+  return subject && !subject->calls.empty() ? std::optional(std::move(*subject)) : std::nullopt;
+}
+
+oracle::Case varyKept(const oracle::Case &parent, const Errand &errand,
+                      const oracle::Profile &avoided, generators::Random &random) {
+  if (errand.kind == Errand::Kind::Pieces) {
+    if (oracle::Case pieces = generators::piecesOf(parent, errand.functions, random);
+        !pieces.calls.empty()) {
+      return pieces;
+    }
+  }
+  const std::optional<oracle::Case> donor = loadKept(errand.donor);
+  const uint32_t count =
+      std::clamp(kErrandInstructions / oracle::instructionCount(parent), 1U, errand.functions);
+  return generators::neighboursOf(
+      parent, {donor && !donor->llvm ? donor->module : parent.module, avoided, count}, random);
+}
+
+} // namespace
+
+std::optional<oracle::SourcedCase> runErrand(const Errand &errand, const oracle::Profile &avoided,
+                                             generators::Random &random) {
+  std::optional<oracle::Case> subject = loadKept(errand.parent);
+  if (subject && errand.kind != Errand::Kind::Replay) {
+    if (subject->llvm || std::ranges::any_of(subject->calls, &oracle::Call::race)) {
+      return std::nullopt;
+    }
+    subject = varyKept(*subject, errand, avoided, random);
+    if (!subject->calls.empty()) {
+      generators::addInputs(*subject, random);
+    }
+  }
+  if (!subject) {
+    return std::nullopt;
+  }
+  const size_t called = generators::calledFunctions(*subject).size();
+  oracle::Answers answers = oracle::answerDefinedCalls(*subject, generators::kMutantLimits);
+  if (subject->calls.empty()) {
+    return std::nullopt;
+  }
+  // A function that is never run would be compiled for nothing.
+  if (!subject->llvm && generators::calledFunctions(*subject).size() < called) {
+    generators::compact(*subject, generators::usedSymbols(*subject));
+    answers = oracle::answerDefinedCalls(*subject, generators::kMutantLimits);
+  }
+  return oracle::SourcedCase{.subject = std::move(*subject),
+                             .answers = std::move(answers),
+                             .note = errand.note,
+                             .maker = std::string(kEvolution),
+                             .pinned = errand.blocks};
+}
+
+oracle::Case cutDown(const oracle::Case &subject, FunctionId function) {
+  oracle::Case kept = subject;
+  std::vector<uint32_t> counts(kept.module.functionCount());
+  std::erase_if(kept.calls, [&](const oracle::Call &call) {
+    return call.race == 0 && ++counts[call.function.index] > kKeptCallsPerFunction;
+  });
+  return function && !kept.llvm ? generators::isolate(std::move(kept), function) : kept;
+}
+
+} // namespace lockstep::fuzz

@@ -1,0 +1,75 @@
+#pragma once
+
+#include "fuzz/guided/plan.h"
+#include "generators/values/random.h"
+#include "oracle/machine/coverage/block_map.h"
+#include "oracle/worker/case_source.h"
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+namespace lockstep::fuzz {
+
+/// The kept cases, each with the blocks that it was the first to reach, and which of them to work
+/// on.
+///
+/// Bugs sit in rewrites that seldom fire. So a lead's blocks are armed a few more times, and it
+/// loses its worth as unrelated cases reach them too. One that stays rare is cut down to the piece
+/// that reaches its blocks. Then its neighbours are tried, and the neighbours of those that still
+/// do.
+class Leads {
+public:
+  struct Find {
+    KeptCase kept;
+    /// Its size, in lines.
+    uint32_t lines = 1;
+    std::vector<oracle::BlockNumber> blocks;
+    bool isAimedAt = false;
+    /// Whether it can be told which function of a case reaches the blocks.
+    bool knowsFunctions = true;
+  };
+
+  bool empty() const { return leads_.empty(); }
+  /// Gives the blocks that are to be armed.
+  std::vector<oracle::BlockNumber> add(Find find);
+  /// There must be a lead.
+  Errand nextErrand();
+  /// Takes in a case that has been checked, whoever made it. Gives the blocks that are to be armed.
+  std::vector<oracle::BlockNumber> learn(const oracle::CheckedCase &checked);
+
+private:
+  struct Lead : Find {
+    /// The latest neighbour that still reached some of the blocks, or empty.
+    std::string walker;
+    /// Grows with each errand, and faster if they are in vain.
+    double fatigue = 0;
+    bool isCut = false;
+  };
+
+  struct Sightings {
+    uint32_t lead = 0;
+    uint32_t count = 1;
+    /// In cases since the start of the run.
+    uint64_t latest = 0;
+  };
+
+  uint32_t push(Lead lead);
+  double worthOf(const Lead &lead) const;
+  uint32_t choose();
+  /// The reach is of a case that was made from the lead. Returns whether it has any of its blocks.
+  bool follow(uint32_t number, const oracle::Reach &reach, uint32_t &walkers);
+
+  std::vector<Lead> leads_;
+  std::vector<uint32_t> aimedAt_;
+  std::unordered_map<oracle::BlockNumber, Sightings> sightings_;
+  uint64_t cases_ = 1;
+  generators::Random random_{0};
+};
+
+uint32_t countLines(std::string_view text);
+
+} // namespace lockstep::fuzz

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "generators/generator.h"
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <vector>
+
+namespace lockstep::fuzz {
+
+/// Divides a run's time among the makers of cases, by what each has yielded of late. None starves.
+class Schedule {
+public:
+  explicit Schedule(std::span<const generators::Generator *const> choices);
+
+  /// For one case.
+  void credit(std::string_view maker, double seconds, double yield);
+
+  /// As a `Plan` has them.
+  std::vector<uint32_t> weights() const;
+  /// The share of the cases that should be errands.
+  double errandShare() const;
+
+private:
+  struct Account {
+    std::string_view maker;
+    uint32_t usualWeight = 0;
+    double cases = 0;
+    double seconds = 0;
+    double yield = 0;
+  };
+
+  /// All the makers but evolution together.
+  Account others() const;
+
+  std::vector<Account> accounts_;
+  Account evolution_;
+};
+
+} // namespace lockstep::fuzz

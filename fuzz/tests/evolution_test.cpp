@@ -1,0 +1,142 @@
+#include "fuzz/guided/errands.h"
+#include "fuzz/guided/leads.h"
+#include "fuzz/guided/schedule.h"
+#include "fuzz/tests/support/program_test_base.h"
+#include "generators/mutate/neighbours.h"
+#include "oracle/case/case_file.h"
+#include "oracle/machine/coverage/corpus_entry.h"
+
+#include <gmock/gmock.h>
+
+#include <set>
+
+namespace lockstep::fuzz {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::Not;
+
+constexpr std::string_view kTwoStores = R"(; run: @f(77, 3)
+  @out = global [8 x i8] zeroinitializer, align 4
+  define void @f(i32 %x, i32 %y) {
+  entry:
+    %a = udiv i32 %x, 10
+    %b = xor i32 %a, %y
+    store i32 %b, ptr @out, align 4
+    %c = bswap i32 %y
+    %second = ptradd ptr @out, i64 4
+    store i32 %c, ptr %second, align 4
+    ret void
+  })";
+
+oracle::SourcedCase caseOfErrand(Errand::Kind kind, std::string_view parent, uint64_t seed,
+                                 const oracle::Profile &avoided = {}) {
+  generators::Random random(seed);
+  const Errand errand{.kind = kind, .parent = {.text = std::string(parent)}, .functions = 16};
+  return runErrand(errand, avoided, random).value();
+}
+
+std::vector<std::string> functionTextsOf(const oracle::Case &subject) {
+  std::vector<std::string> texts;
+  for (const FunctionId function : generators::calledFunctions(subject)) {
+    texts.push_back(toString(cutDown(subject, function).module));
+  }
+  return texts;
+}
+
+TEST(Evolution, EachStoreBecomesAPieceOfItsOwn) {
+  ASSERT_TRUE(oracle::parseCase(kTwoStores)) << oracle::parseCase(kTwoStores).error().message;
+  EXPECT_THAT(functionTextsOf(caseOfErrand(Errand::Kind::Pieces, kTwoStores, 1).subject),
+              testing::UnorderedElementsAre(AllOf(HasSubstr("udiv"), Not(HasSubstr("bswap"))),
+                                            AllOf(HasSubstr("bswap"), Not(HasSubstr("udiv")))));
+}
+
+TEST(Evolution, NeighboursKeepTheOpAtOtherWidthsLanesAndFlags) {
+  std::string all;
+  for (uint64_t seed = 0; seed < 10; ++seed) {
+    const oracle::SourcedCase made = caseOfErrand(Errand::Kind::Neighbours, caseWith("shl"), seed);
+    ASSERT_TRUE(oracle::parseCase(oracle::formatCase(made.subject)));
+    EXPECT_EQ(made.answers.expectations.size(), made.subject.calls.size());
+    EXPECT_GE(generators::calledFunctions(made.subject).size(), 8U);
+    all += toString(made.subject.module);
+  }
+  for (const char *wanted : {"shl i8", "shl i64", "shl <4 x i32>", "shl nuw", "ptr @spare"}) {
+    EXPECT_TRUE(all.contains(wanted)) << wanted;
+  }
+}
+
+TEST(Evolution, NeighboursStayInsideTheProfile) {
+  const oracle::Profile avoided{.lacking = {oracle::Ability::Vectors, oracle::Ability::OddWidths}};
+  for (uint64_t seed = 0; seed < 10; ++seed) {
+    const auto made = caseOfErrand(Errand::Kind::Neighbours, caseWith("shl"), seed, avoided);
+    EXPECT_EQ(avoided.firstAvoidedIn(made.subject.module), std::nullopt);
+  }
+}
+
+TEST(Evolution, ErrandsGoToTheLeadWhoseBlocksStayRare) {
+  Leads leads;
+  leads.add({.kept = {"common"}, .blocks = {1}});
+  leads.add({.kept = {"rare"}, .blocks = {2}});
+  const oracle::CheckedCase stranger{.reaches = {{.seen = {1}}}};
+  EXPECT_THAT(leads.learn(stranger), ElementsAre(1));
+  for (int round = 0; round < 20; ++round) {
+    leads.learn(stranger);
+  }
+  EXPECT_THAT(leads.learn(stranger), ElementsAre());
+  for (int round = 0; round < 20; ++round) {
+    EXPECT_EQ(leads.nextErrand().parent.path, "rare");
+  }
+}
+
+TEST(Evolution, ALeadIsCutDownAndThenWalkedFrom) {
+  Leads leads;
+  leads.add({.kept = {"large"}, .lines = 60, .blocks = {7}});
+  const auto answer = [&](const Errand &errand, const std::string &text) {
+    leads.learn({.note = errand.note,
+                 .census = {.generator = std::string(kEvolution)},
+                 .reaches = {{.seen = {7}, .text = text}}});
+  };
+  const Errand first = leads.nextErrand();
+  EXPECT_EQ(first.kind, Errand::Kind::Pieces);
+  answer(first, "piece");
+  const Errand second = leads.nextErrand();
+  EXPECT_EQ(second.parent.text, "piece");
+  EXPECT_THAT(second.blocks, ElementsAre(7));
+  answer(second, "neighbour");
+  std::set<std::string> parents;
+  for (int round = 0; round < 20; ++round) {
+    parents.insert(leads.nextErrand().parent.text);
+  }
+  EXPECT_THAT(parents, ElementsAre("neighbour", "piece"));
+}
+
+TEST(Evolution, AMakerThatYieldsGetsMoreTimeAndNoneStarves) {
+  const std::array choices{generators::findGenerator("overflow"),
+                           generators::findGenerator("float")};
+  Schedule schedule(choices);
+  const std::vector<uint32_t> before = schedule.weights();
+  for (int round = 0; round < 100; ++round) {
+    schedule.credit("overflow", 0.5, 0);
+    schedule.credit("float", 0.5, 1);
+    schedule.credit(kEvolution, 0.5, 100);
+  }
+  EXPECT_EQ(schedule.weights()[0], before[0] / 3);
+  EXPECT_GT(schedule.weights()[1], before[1] * 3 / 2);
+  EXPECT_NEAR(schedule.errandShare(), 0.75, 0.05);
+}
+
+TEST(Evolution, AMinimisedCorpusKeepsEveryBlockAndEveryOtherCase) {
+  const auto entry = [](const std::string &build, std::vector<uint32_t> blocks) {
+    return oracle::CorpusEntry{caseWith("sub"), {{build, std::move(blocks)}}}.format();
+  };
+  const std::string ofFirstRelease = caseWith("sub") + "\n; features 1: 1 2\n";
+  const std::vector<std::string> texts{entry("a", {1, 2, 3}), entry("a", {1, 2}), entry("a", {3}),
+                                       caseWith("mul"),       entry("b", {3}),    entry("a", {3}),
+                                       ofFirstRelease};
+  EXPECT_THAT(oracle::minimiseCorpus(texts), ElementsAre(1, 2, 3, 4, 6));
+  EXPECT_TRUE(oracle::parseCase(texts[0]));
+}
+
+} // namespace
+} // namespace lockstep::fuzz

@@ -1,0 +1,158 @@
+#include "generators/mutate/neighbours.h"
+
+#include "generators/edit/compact.h"
+#include "generators/edit/walk.h"
+#include "generators/mutate/near_edits.h"
+#include "oracle/case/case_file.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include <algorithm>
+#include <set>
+
+namespace lockstep::generators {
+namespace {
+
+using oracle::Case;
+
+constexpr uint32_t kTriesPerNeighbour = 3;
+constexpr uint32_t kSpareBytes = kMaxVectorBits / kBitsPerByte;
+/// Of a hundred edits. The rest are near ones.
+constexpr uint32_t kGraftChance = 12;
+constexpr uint32_t kFarEditChance = 25;
+
+/// A table of functions can point to those of only one variation.
+bool sharesItsGlobals(const Module &module) {
+  for (const GlobalId global : ir::globalsOf(module)) {
+    if (std::ranges::any_of(module.global(global).relocations,
+                            [](const Relocation &each) { return bool(each.target.function); })) {
+      return false;
+    }
+  }
+  return true;
+}
+
+/// The variations have the same globals.
+Case joinVariations(std::vector<Case> variations) {
+  if (variations.empty()) {
+    return {};
+  }
+  Case joint = std::move(variations.front());
+  if (sharesItsGlobals(joint.module)) {
+    for (const Case &variation : llvm::drop_begin(variations)) {
+      addFunctionsOf(joint, variation);
+    }
+  }
+  joint.origin.reset();
+  // An edited signature may be one that compilers are free to pass differently.
+  joint.callees.clear();
+  compact(joint, usedSymbols(joint));
+  return joint;
+}
+
+void keepCallsOf(Case &subject, FunctionId function) {
+  std::erase_if(subject.calls, [&](const oracle::Call &call) { return call.function != function; });
+}
+
+std::vector<Value> storesToGlobals(const ir::Body &body) {
+  std::vector<Value> stores = instructionsOf(body);
+  std::erase_if(stores, [&](Value instruction) {
+    if (body.op(instruction) != Op::Store) {
+      return true;
+    }
+    Value address = body.operand(instruction, 1);
+    while (body.op(address) == Op::PtrAdd) {
+      address = body.operand(address, 0);
+    }
+    return body.op(address) != Op::GlobalAddress;
+  });
+  return stores;
+}
+
+/// With only the stores from `first` to `end`.
+Case pieceWith(Case piece, std::span<const Value> stores, size_t first, size_t end) {
+  ir::Body &body = piece.module.body(piece.calls.front().function);
+  for (size_t index = 0; index < stores.size(); ++index) {
+    if (index < first || index >= end) {
+      body.remove(stores[index]);
+    }
+  }
+  removeDeadCode(body);
+  return piece;
+}
+
+void editOnce(Case &subject, const Module &donor, Random &random) {
+  Case edited = subject;
+  if (random.percent(kGraftChance)) {
+    graft(edited, donor, random);
+  } else {
+    (random.percent(kFarEditChance) ? random.pick(allEdits()) : pickNearEdit(random))(edited,
+                                                                                      random);
+  }
+  if (verify(edited.module)) {
+    subject = std::move(edited);
+  }
+}
+
+} // namespace
+
+std::vector<FunctionId> calledFunctions(const Case &subject) {
+  std::vector<FunctionId> functions;
+  for (const oracle::Call &call : subject.calls) {
+    if (!llvm::is_contained(functions, call.function)) {
+      functions.push_back(call.function);
+    }
+  }
+  return functions;
+}
+
+Case isolate(Case subject, FunctionId function) {
+  keepCallsOf(subject, function);
+  subject.origin.reset();
+  compact(subject, usedSymbols(subject));
+  return subject;
+}
+
+Case piecesOf(const Case &parent, uint32_t count, Random &random) {
+  std::vector<Case> pieces;
+  const std::vector<FunctionId> functions = calledFunctions(parent);
+  if (functions.size() > 1) {
+    for (const FunctionId function : functions) {
+      keepCallsOf(pieces.emplace_back(parent), function);
+    }
+  } else if (const std::vector<Value> stores = storesToGlobals(parent.module.body(functions.at(0)));
+             stores.size() > 1) {
+    const size_t parts = std::min<size_t>(stores.size(), std::max(count, 2U));
+    for (size_t part = 0; part < parts; ++part) {
+      pieces.push_back(pieceWith(parent, stores, part * stores.size() / parts,
+                                 (part + 1) * stores.size() / parts));
+    }
+  }
+  random.shuffle(pieces);
+  pieces.resize(std::min<size_t>(pieces.size(), count));
+  return joinVariations(std::move(pieces));
+}
+
+Case neighboursOf(const Case &parent, const Neighbourhood &wanted, Random &random) {
+  Case start = isolate(parent, random.pick(calledFunctions(parent)));
+  if (!start.module.findGlobal(kSpareGlobal) && !start.module.findFunction(kSpareGlobal)) {
+    start.module.addGlobal(
+        {.name = std::string(kSpareGlobal), .bytes = std::vector<uint8_t>(kSpareBytes)});
+  }
+  std::set<std::string> texts{oracle::formatCase({start.module})};
+  std::vector<Case> neighbours;
+  for (uint32_t left = kTriesPerNeighbour * wanted.count;
+       left > 0 && neighbours.size() < wanted.count; --left) {
+    Case neighbour = start;
+    for (uint32_t edits = random.pick({1U, 1U, 2U, 2U, 3U}); edits > 0; --edits) {
+      editOnce(neighbour, wanted.donor, random);
+    }
+    if (!wanted.avoided.firstAvoidedIn(neighbour.module) &&
+        texts.insert(oracle::formatCase({neighbour.module})).second) {
+      neighbours.push_back(std::move(neighbour));
+    }
+  }
+  return joinVariations(std::move(neighbours));
+}
+
+} // namespace lockstep::generators
