@@ -2,6 +2,7 @@
 
 #include "backend/ir/try.h"
 #include "oracle/case/llvm_reader.h"
+#include "oracle/case/stubs.h"
 #include "oracle/system/spelled.h"
 
 #include <llvm/IR/DebugInfo.h>
@@ -15,7 +16,7 @@ struct LlvmSource::State {
 };
 
 LlvmSource::LlvmSource(std::unique_ptr<State> state) : state_(std::move(state)) {
-  state_->stubs = std::make_unique<llvm::Module>("", *state_->read.context);
+  state_->stubs = makeStubs(module());
 }
 
 LlvmSource::~LlvmSource() = default;
