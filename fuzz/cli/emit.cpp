@@ -5,6 +5,7 @@
 #include "fuzz/cli/campaign_options.h"
 #include "oracle/case/case_file.h"
 #include "oracle/formats/c/c_text.h"
+#include "oracle/formats/llvm_import.h"
 #include "oracle/formats/llvm_text.h"
 #include "oracle/machine/assembly.h"
 
@@ -16,24 +17,27 @@ namespace {
 Result<std::string> emitAssembly(const oracle::Case &subject, const Invocation &invocation) {
   const std::string spec = invocation.value(kEngineOption).value_or("native");
   const auto engine = LOCKSTEP_TRY(createEngine(*invocation.registry, spec));
-  return oracle::assemblyOf(subject.module, *engine);
+  return oracle::assemblyOf(subject, *engine);
 }
 
-template <std::string (*Format)(const oracle::Case &)>
-Result<std::string> emitText(const oracle::Case &subject, const Invocation & /*invocation*/) {
-  return Format(subject);
+Result<std::string> emitLlvm(const oracle::Case &subject, const Invocation & /*invocation*/) {
+  return oracle::formatLlvm(subject);
 }
 
 Result<std::string> emitC(const oracle::Case &subject, const Invocation & /*invocation*/) {
-  return oracle::formatC(subject);
+  return oracle::formatC(LOCKSTEP_TRY(oracle::importSelfChecking(subject)));
+}
+
+Result<std::string> emitLir(const oracle::Case &subject, const Invocation & /*invocation*/) {
+  return oracle::formatCase(LOCKSTEP_TRY(oracle::importCase(subject)));
 }
 
 } // namespace
 
 Result<Emitter> readEmitter(const Invocation &invocation) {
   static const std::map<std::string, Emitter> emitters = {
-      {"lir", emitText<oracle::formatCase>},
-      {"ll", emitText<oracle::formatLlvm>},
+      {"lir", emitLir},
+      {"ll", emitLlvm},
       {"c", emitC},
       {"asm", emitAssembly},
   };

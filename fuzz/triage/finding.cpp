@@ -24,7 +24,7 @@ void Finding::sign() {
   }
 }
 
-uint32_t Finding::instructions() const { return ir::instructionCount(subject.module); }
+uint32_t Finding::instructions() const { return instructionCount(subject); }
 
 std::string Finding::failingCall() const {
   if (!disagreement.call || *disagreement.call >= subject.calls.size()) {

@@ -1,5 +1,6 @@
 #include "generators/generator.h"
 #include "oracle/formats/c/c_text.h"
+#include "oracle/formats/harness/self_check.h"
 #include "oracle/judge/state_answers.h"
 #include "oracle/tests/support/cases.h"
 #include "oracle/tests/support/scratch_folder.h"
@@ -24,7 +25,7 @@ constexpr std::string_view kCheckedClang = "clang-22 -fsanitize=undefined -fsani
 /// Builds and runs the case's program, which must exit with `status` and no complaint.
 void expectExit(const oracle::Case &subject, const CDialect &dialect, std::string_view compiler,
                 int status = 0) {
-  const Result<std::string> text = oracle::formatC(subject, dialect);
+  const Result<std::string> text = oracle::formatC(oracle::makeSelfChecking(subject), dialect);
   ASSERT_TRUE(text) << text.error().message;
   const oracle::ScratchFolder folder;
   folder.write("case.c", *text);

@@ -18,7 +18,8 @@ namespace lockstep::oracle {
 namespace {
 
 /// `{R}` is the type of the result, and `{A}` and `{B}` those of the first two arguments, which are
-/// `%a` and `%b`. `{all}` is all arguments with their types. A body with a result leaves it in `%r`.
+/// `%a` and `%b`. `{all}` is all arguments with their types. A body with a result leaves it in
+/// `%r`.
 struct Recipe {
   std::string_view names;
   std::string_view body;

@@ -13,8 +13,8 @@ namespace lockstep::oracle {
 /// Whether LLVM takes a function of this name for the library's.
 bool isLibraryName(std::string_view name);
 
-/// Gives `stubs` a faithful definition of each library function that `module` calls, that is no host
-/// function, and that a few instructions can stand for.
+/// Gives `stubs` a faithful definition of each library function that `module` calls, that is no
+/// host function, and that a few instructions can stand for.
 void defineLibraryFunctions(const llvm::Module &module, llvm::Module &stubs);
 
 } // namespace lockstep::oracle

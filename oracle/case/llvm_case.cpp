@@ -41,6 +41,7 @@ Result<Case> withCalls(const Case &before, std::span<const Call> calls,
       subject.calls.push_back(*std::move(carried));
     }
   }
+  subject.drawn = before.drawn;
   for (const FunctionId callee : before.callees) {
     if (const FunctionId id = subject.module.findFunction(before.module.function(callee).name)) {
       subject.callees.push_back(id);

@@ -63,7 +63,8 @@ llvm::SmallVector<llvm::Value *> splitIntoParts(llvm::IRBuilderBase &builder, ll
   }
   llvm::SmallVector<llvm::Value *> parts;
   if (type->isIntegerTy() || type->isFloatingPointTy()) {
-    llvm::Value *bits = builder.CreateBitCast(value, builder.getIntNTy(type->getScalarSizeInBits()));
+    llvm::Value *bits =
+        builder.CreateBitCast(value, builder.getIntNTy(type->getScalarSizeInBits()));
     for (const Type limb : partsOf(type)) {
       llvm::Value *rest =
           parts.empty() ? bits : builder.CreateLShr(bits, parts.size() * kMaxIntegerBits);

@@ -28,7 +28,8 @@ public:
   /// Whether a narrow integer is extended over its padding. Poison would spread there too.
   enum class Padding : bool { Left, Written };
 
-  ImageCursor(llvm::IRBuilderBase &builder, llvm::Value *image) : builder_(builder), image_(image) {}
+  ImageCursor(llvm::IRBuilderBase &builder, llvm::Value *image)
+      : builder_(builder), image_(image) {}
 
   /// The bits above a narrow integer are loaded and cut off.
   llvm::Value *load(llvm::Type *type);

@@ -5,6 +5,7 @@
 #include "backend/ir/text/literal.h"
 #include "oracle/case/field.h"
 #include "oracle/case/layout.h"
+#include "oracle/case/stubs.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -114,7 +115,8 @@ std::optional<std::string> formatValues(const Module &module, std::span<const Ty
 /// `call @use(5) seeing (7)`, if the exit is the call of a stub.
 std::optional<std::string> formatStubCall(const Module &module, const Exit<Pattern> &exit) {
   const FunctionId stub{exit.number - kFirstStubExit};
-  if (stub.index >= module.functionCount() || module.isDefined(stub)) {
+  if (stub.index >= module.functionCount() || module.isDefined(stub) ||
+      !mayBeStub(module.function(stub).name)) {
     return std::nullopt;
   }
   std::vector<Type> types;

@@ -23,8 +23,6 @@ constexpr auto kAbilityNames =
     std::to_array<std::string_view>({"vector", "f16", "f32", "f64", "i128", "odd-widths",
                                      "musttail", "variadic", "byval", "two-results"});
 
-std::string_view nameOf(Ability ability) { return kAbilityNames[static_cast<size_t>(ability)]; }
-
 bool needs(Type type, Ability ability) {
   const bool isUsualWidth =
       type.bits() == 1 || (type.bits() >= kBitsPerByte && std::has_single_bit(type.bits()));
@@ -107,6 +105,8 @@ Result<Profile> parseEntry(llvm::StringRef text) {
 }
 
 } // namespace
+
+std::string_view nameOf(Ability ability) { return kAbilityNames[static_cast<size_t>(ability)]; }
 
 Avoidance avoidanceOf(const ir::Body &body, Op op, std::span<const Value> operands,
                       ir::ResultTypes results) {

@@ -36,6 +36,9 @@ enum class Ability : uint8_t {
   // clang-format on
 };
 
+/// As a profile spells it: "odd-widths".
+std::string_view nameOf(Ability ability);
+
 /// What cases keep away from: what an engine cannot do, and what only repeats a known bug.
 struct Profile {
   std::vector<Avoidance> avoided;

@@ -85,10 +85,9 @@ private:
     if (llvm::GlobalVariable *found = stubs_.getNamedGlobal(variable.getName())) {
       return found;
     }
-    return new llvm::GlobalVariable(stubs_, variable.getValueType(), false,
-                                    llvm::GlobalValue::ExternalLinkage, nullptr, variable.getName(),
-                                    nullptr, llvm::GlobalValue::NotThreadLocal,
-                                    variable.getAddressSpace());
+    return new llvm::GlobalVariable(
+        stubs_, variable.getValueType(), false, llvm::GlobalValue::ExternalLinkage, nullptr,
+        variable.getName(), nullptr, llvm::GlobalValue::NotThreadLocal, variable.getAddressSpace());
   }
 
   llvm::Value *callHost(llvm::StringRef name, llvm::Type *result,
@@ -109,9 +108,10 @@ private:
     }
     if (plan_.reachesEscaped) {
       llvm::Value *escaped = builder_.CreateLoad(builder_.getPtrTy(), escapedSlot());
-      places_.push_back({builder_.CreateSelect(builder_.CreateIsNull(escaped),
-                                               state("lockstep.spare", builder_.getInt8Ty()), escaped),
-                         {.readSize = 1, .writeSize = 1}});
+      places_.push_back(
+          {builder_.CreateSelect(builder_.CreateIsNull(escaped),
+                                 state("lockstep.spare", builder_.getInt8Ty()), escaped),
+           {.readSize = 1, .writeSize = 1}});
     }
   }
 
@@ -119,8 +119,9 @@ private:
   void record(FunctionId id) {
     uint32_t size = 0;
     for (const Place &place : places_) {
-      size += llvm::isa<llvm::Argument>(place.pointer) ? imageSize(partsOf(place.pointer->getType()))
-                                                       : 0;
+      size += llvm::isa<llvm::Argument>(place.pointer)
+                  ? imageSize(partsOf(place.pointer->getType()))
+                  : 0;
       size += ir::alignUp(place.access.readSize, kSnapshotAlignment);
     }
     llvm::AllocaInst *snapshot = builder_.CreateAlloca(
@@ -130,7 +131,8 @@ private:
     ImageCursor cursor(builder_, snapshot);
     for (llvm::Argument &argument : stub_.args()) {
       llvm::Type *type = argument.getType();
-      const bool isHidden = type->isPointerTy() && !plan_.arguments[argument.getArgNo()].showsAddress;
+      const bool isHidden =
+          type->isPointerTy() && !plan_.arguments[argument.getArgNo()].showsAddress;
       cursor.store(isHidden ? llvm::cast<llvm::Value>(llvm::PoisonValue::get(type)) : &argument,
                    ImageCursor::Padding::Left);
     }
@@ -141,7 +143,8 @@ private:
     }
     callHost(kExitHandler, builder_.getInt64Ty(),
              {builder_.getInt32(kFirstStubExit + id.index),
-              builder_.CreateAddrSpaceCast(snapshot, builder_.getPtrTy()), builder_.getInt64(size)});
+              builder_.CreateAddrSpaceCast(snapshot, builder_.getPtrTy()),
+              builder_.getInt64(size)});
   }
 
   void absorbInputs() {
@@ -154,7 +157,8 @@ private:
     for (llvm::Argument &argument : stub_.args()) {
       counted |= values_.absorb(&argument);
     }
-    // What a recorded stub reads is in its snapshot, where bytes that were never written do no harm.
+    // What a recorded stub reads is in its snapshot, where bytes that were never written do no
+    // harm.
     for (const auto &[pointer, access] : places_) {
       if (!plan_.isRecorded && access.readSize != 0 && !access.holdsPointers) {
         llvm::Type *bytes = llvm::FixedVectorType::get(builder_.getInt8Ty(), access.readSize);
@@ -244,9 +248,10 @@ private:
       size = sizes->second ? builder_.CreateMul(size, sizeArgument(*sizes->second)) : size;
     }
     const bool moves = isOfKind(stub_, AllocFnKind::Realloc);
-    llvm::Value *block = moves || isOfKind(stub_, AllocFnKind::Uninitialized)
-                             ? callHost("malloc", builder_.getPtrTy(), {size})
-                             : callHost("calloc", builder_.getPtrTy(), {builder_.getInt64(1), size});
+    llvm::Value *block =
+        moves || isOfKind(stub_, AllocFnKind::Uninitialized)
+            ? callHost("malloc", builder_.getPtrTy(), {size})
+            : callHost("calloc", builder_.getPtrTy(), {builder_.getInt64(1), size});
     if (moves) {
       builder_.CreateMemCpy(
           block, {}, stub_.getArg(0), {},

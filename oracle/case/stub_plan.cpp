@@ -27,7 +27,9 @@ bool containsPointer(const llvm::Type *type) {
 bool isNeverCalled(const llvm::Function &function) { return function.use_empty(); }
 
 /// Such metadata says what the call does not touch.
-bool hasAliasMetadata(const llvm::CallBase *site) { return static_cast<bool>(site->getAAMetadata()); }
+bool hasAliasMetadata(const llvm::CallBase *site) {
+  return static_cast<bool>(site->getAAMetadata());
+}
 
 /// The size of an access through this very pointer that runs whenever the call does.
 uint64_t sizeAccessedNear(const llvm::CallBase &site, const llvm::Value &pointer) {
@@ -184,8 +186,9 @@ MemoryEffects StubPlanner::effectsAllowed(const llvm::Function &declaration) con
     }
     allowed &= promised;
   }
-  return hasInvariants_ ? allowed & (MemoryEffects::readOnly() | MemoryEffects::inaccessibleMemOnly())
-                        : allowed;
+  return hasInvariants_
+             ? allowed & (MemoryEffects::readOnly() | MemoryEffects::inaccessibleMemOnly())
+             : allowed;
 }
 
 bool StubPlanner::holdsPointers(const llvm::Value &object) const {
@@ -214,8 +217,7 @@ StubAccess StubPlanner::accessAt(const llvm::CallBase &site, unsigned index) con
       !access.holdsPointers) {
     access.writeSize = extent;
   }
-  access.escapes = access.showsAddress && access.writeSize != 0 && reads &&
-                   livesToTheEnd(object) &&
+  access.escapes = access.showsAddress && access.writeSize != 0 && reads && livesToTheEnd(object) &&
                    site.getArgOperand(index)->getType()->getPointerAddressSpace() == 0;
   return access;
 }
@@ -286,7 +288,8 @@ StubPlan StubPlanner::plan(const llvm::Function &declaration) const {
   for (const llvm::Argument &parameter : declaration.args()) {
     StubAccess &access = plan.arguments.emplace_back(accessThrough(parameter, sites));
     const bool touches = !mayBeDropped && (!hasNoAlias || isNoAlias(parameter));
-    keepWithin(touches ? allowed.getModRef(llvm::IRMemLocation::ArgMem) : llvm::ModRefInfo::NoModRef,
+    keepWithin(touches ? allowed.getModRef(llvm::IRMemLocation::ArgMem)
+                       : llvm::ModRefInfo::NoModRef,
                access);
     access.escapes &= plan.hasState && !hasNoAlias;
   }

@@ -103,8 +103,9 @@ llvm::Value *StubValues::drawFloat(llvm::Type *type, const StubResult &promises)
     candidates.emplace_back(format, number);
   }
   // These are reached only where `nofpclass` rules the others out.
-  candidates.insert(candidates.end(), {llvm::APFloat::getSmallest(format),
-                                       llvm::APFloat::getInf(format), llvm::APFloat::getQNaN(format)});
+  candidates.insert(candidates.end(),
+                    {llvm::APFloat::getSmallest(format), llvm::APFloat::getInf(format),
+                     llvm::APFloat::getQNaN(format)});
   llvm::SmallVector<llvm::Value *> choices;
   for (const llvm::APFloat &candidate : candidates) {
     for (const llvm::APFloat &number : {candidate, -candidate}) {

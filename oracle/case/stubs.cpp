@@ -78,12 +78,15 @@ void defineReset(llvm::Module &stubs) {
 
 bool wantsStub(const llvm::Function &function) {
   return function.isDeclaration() && function.hasName() && !function.use_empty() &&
-         !function.isIntrinsic() && !function.getName().starts_with(kHarnessPrefix) &&
-         !isLibraryName(function.getName()) &&
+         mayBeStub(function.getName()) &&
          llvm::all_of(function.getFunctionType()->subtypes(), hasParts);
 }
 
 } // namespace
+
+bool mayBeStub(std::string_view name) {
+  return !name.starts_with("llvm.") && !name.starts_with(kHarnessPrefix) && !isLibraryName(name);
+}
 
 std::unique_ptr<llvm::Module> makeStubs(const llvm::Module &module) {
   auto stubs = std::make_unique<llvm::Module>("", module.getContext());

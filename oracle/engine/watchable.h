@@ -26,7 +26,7 @@ class ToolWatcher : public Interface {
 public:
   /// Where a tool is to note the blocks that it reaches.
   virtual const std::string &logPath() const = 0;
-  virtual void compiled(Bundle cases, const DrivenModule &driven) = 0;
+  virtual void compiled(Bundle cases, const DriverTable &driven) = 0;
   virtual void failed() = 0;
 };
 

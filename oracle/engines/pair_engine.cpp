@@ -5,6 +5,8 @@
 #include "oracle/case/entries.h"
 #include "oracle/engines/shared/in_process.h"
 #include "oracle/engines/shared/step_counter.h"
+#include "oracle/engines/shared/unsupported.h"
+#include "oracle/formats/llvm_import.h"
 #include "oracle/machine/call_checker.h"
 #include "oracle/reference/host/host.h"
 
@@ -139,16 +141,21 @@ public:
 
   std::expected<std::unique_ptr<Artifact>, Failure>
   compile(const Case &subject, const CompileRequest &request) override {
-    LOCKSTEP_TRY(checkSeparable(subject));
+    Harness harness = LOCKSTEP_TRY(harnessOf(subject));
+    const Case split = LOCKSTEP_TRY(orUnsupported(importCase(subject)));
+    LOCKSTEP_TRY(checkSeparable(split));
     StepCounter steps(request);
     auto callees = LOCKSTEP_TRY(
-        callees_->codeLoader()->load(calleesOnly(subject), resolveForCallees, steps.remainder()));
+        callees_->codeLoader()->load(calleesOnly(split), resolveForCallees, steps.remainder()));
 
-    Harness harness = addEntries(subject);
     std::vector<void *> targets;
     for (const FunctionId callee : subject.callees) {
-      makeDeclaration(harness.module, callee);
-      targets.push_back(callees->address(subject.module.function(callee).name));
+      const std::string &name = subject.module.function(callee).name;
+      // An import leaves out what no call reaches.
+      if (const FunctionId own = harness.module.findFunction(name)) {
+        makeDeclaration(harness.module, own);
+      }
+      targets.push_back(callees->address(name));
     }
     auto checker = std::make_unique<CallChecker>(targets);
     const auto resolve = [&subject, thunks = checker.get()](std::string_view name) {
@@ -159,7 +166,8 @@ public:
     };
     auto code =
         LOCKSTEP_TRY(callers_->codeLoader()->load(harness.module, resolve, steps.remainder()));
-    auto callers = LOCKSTEP_TRY(InProcessArtifact::create(subject, harness, std::move(code)));
+    auto callers =
+        LOCKSTEP_TRY(InProcessArtifact::create(subject, namesOf(harness), std::move(code)));
     return std::make_unique<PairArtifact>(subject, std::move(callees), std::move(checker),
                                           std::move(callers));
   }

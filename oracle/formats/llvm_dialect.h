@@ -1,5 +1,7 @@
 #pragma once
 
+#include "oracle/case/target.h"
+
 #include <lockstep/module.h>
 #include <lockstep/result.h>
 
@@ -11,17 +13,23 @@ class Module;
 
 namespace lockstep::oracle {
 
+class LlvmHarness;
+class LlvmSource;
+
 struct LlvmDialect {
   unsigned release = 0;
   bool typedPointers = false;
+  /// What an LLVM case must run on. Our own modules name no target.
+  const Target *target = &allTargets().front();
 };
 
-/// The unfolded translation, for no particular target, as text that the release reads. Flags that
-/// it lacks are dropped, which only makes the module more defined.
+/// As text that the release reads, with every promise that it knows. The module is left invalid.
+Result<std::string> toLlvmText(llvm::Module &module, LlvmDialect dialect);
+
+/// Likewise, of the unfolded translation.
 Result<std::string> toLlvmText(const Module &module, LlvmDialect dialect);
 
-/// Prints a module with `i8*` for `ptr`, and a cast wherever a pointer is used as another type.
-/// The module is left invalid.
-std::string printWithTypedPointers(llvm::Module &module);
+/// Likewise, in the user's own words where the release reads those.
+Result<std::string> toLlvmText(const LlvmSource &source, LlvmHarness &harness, LlvmDialect dialect);
 
 } // namespace lockstep::oracle

@@ -2,11 +2,15 @@
 
 #include "backend/ir/body.h"
 #include "oracle/case/case_file.h"
+#include "oracle/case/llvm_source.h"
 #include "oracle/formats/llvm/translate.h"
 
 namespace lockstep::oracle {
 
 std::string formatLlvm(const Case &subject) {
+  if (subject.llvm) {
+    return subject.llvm->text();
+  }
   // A run line states memory in the global's own type, which must be the one that the text shows.
   Case shown = subject;
   for (const GlobalId id : ir::globalsOf(shown.module)) {

@@ -50,10 +50,19 @@ Result<void> checkIsCaseFile(const fs::path &path, std::span<const FrontEnd> fro
   return {};
 }
 
+Result<Case> loadLlvm(std::string_view contents, Calls calls) {
+  Case subject = LOCKSTEP_TRY(parseLlvmCase(contents, calls));
+  if (!subject.calls.empty() && subject.module.findGlobal("llvm.global_ctors")) {
+    return fail("@llvm.global_ctors is not supported: every call starts from the globals as they "
+                "are written");
+  }
+  return importCase(subject);
+}
+
 Result<Case> parseContents(const fs::path &extension, llvm::StringRef contents,
                            std::span<const FrontEnd> frontEnds, Calls calls) {
   if (extension == ".bc") {
-    return attachRunLines(LOCKSTEP_TRY(importLlvm(contents)), "", ';', {}, calls);
+    return loadLlvm(contents, calls);
   }
   if (llvm::hasUTF16ByteOrderMark({contents.data(), contents.size()})) {
     return fail("is UTF-16 text: save it as UTF-8");
@@ -63,7 +72,7 @@ Result<Case> parseContents(const fs::path &extension, llvm::StringRef contents,
   }
   contents.consume_front("\xEF\xBB\xBF");
   if (extension == ".ll") {
-    return attachRunLines(LOCKSTEP_TRY(importLlvm(contents)), contents, ';', {}, calls);
+    return loadLlvm(contents, calls);
   }
   const auto frontEnd = std::ranges::find(frontEnds, extension.native(), &FrontEnd::extension);
   return frontEnd == frontEnds.end() ? parseCase(contents, calls) : frontEnd->parse(contents);

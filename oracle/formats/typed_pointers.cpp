@@ -1,7 +1,11 @@
-#include "oracle/formats/llvm_dialect.h"
+#include "oracle/formats/typed_pointers.h"
+
 #include "oracle/system/spelled.h"
 
+#include <lockstep/type.h>
+
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/InstIterator.h>
@@ -22,6 +26,9 @@ public:
       : module_(module), pointees_{llvm::Type::getInt8Ty(module.getContext())} {}
 
   std::string print() {
+    for (llvm::GlobalObject &symbol : module_.global_objects()) {
+      stepInBytes(symbol);
+    }
     for (llvm::GlobalObject *symbol :
          llvm::to_vector(llvm::make_pointer_range(module_.global_objects()))) {
       typeSymbol(*symbol);
@@ -31,6 +38,12 @@ public:
           llvm::to_vector(llvm::make_pointer_range(llvm::instructions(function)));
       for (llvm::Instruction *instruction : instructions) {
         typeInstruction(*instruction);
+      }
+    }
+    // A cast that nothing uses would still count as a use of its operand.
+    for (llvm::Instruction *cast : resultCasts_) {
+      if (cast->use_empty()) {
+        cast->eraseFromParent();
       }
     }
     return respell(spelled(module_));
@@ -45,7 +58,33 @@ private:
     return llvm::PointerType::get(module_.getContext(), space);
   }
 
+  /// A constant cannot be retyped, but one that steps in bytes has the right type already.
+  void stepInBytes(llvm::Constant &base) {
+    for (llvm::User *user :
+         llvm::SmallSetVector<llvm::User *, 8>(base.user_begin(), base.user_end())) {
+      auto *element = llvm::dyn_cast<llvm::GEPOperator>(user);
+      llvm::APInt offset(kPointerBits, 0);
+      if (element == nullptr || !llvm::isa<llvm::Constant>(user) ||
+          !element->accumulateConstantOffset(module_.getDataLayout(), offset)) {
+        continue;
+      }
+      stepInBytes(*llvm::cast<llvm::Constant>(user));
+      llvm::Constant *bytes = llvm::ConstantExpr::getGetElementPtr(
+          pointees_.front(), &base, llvm::ConstantInt::get(module_.getContext(), offset),
+          element->getNoWrapFlags());
+      if (bytes != user) {
+        user->replaceAllUsesWith(bytes);
+      }
+    }
+  }
+
   void typeSymbol(llvm::GlobalObject &symbol) {
+    if (symbol.getName().starts_with("llvm.")) {
+      const auto parts =
+          llvm::map_range(llvm::split(symbol.getName(), '.'),
+                          [](llvm::StringRef part) { return part == "p0" ? "p0i8" : part; });
+      symbol.setName(llvm::join(llvm::to_vector(parts), "."));
+    }
     llvm::Type *plain = symbol.getType();
     llvm::Type *typed = pointerTo(symbol.getValueType());
     if (typed == plain) {
@@ -71,6 +110,7 @@ private:
     instruction.replaceAllUsesWith(cast);
     instruction.mutateType(typed);
     cast->setOperand(0, &instruction);
+    resultCasts_.push_back(cast);
   }
 
   void typeOperand(llvm::Instruction &instruction, unsigned index, llvm::Type *pointee) {
@@ -90,8 +130,8 @@ private:
       typeResult(instruction, slot->getAllocatedType());
     } else if (auto *element = llvm::dyn_cast<llvm::GetElementPtrInst>(&instruction)) {
       typeOperand(instruction, 0, element->getSourceElementType());
-      typeResult(instruction, element->getSourceElementType());
-    } else if (auto *call = llvm::dyn_cast<llvm::CallInst>(&instruction)) {
+      typeResult(instruction, element->getResultElementType());
+    } else if (auto *call = llvm::dyn_cast<llvm::CallBase>(&instruction)) {
       typeOperand(instruction, call->getCalledOperandUse().getOperandNo(), call->getFunctionType());
     } else if (llvm::isa<llvm::LoadInst>(instruction)) {
       typeOperand(instruction, 0, instruction.getType());
@@ -143,10 +183,32 @@ private:
 
   llvm::Module &module_;
   std::vector<llvm::Type *> pointees_;
+  std::vector<llvm::Instruction *> resultCasts_;
 };
+
+bool canBeTyped(const llvm::Function &function) {
+  const auto passesObject = [](llvm::AttributeList attributes) {
+    return attributes.hasAttrSomewhere(llvm::Attribute::ByVal) ||
+           attributes.hasAttrSomewhere(llvm::Attribute::StructRet);
+  };
+  return !passesObject(function.getAttributes()) &&
+         llvm::none_of(llvm::instructions(function), [&](const llvm::Instruction &instruction) {
+           const auto *call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+           return (call != nullptr && passesObject(call->getAttributes())) ||
+                  (llvm::isa<llvm::GetElementPtrInst>(instruction) &&
+                   instruction.getType()->isVectorTy());
+         });
+}
 
 } // namespace
 
-std::string printWithTypedPointers(llvm::Module &module) { return PointerTyper(module).print(); }
+Result<std::string> printWithTypedPointers(llvm::Module &module) {
+  if (!llvm::all_of(module, canBeTyped) || !module.alias_empty() ||
+      spelled(module).contains(" addrspace(")) {
+    return fail("byval, sret, aliases, address spaces and vectors of addresses are not written "
+                "with typed pointers");
+  }
+  return PointerTyper(module).print();
+}
 
 } // namespace lockstep::oracle

@@ -3,6 +3,7 @@
 #include "oracle/case/compare.h"
 #include "oracle/case/layout.h"
 #include "oracle/engine/call_judge.h"
+#include "oracle/formats/harness/private_globals.h"
 #include "oracle/judge/race_check.h"
 #include "oracle/system/process_tree.h"
 
@@ -121,7 +122,11 @@ private:
   }
 
   void judge(uint32_t call, const Outcome &outcome, const Addresses &addresses) {
-    const Expectation &expected = answers_.expectations[call];
+    std::optional<Expectation> visible;
+    if (!privateGlobals_.empty()) {
+      forgetGlobals(subject_.module, privateGlobals_, visible.emplace(answers_.expectations[call]));
+    }
+    const Expectation &expected = visible ? *visible : answers_.expectations[call];
     const FunctionId function = subject_.calls[call].function;
     const bool right = matches(expected, outcome, addresses);
     if ((right && outcome.conventionFault.empty()) || failed_[function.index]) {
@@ -166,6 +171,7 @@ private:
   std::function<void(Phase, uint32_t)> announce_;
   /// By function.
   std::vector<bool> failed_;
+  std::vector<GlobalId> privateGlobals_ = privateGlobalsOf(subject_);
   EngineVerdict verdict_;
 };
 

@@ -2,6 +2,7 @@
 
 #include "backend/ir/body.h"
 #include "oracle/engine/code_loader.h"
+#include "oracle/engine/machine_code.h"
 #include "oracle/reference/host/host.h"
 
 #include <Zydis/Zydis.h>
@@ -46,11 +47,28 @@ std::string formatAssembly(const Module &module, const LoadedCode &code) {
 
 } // namespace
 
-Result<std::string> assemblyOf(Module module, Engine &engine) {
+Result<std::string> assemblyOf(Case subject, Engine &engine) {
+  Module &module = subject.module;
   const std::string spec = engine.info().spec;
   CodeLoader *loader = engine.codeLoader();
   if (loader == nullptr) {
     return fail(fmt::format("engine '{}' does not hand over its code", spec));
+  }
+  const auto cannotCompile = [&](const Failure &failure) {
+    return fail(fmt::format("engine '{}' cannot compile it: {}", spec, failure.message));
+  };
+  if (subject.llvm) {
+    // An import keeps only what a call reaches.
+    for (const FunctionId id : ir::functionsOf(module)) {
+      if (module.isDefined(id) && module.function(id).linkage == Linkage::External) {
+        subject.calls.push_back({.function = id});
+      }
+    }
+    const auto artifact = engine.compile(subject, {});
+    if (!artifact) {
+      return cannotCompile(artifact.error());
+    }
+    return formatAssembly(module, (*artifact)->machineCode()->code());
   }
   // Engines show only the functions that can be seen from outside.
   for (const FunctionId id : ir::functionsOf(module)) {
@@ -58,7 +76,7 @@ Result<std::string> assemblyOf(Module module, Engine &engine) {
   }
   const auto code = loader->load(module, resolveHostFunction, {});
   if (!code) {
-    return fail(fmt::format("engine '{}' cannot compile it: {}", spec, code.error().message));
+    return cannotCompile(code.error());
   }
   return formatAssembly(module, **code);
 }

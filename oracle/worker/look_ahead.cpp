@@ -114,7 +114,7 @@ LookAhead::LookAhead(Engine &engine, Engine *base, Bundle cases, double hangSeco
 double LookAhead::secondsFor(Bundle cases) const {
   double seconds = hangSeconds_;
   for (const Case *subject : cases) {
-    seconds += kBundledSecondsPerInstruction * ir::instructionCount(subject->module);
+    seconds += kBundledSecondsPerInstruction * instructionCount(*subject);
   }
   return seconds;
 }

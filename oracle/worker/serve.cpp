@@ -84,7 +84,7 @@ private:
   /// `numbers` are what the logbook calls the engines.
   Verdict checkWith(const Case &subject, const Answers &answers, std::span<Engine *const> engines,
                     std::span<const uint32_t> numbers, const CompileRequest &request) {
-    Progress progress{.instructions = ir::instructionCount(subject.module), .steps = answers.steps};
+    Progress progress{.instructions = instructionCount(subject), .steps = answers.steps};
     const auto listener = [&](size_t engine, Phase phase, uint32_t call) {
       if (phase == Phase::Compiling) {
         logbook_.truncateOutput(0);
@@ -131,7 +131,7 @@ private:
       checked.discarded = true;
       return checked;
     }
-    checked.instructions = ir::instructionCount(subject.module);
+    checked.instructions = instructionCount(subject);
     const size_t singles = setup_.engines.size();
     Verdict &verdict = checked.verdict;
     verdict = LOCKSTEP_TRY(checkRange(subject, answers, 0, singles, request.skipped));
@@ -179,7 +179,7 @@ private:
       if (!made) {
         break;
       }
-      instructions += ir::instructionCount(made->subject.module);
+      instructions += instructionCount(made->subject);
       calls += made->subject.calls.size();
     }
     return bundle;
@@ -334,9 +334,8 @@ private:
   Result<std::string> assembly(const AssemblyRequest &request) {
     Case subject = LOCKSTEP_TRY(parseCase(request.text));
     Engine *engine = LOCKSTEP_TRY(engineFor(request.engine));
-    logbook_.publish(
-        {.activity = Activity::Compiling, .instructions = ir::instructionCount(subject.module)});
-    return assemblyOf(std::move(subject.module), *engine);
+    logbook_.publish({.activity = Activity::Compiling, .instructions = instructionCount(subject)});
+    return assemblyOf(std::move(subject), *engine);
   }
 
   const WorkerSetup &setup_;

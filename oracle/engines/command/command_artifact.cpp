@@ -25,6 +25,9 @@ public:
   Step run(std::span<const Call> calls, const Sink &sink) override {
     LOCKSTEP_TRY(driver_->resume());
     addresses_ = {addressesAt(placement_.globals), addressesAt(placement_.functions)};
+    std::erase_if(layout_, [&](const GlobalExtent &extent) {
+      return addresses_.globals[extent.global.index] == 0;
+    });
     const std::expected<bool, Failure> complete = converse(calls, sink);
     if (!complete.value_or(false)) {
       driver_->stop();
@@ -86,13 +89,13 @@ private:
   }
 
   std::expected<Bytes, Failure> readInitialMemory() {
-    Bytes memory;
+    Bytes memory(memorySize(module_));
     for (const GlobalExtent &extent : layout_) {
       const DriverProcess::Reply reply = LOCKSTEP_TRY(driver_->nextReply());
       if (reply.word != "holds" || reply.bytes.size() != extent.size) {
         return std::unexpected(unreadable(reply.line));
       }
-      memory.insert(memory.end(), reply.bytes.begin(), reply.bytes.end());
+      std::ranges::copy(reply.bytes, memory.begin() + extent.position);
     }
     return memory;
   }
@@ -121,6 +124,7 @@ private:
   std::shared_ptr<DriverProcess> driver_;
   const Module &module_;
   Placement placement_;
+  /// Of the globals that are watched: those that the compiler was not free to remove.
   std::vector<GlobalExtent> layout_;
   bool fellBack_;
   Addresses addresses_;

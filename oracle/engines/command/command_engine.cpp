@@ -3,6 +3,8 @@
 #include "backend/ir/try.h"
 #include "oracle/engines/command/command_artifact.h"
 #include "oracle/engines/command/command_repro.h"
+#include "oracle/engines/shared/unsupported.h"
+#include "oracle/formats/llvm_fit.h"
 #include "oracle/system/tool_server.h"
 
 #include <fmt/format.h>
@@ -13,13 +15,6 @@
 
 namespace lockstep::oracle {
 namespace {
-
-template <typename T> std::expected<T, Failure> orUnsupported(Result<T> result) {
-  if (!result) {
-    return std::unexpected(Failure{Failure::Kind::Unsupported, result.error().message});
-  }
-  return *std::move(result);
-}
 
 /// A failure of the compiled code belongs to a call, so it waits for the first.
 class FailingArtifact final : public Artifact {
@@ -67,10 +62,26 @@ std::expected<void, Failure> CommandEngine::prepare(Bundle cases, double cpuSeco
   return {};
 }
 
+Result<DrivenSource> CommandEngine::writeLlvmCase(const Case &subject) const {
+  const EngineFile &file = toolchain_.file();
+  return file.format->writeLlvmCase(subject, file.dialect);
+}
+
+Result<DrivenSource> CommandEngine::write(Bundle cases) const {
+  if (cases.front()->llvm) {
+    return writeLlvmCase(*cases.front());
+  }
+  const EngineFile &file = toolchain_.file();
+  const DrivenModule driven = LOCKSTEP_TRY(addDriverHooks(cases));
+  return DrivenSource{driven, LOCKSTEP_TRY(file.format->write(driven.module, file.dialect))};
+}
+
 std::expected<CommandEngine::Artifacts, Failure>
 CommandEngine::compileTogether(Bundle cases, const CompileRequest &request, double cpuSeconds) {
-  const DrivenModule driven = LOCKSTEP_TRY(orUnsupported(addDriverHooks(cases)));
-  Build build = LOCKSTEP_TRY(beginBuild(driven.module, request));
+  const DrivenSource driven = LOCKSTEP_TRY(orUnsupported(write(cases)));
+  Build build = LOCKSTEP_TRY(beginBuild(driven.text, request));
+  build.asWritten = cases.front()->llvm ? cases.front() : nullptr;
+  build.stubs = driven.stubs;
   build.limits.cpuSeconds = std::min(build.limits.cpuSeconds, cpuSeconds);
   LOCKSTEP_TRY(runSteps(build));
   if (watcher_ != nullptr) {
@@ -96,21 +107,20 @@ std::vector<ReproFile> CommandEngine::reproduce(const ReproRequest &request) con
 }
 
 std::optional<Failure> CommandEngine::refusalOf(const Case &subject) const {
-  if (const auto lacking = toolchain_.file().cannot.firstAvoidedIn(subject.module)) {
+  if (const auto lacking = firstAvoidedIn(subject, toolchain_.file().cannot)) {
     return Failure{Failure::Kind::Unsupported, fmt::format("the engine cannot take {}", *lacking)};
   }
   return std::nullopt;
 }
 
 std::expected<CommandEngine::Build, Failure>
-CommandEngine::beginBuild(const Module &module, const CompileRequest &request) const {
-  const EngineFile &file = toolchain_.file();
-  const std::string source = LOCKSTEP_TRY(orUnsupported(file.format->write(module, file.dialect)));
-  Result<WorkFolder> work = toolchain_.workOn(source);
+CommandEngine::beginBuild(Result<std::string> source, const CompileRequest &request) const {
+  const std::string text = LOCKSTEP_TRY(orUnsupported(std::move(source)));
+  Result<WorkFolder> work = toolchain_.workOn(text);
   if (!work) {
     return std::unexpected(Failure{Failure::Kind::Machine, work.error().message});
   }
-  return Build{*std::move(work), file.limits, request};
+  return Build{*std::move(work), toolchain_.file().limits, request};
 }
 
 void CommandEngine::setWatcher(ToolWatcher *watcher, std::set<std::string> tools) {

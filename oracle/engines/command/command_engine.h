@@ -35,7 +35,7 @@ public:
   }
 
   Bundler *bundler() override { return this; }
-  bool bundles(const Case &subject) const override { return !refusalOf(subject); }
+  bool bundles(const Case &subject) const override { return !subject.llvm && !refusalOf(subject); }
   std::expected<void, Failure> prepare(Bundle cases, double cpuSeconds) override;
   void forgetPrepared() override { prepared_.clear(); }
 
@@ -47,13 +47,17 @@ protected:
     CompileRequest request;
     /// The functions for which the compiler fell back to another code generator.
     std::set<std::string> fellBack;
+    /// The case, if it is one LLVM case.
+    const Case *asWritten = nullptr;
+    std::string stubs;
   };
 
   /// What is known without starting the compiler.
   virtual std::optional<Failure> refusalOf(const Case &subject) const;
-  /// With the module in a new folder as `{source}`.
-  std::expected<Build, Failure> beginBuild(const Module &module,
+  /// With the text in a new folder as `{source}`.
+  std::expected<Build, Failure> beginBuild(Result<std::string> source,
                                            const CompileRequest &request) const;
+  virtual Result<DrivenSource> writeLlvmCase(const Case &subject) const;
   virtual std::expected<void, Failure> runSteps(Build &build);
   std::expected<void, Failure> runStep(const Command &command, const Build &build,
                                        const LineTaker &takeLine = {});
@@ -63,6 +67,7 @@ protected:
 private:
   using Artifacts = std::vector<std::unique_ptr<Artifact>>;
 
+  Result<DrivenSource> write(Bundle cases) const;
   std::expected<Artifacts, Failure> compileTogether(Bundle cases, const CompileRequest &request,
                                                     double cpuSeconds);
 

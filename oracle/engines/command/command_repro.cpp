@@ -142,13 +142,16 @@ Result<std::string> exportTest(const Toolchain &toolchain, const EngineFile::Exp
 } // namespace
 
 std::vector<ReproFile> reproduceWithCommands(const ReproRequest &request,
-                                             const Toolchain &toolchain, const EngineFile &recipe) {
+                                             const Toolchain &toolchain, const EngineFile &recipe,
+                                             const std::string &firstSteps) {
   const Result<std::string> source = recipe.format->writeProgram(request.subject, recipe.dialect);
   if (!source) {
     return {{"repro.error", source.error().message + "\n"}};
   }
   std::vector<ReproFile> files = {{fmt::format("repro.{}", recipe.format->name), *source}};
-  llvm::append_range(files, scriptFiles(CommandSteps(request, toolchain, recipe).write(), request));
+  ReproScript script = CommandSteps(request, toolchain, recipe).write();
+  script.steps.insert(0, firstSteps);
+  llvm::append_range(files, scriptFiles(script, request));
   if (mentions(recipe.setup, kFreestandingFile)) {
     files.push_back(
         {std::string(kFreestandingFile), toolchain.runtimeFiles().at(kFreestandingFile)});

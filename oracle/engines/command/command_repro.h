@@ -11,6 +11,7 @@ namespace lockstep::oracle {
 /// and the test that `recipe` exports. `recipe` is the toolchain's own file, or one with other
 /// commands for the same tools.
 std::vector<ReproFile> reproduceWithCommands(const ReproRequest &request,
-                                             const Toolchain &toolchain, const EngineFile &recipe);
+                                             const Toolchain &toolchain, const EngineFile &recipe,
+                                             const std::string &firstSteps = {});
 
 } // namespace lockstep::oracle

@@ -1,6 +1,8 @@
 #pragma once
 
 #include "oracle/case/case.h"
+#include "oracle/formats/harness/driven_module.h"
+#include "oracle/formats/llvm_dialect.h"
 
 #include <lockstep/module.h>
 #include <lockstep/result.h>
@@ -16,6 +18,8 @@ namespace lockstep::oracle {
 /// The words of an engine file's `dialect`: what its compiler reads of a format.
 struct Dialect {
   std::vector<std::string> words;
+  /// What the compiler makes code for.
+  const Target *target = &allTargets().front();
 
   bool has(std::string_view word) const { return std::ranges::find(words, word) != words.end(); }
 };
@@ -24,6 +28,13 @@ struct Dialect {
 struct DialectSample {
   std::string_view word;
   std::string_view source;
+};
+
+/// One translation unit for the driver.
+struct DrivenSource : DriverTable {
+  std::string text;
+  /// A second one that the optimiser must not see, or empty.
+  std::string stubs;
 };
 
 /// A language in which a module is handed to a compiler. A format knows nothing of the
@@ -37,11 +48,16 @@ struct SourceFormat {
   /// globals. `main` and declared functions keep their names. An error says what the dialect cannot
   /// express, and counts as unsupported.
   Result<std::string> (*write)(const Module &module, const Dialect &dialect) = nullptr;
+  /// Likewise of an LLVM case, with its wrappers and stubs.
+  Result<DrivenSource> (*writeLlvmCase)(const Case &subject, const Dialect &dialect) = nullptr;
   /// A whole program that needs no driver: it exits with 0 if the calls do what the case states.
   Result<std::string> (*writeProgram)(const Case &subject, const Dialect &dialect) = nullptr;
   std::span<const DialectSample> samples;
 };
 
 std::span<const SourceFormat> sourceFormats();
+
+/// Of the format "ll".
+LlvmDialect llvmDialectOf(const Dialect &dialect);
 
 } // namespace lockstep::oracle

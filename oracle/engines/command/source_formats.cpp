@@ -1,9 +1,13 @@
 #include "backend/ir/body.h"
+#include "backend/ir/try.h"
 #include "oracle/case/entries.h"
+#include "oracle/case/llvm_source.h"
 #include "oracle/engines/command/source_format.h"
 #include "oracle/engines/llvm/reserved_names.h"
+#include "oracle/engines/llvm/written_module.h"
 #include "oracle/formats/c/c_text.h"
 #include "oracle/formats/llvm_dialect.h"
+#include "oracle/formats/llvm_import.h"
 
 #include <llvm/ADT/StringRef.h>
 #include <llvm/Config/llvm-config.h>
@@ -19,17 +23,31 @@ constexpr auto kLlvmWords = std::to_array<std::string_view>(
      "llvm-20", "llvm-21", "llvm-22"});
 
 Result<std::string> writeLlvm(const Module &module, const Dialect &dialect) {
-  constexpr unsigned kDecimal = 10;
-  LlvmDialect chosen{LLVM_VERSION_MAJOR, dialect.has("typed-pointers")};
-  for (llvm::StringRef word : dialect.words) {
-    if (word.consume_front("llvm-")) {
-      word.getAsInteger(kDecimal, chosen.release);
+  return toLlvmText(module, llvmDialectOf(dialect));
+}
+
+/// An engine file has one source, so its compiler gets the stubs too, and is asked not to look.
+Result<DrivenSource> writeAsWritten(const Case &subject, const Dialect &dialect) {
+  const LlvmDialect chosen = llvmDialectOf(dialect);
+  LOCKSTEP_TRY(checkHostRuns(subject.llvm->module(), {}));
+  llvm::LLVMContext context;
+  LlvmHarness harness =
+      LOCKSTEP_TRY(harnessToRun(subject, context, *chosen.target, chosen.release));
+  DriverTable table = LOCKSTEP_TRY(harness.addDriverHooks("main"));
+  for (llvm::Function &stub : harness.stubs()) {
+    if (!stub.isDeclaration()) {
+      stub.addFnAttr(llvm::Attribute::NoInline);
     }
   }
-  return toLlvmText(module, chosen);
+  harness.joinStubs();
+  harness.useDriverNames();
+  return DrivenSource{std::move(table), LOCKSTEP_TRY(toLlvmText(harness.module(), chosen))};
 }
 
 Result<std::string> writeLlvmProgram(const Case &subject, const Dialect &dialect) {
+  if (subject.llvm) {
+    return writtenProgram(subject, llvmDialectOf(dialect));
+  }
   Module program = selfCheckingForLlvm(subject);
   // Some compilers read only C's identifiers.
   const auto dropDots = [&](std::string &name) {
@@ -71,15 +89,31 @@ Result<std::string> writeC(const Module &module, const Dialect &dialect) {
 }
 
 Result<std::string> writeCProgram(const Case &subject, const Dialect &dialect) {
-  return formatC(subject, cDialectOf(dialect));
+  return formatC(LOCKSTEP_TRY(importSelfChecking(subject)), cDialectOf(dialect));
+}
+
+Result<DrivenSource> writeImportedAsC(const Case &subject, const Dialect &dialect) {
+  const DrivenModule driven = LOCKSTEP_TRY(importDriven(subject));
+  return DrivenSource{driven, LOCKSTEP_TRY(writeC(driven.module, dialect))};
 }
 
 } // namespace
 
+LlvmDialect llvmDialectOf(const Dialect &dialect) {
+  constexpr unsigned kDecimal = 10;
+  LlvmDialect chosen{LLVM_VERSION_MAJOR, dialect.has("typed-pointers"), dialect.target};
+  for (llvm::StringRef word : dialect.words) {
+    if (word.consume_front("llvm-")) {
+      word.getAsInteger(kDecimal, chosen.release);
+    }
+  }
+  return chosen;
+}
+
 std::span<const SourceFormat> sourceFormats() {
   static const auto formats = std::to_array<SourceFormat>({
-      {"ll", kLlvmWords, writeLlvm, writeLlvmProgram},
-      {"c", kCWords, writeC, writeCProgram, kCSamples},
+      {"ll", kLlvmWords, writeLlvm, writeAsWritten, writeLlvmProgram},
+      {"c", kCWords, writeC, writeImportedAsC, writeCProgram, kCSamples},
   });
   return formats;
 }

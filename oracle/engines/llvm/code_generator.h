@@ -30,7 +30,7 @@ public:
   ~LlvmCodeGenerator();
 
   llvm::TargetMachine &machine();
-  /// Gives an empty module the triple and data layout.
+  /// Gives a module the triple and data layout.
   void prepare(llvm::Module &module);
   /// An ELF object, valid until the next call.
   std::string_view compile(llvm::Module &module);

@@ -1,6 +1,7 @@
 #include "oracle/engines/llvm/llvm_engine.h"
 
 #include "backend/ir/try.h"
+#include "oracle/case/llvm_source.h"
 #include "oracle/engines/llvm/code_generator.h"
 #include "oracle/engines/llvm/linker.h"
 #include "oracle/engines/llvm/llvm_options.h"
@@ -8,14 +9,17 @@
 #include "oracle/engines/llvm/optimizer.h"
 #include "oracle/engines/llvm/reserved_names.h"
 #include "oracle/engines/llvm/runtime_symbols.h"
+#include "oracle/engines/llvm/target_machines.h"
+#include "oracle/engines/llvm/written_module.h"
 #include "oracle/engines/shared/in_process.h"
 #include "oracle/engines/shared/interpreted_artifact.h"
 #include "oracle/engines/shared/step_counter.h"
+#include "oracle/engines/shared/unsupported.h"
 #include "oracle/formats/llvm/translate.h"
-#include "oracle/formats/llvm_import.h"
 #include "oracle/machine/coverage/own_code.h"
 #include "oracle/reference/host/host.h"
 #include "oracle/system/fatal_error.h"
+#include "oracle/system/linked_release.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -50,8 +54,7 @@ Failure failureOf(std::string_view message) {
 /// has its own.
 struct Compilation {
   Compilation() {
-    context.setDiscardValueNames(true);
-    context.setDiagnosticHandlerCallBack(
+    context->setDiagnosticHandlerCallBack(
         [](const llvm::DiagnosticInfo *info, void *self) {
           static_cast<Compilation *>(self)->hear(*info);
         },
@@ -74,10 +77,10 @@ struct Compilation {
   }
 
   /// What a code generator makes of invalid IR is chance, and `opt` would stop before it.
-  void verify() {
+  void verify(const llvm::Module &made) {
     std::string report = "Broken module found: ";
     llvm::raw_string_ostream stream(report);
-    if (llvm::verifyModule(module, &stream)) {
+    if (llvm::verifyModule(made, &stream)) {
       failure = failureOf(report);
     }
     endStage("verify");
@@ -90,8 +93,8 @@ struct Compilation {
 
   Clock::time_point stageStart = Clock::now();
   std::vector<StageTime> times;
-  llvm::LLVMContext context;
-  llvm::Module module{"case", context};
+  std::unique_ptr<llvm::LLVMContext> context = std::make_unique<llvm::LLVMContext>();
+  std::unique_ptr<llvm::Module> module;
   bool fellBack = false;
   std::optional<Failure> failure;
 };
@@ -117,18 +120,19 @@ private:
   bool fellBack_;
 };
 
-/// Beside the module's own declarations, the code may call runtime helpers, and the host functions
+/// Beside a module's own declarations, the code may call runtime helpers, and the host functions
 /// that the optimiser turns others into, such as puts for printf.
+void *findLibrarySymbol(std::string_view name) {
+  void *helper = findRuntimeSymbol(name);
+  return helper != nullptr ? helper : resolveHostFunction(name);
+}
+
 void *findSymbol(const Module &module, const SymbolResolver &resolve, std::string_view name) {
   if (const FunctionId function = module.findFunction(name);
       function && !module.isDefined(function)) {
     return resolve ? resolve(name) : nullptr;
   }
-  if (void *helper = findRuntimeSymbol(name)) {
-    return helper;
-  }
-  const HostFunction *host = findHostFunction(name);
-  return host != nullptr ? host->address : nullptr;
+  return findLibrarySymbol(name);
 }
 
 EngineInfo describe(const EngineSpec &spec, const LlvmOptions &options) {
@@ -162,32 +166,44 @@ public:
   std::expected<std::unique_ptr<LoadedCode>, Failure> load(const Module &module,
                                                            const SymbolResolver &resolve,
                                                            const CompileRequest &request) override {
-    std::string_view object;
-    const auto compilation = LOCKSTEP_TRY(attempt([&](Compilation &work) {
-      build(module, request, work);
-      if (!work.failure) {
-        object = generator_->compile(work.module);
-        work.endStage("codegen");
-      }
-    }));
-    Result<LinkedObject> linked = linker_.link(
-        object, [&](std::string_view name) { return findSymbol(module, resolve, name); });
-    if (!linked) {
-      return std::unexpected(Failure{Failure::Kind::Unsupported, linked.error().message});
-    }
-    compilation->endStage("link");
-    return std::make_unique<LlvmCode>(*std::move(linked), *compilation);
+    return compileAndLink([&](Compilation &work) { build(module, request, work); },
+                          [&](std::string_view name) { return findSymbol(module, resolve, name); });
   }
 
-  /// What the code generator would be given.
-  std::expected<Module, Failure> optimized(const Module &module, const CompileRequest &request) {
-    const auto compilation =
-        LOCKSTEP_TRY(attempt([&](Compilation &work) { build(module, request, work); }));
-    Result<Module> imported = importLlvm(compilation->module);
-    if (!imported) {
-      return std::unexpected(cannotImport(imported.error()));
+  std::expected<std::unique_ptr<Artifact>, Failure>
+  compile(const Case &subject, const CompileRequest &request) override {
+    if (!subject.llvm) {
+      return InProcessEngine::compile(subject, request);
     }
-    return *std::move(imported);
+    HarnessNames names{.addressTable = std::string(kAddressTable)};
+    const auto prepare = [&](Compilation &work) {
+      if (auto built = orUnsupported(buildAsWritten(subject, request, work, names)); !built) {
+        work.failure = built.error();
+      }
+    };
+    auto code = LOCKSTEP_TRY(compileAndLink(prepare, findLibrarySymbol));
+    return InProcessArtifact::create(subject, names, std::move(code));
+  }
+
+  /// What the code generator would be given, of the case and its address table.
+  std::expected<ReadModule, Failure> optimized(const Case &subject, const CompileRequest &request) {
+    const auto compilation = LOCKSTEP_TRY(attempt([&](Compilation &work) {
+      if (!subject.llvm) {
+        Module module = subject.module;
+        module.addGlobal(addressTableFor(subject));
+        build(module, request, work);
+        return;
+      }
+      work.module = harnessToInterpret(subject, *work.context).release();
+      if (llvm::Triple(work.module->getTargetTriple()).str().empty()) {
+        work.module->setTargetTriple(linkedTriple(kLlvmTriple));
+      }
+      StepCounter steps(request);
+      runPipeline(*work.module, steps, work);
+    }));
+    compilation->context->setDiagnosticHandlerCallBack(nullptr);
+    return ReadModule{std::move(compilation->context), std::move(compilation->module),
+                      SourceLines()};
   }
 
   std::vector<ReproFile> reproduce(const ReproRequest &request) const override {
@@ -210,21 +226,65 @@ private:
     return compilation;
   }
 
+  std::expected<std::unique_ptr<LoadedCode>, Failure>
+  compileAndLink(llvm::function_ref<void(Compilation &)> prepare, const SymbolResolver &resolve) {
+    std::string_view object;
+    const auto compilation = LOCKSTEP_TRY(attempt([&](Compilation &work) {
+      prepare(work);
+      if (!work.failure) {
+        object = generator_->compile(*work.module);
+        work.endStage("codegen");
+      }
+    }));
+    LinkedObject linked = LOCKSTEP_TRY(orUnsupported(linker_.link(object, resolve)));
+    compilation->endStage("link");
+    return std::make_unique<LlvmCode>(std::move(linked), *compilation);
+  }
+
   void build(const Module &source, const CompileRequest &request, Compilation &compilation) {
+    compilation.context->setDiscardValueNames(true);
+    compilation.module = std::make_unique<llvm::Module>("case", *compilation.context);
     StepCounter steps(request);
     const bool folds = options_.folder != LlvmFolder::None && steps.take(stepOf(options_.folder));
     const std::optional<Module> renamed = renameReserved(source);
-    generator_->prepare(compilation.module);
-    translateToLlvm(renamed ? *renamed : source, compilation.module,
+    generator_->prepare(*compilation.module);
+    translateToLlvm(renamed ? *renamed : source, *compilation.module,
                     folds ? options_.folder : LlvmFolder::None);
+    runPipeline(*compilation.module, steps, compilation);
+  }
+
+  /// No builder comes in between, and the optimiser does not see the stubs.
+  Result<void> buildAsWritten(const Case &subject, const CompileRequest &request,
+                              Compilation &compilation, HarnessNames &names) {
+    const Target &host = allTargets().front();
+    LOCKSTEP_TRY(checkHostRuns(subject.llvm->module(), options_));
+    LlvmHarness harness =
+        LOCKSTEP_TRY(harnessToRun(subject, *compilation.context, host, LLVM_VERSION_MAJOR));
+    harness.addEntries();
+    names.entries = harness.entryNames();
+    harness.module().setTargetTriple(linkedTriple(host.triple));
+    StepCounter steps(request);
+    runPipeline(harness.module(), steps, compilation);
+    if (!compilation.failure) {
+      generator_->prepare(harness.module());
+      harness.joinStubs();
+    }
+    compilation.module = std::move(harness).release();
+    return {};
+  }
+
+  void runPipeline(llvm::Module &module, StepCounter &steps, Compilation &compilation) {
     compilation.endStage("build");
     if (!pipeline_.empty()) {
-      optimize(compilation.module, pipeline_, generator_->machine(), steps.gate());
+      optimize(module, pipeline_,
+               isForOtherTarget(module) ? otherMachines_.machineFor(module)
+                                        : &generator_->machine(),
+               steps.gate());
       compilation.endStage("optimize");
     }
     // The default folder only computes constants, and is spared the cost.
     if (options_.verifies && (!pipeline_.empty() || options_.folder == LlvmFolder::Simplify)) {
-      compilation.verify();
+      compilation.verify(module);
     }
   }
 
@@ -233,6 +293,7 @@ private:
   std::string pipeline_;
   LlvmLinker linker_;
   std::unique_ptr<LlvmCodeGenerator> generator_;
+  TargetMachines otherMachines_;
 };
 
 /// The builder and the optimiser, without the code generator.
@@ -245,8 +306,7 @@ public:
 
   std::expected<std::unique_ptr<Artifact>, Failure>
   compile(const Case &subject, const CompileRequest &request) override {
-    return InterpretedArtifact::create(
-        subject, [&](const Module &module) { return engine_->optimized(module, request); });
+    return interpretOptimized(subject, LOCKSTEP_TRY(engine_->optimized(subject, request)));
   }
 
   std::vector<ReproFile> reproduce(const ReproRequest &request) const override {

@@ -114,7 +114,10 @@ std::string withoutFixpointCheck(std::string_view pass) {
 }
 
 std::vector<std::string> targetFlags(const LlvmOptions &options) {
-  std::vector<std::string> flags = {"-mtriple=" + options.triple, "-mcpu=" + options.cpu};
+  std::vector<std::string> flags = {"-mtriple=" + options.triple};
+  if (!options.cpu.empty()) {
+    flags.push_back("-mcpu=" + options.cpu);
+  }
   if (!options.features.empty()) {
     flags.push_back(fmt::format("-mattr={}", fmt::join(options.features, ",")));
   }

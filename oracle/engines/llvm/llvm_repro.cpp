@@ -1,7 +1,9 @@
 #include "oracle/engines/llvm/llvm_repro.h"
 
 #include "oracle/engines/llvm/folder_program.h"
+#include "oracle/engines/llvm/optimizer_evidence.h"
 #include "oracle/engines/llvm/reserved_names.h"
+#include "oracle/engines/llvm/written_module.h"
 #include "oracle/engines/shared/repro_script.h"
 #include "oracle/formats/llvm/translate.h"
 #include "oracle/system/shell_word.h"
@@ -56,18 +58,32 @@ bool needsThreads(const ReproRequest &request) {
 
 } // namespace
 
-std::vector<ReproFile> reproduceWithLlvm(const ReproRequest &request, const LlvmOptions &options,
+std::vector<ReproFile> reproduceWithLlvm(const ReproRequest &request, const LlvmOptions &asked,
                                          const LlvmTools &tools) {
+  const Case &subject = request.subject;
+  const LlvmOptions options = optionsFor(subject, asked);
   const bool blamesFolder = request.step == stepOf(options.folder);
-  const bool blamesPass = !request.step.empty() && !blamesFolder && !options.passes.empty();
+  const bool blamesPass =
+      (!request.step.empty() || options.interprets) && !blamesFolder && !options.passes.empty();
+  const OptCommand opt{
+      pathOf(tools, "opt"), optFlags(options, tools.release), {tools.release}, options.folder};
+  OptimizerEvidence evidence = blamesPass ? gatherEvidence(request, opt) : OptimizerEvidence();
   // A blamed pass was given the folder's output, and may be right on anything else.
-  const std::string text = toLlvmText(selfCheckingForLlvm(request.subject),
-                                      blamesPass ? options.folder : LlvmFolder::None);
-  std::vector<ReproFile> files = {
-      {"repro.ll", "; @main returns 0 if the results are right, and 1 if not.\n" + text}};
+  const Result<std::string> text = subject.llvm
+                                       ? writtenProgram(subject, opt.dialect)
+                                       : toLlvmText(selfCheckingForLlvm(subject),
+                                                    blamesPass ? options.folder : LlvmFolder::None);
+  if (!text) {
+    return reproduceWithOptAlone(request, opt, std::move(evidence));
+  }
+  std::vector<ReproFile> files = std::move(evidence.files);
+  files.push_back(
+      {"repro.ll", "; @main returns 0 if the results are right, and 1 if not.\n" + *text});
   ReproScript script{.tools = {{"LLC", pathOf(tools, "llc")}, {"CC", "cc"}},
+                     .steps = options.interprets ? evidence.steps : "",
                      .crashes = {"LLVM ERROR"},
-                     .doubt = options.interprets && !request.failure ? kHiddenPoison : ""};
+                     .doubt = options.interprets && blamesFolder && !request.failure ? kHiddenPoison
+                                                                                     : ""};
 
   // Only the steps that the failure needs: the optimiser could hide a fault of the others.
   std::string_view input = "$here/repro.ll";
@@ -77,8 +93,8 @@ std::vector<ReproFile> reproduceWithLlvm(const ReproRequest &request, const Llvm
     script.steps = kFold;
     input = "$work/folded.ll";
   } else if (blamesPass) {
-    script.tools["OPT"] = pathOf(tools, "opt");
-    script.steps = command("OPT", optFlags(options, tools.release), input, "$work/optimized.bc");
+    script.tools["OPT"] = opt.program;
+    script.steps += command("OPT", opt.flags, input, "$work/optimized.bc");
     input = "$work/optimized.bc";
   }
 

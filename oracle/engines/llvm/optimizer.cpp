@@ -1,7 +1,5 @@
 #include "oracle/engines/llvm/optimizer.h"
 
-#include "oracle/engines/llvm/llvm_options.h"
-
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Passes/PassBuilder.h>
@@ -35,14 +33,14 @@ Result<void> checkPipeline(std::string_view pipeline, llvm::TargetMachine &machi
   return {};
 }
 
-void optimize(llvm::Module &module, std::string_view pipeline, llvm::TargetMachine &machine,
+void optimize(llvm::Module &module, std::string_view pipeline, llvm::TargetMachine *machine,
               const StepGate &gate) {
   llvm::PassInstrumentationCallbacks callbacks;
   llvm::LoopAnalysisManager loops;
   llvm::FunctionAnalysisManager functions;
   llvm::CGSCCAnalysisManager components;
   llvm::ModuleAnalysisManager modules;
-  llvm::PassBuilder builder(&machine, {}, std::nullopt, gate ? &callbacks : nullptr);
+  llvm::PassBuilder builder(machine, {}, std::nullopt, gate ? &callbacks : nullptr);
   if (gate) {
     askGate(callbacks, gate);
   }
@@ -56,12 +54,6 @@ void optimize(llvm::Module &module, std::string_view pipeline, llvm::TargetMachi
   llvm::ModulePassManager passes;
   llvm::cantFail(builder.parsePassPipeline(passes, pipeline));
   passes.run(module, modules);
-}
-
-bool isLibraryFunction(std::string_view name) {
-  static const llvm::TargetLibraryInfoImpl library{llvm::Triple(llvm::StringRef(kLlvmTriple))};
-  llvm::LibFunc function{};
-  return library.getLibFunc(name, function);
 }
 
 } // namespace lockstep::oracle

@@ -16,10 +16,7 @@ namespace lockstep::oracle {
 Result<void> checkPipeline(std::string_view pipeline, llvm::TargetMachine &machine);
 
 /// Runs a checked pipeline as `opt` does. `gate`, if set, is asked before each optional pass.
-void optimize(llvm::Module &module, std::string_view pipeline, llvm::TargetMachine &machine,
+void optimize(llvm::Module &module, std::string_view pipeline, llvm::TargetMachine *machine,
               const StepGate &gate);
-
-/// Whether the optimiser takes a function of this name for the C library's.
-bool isLibraryFunction(std::string_view name);
 
 } // namespace lockstep::oracle

@@ -2,7 +2,7 @@
 
 #include "backend/ir/body.h"
 #include "oracle/case/entries.h"
-#include "oracle/engines/llvm/optimizer.h"
+#include "oracle/case/library_stubs.h"
 #include "oracle/engines/llvm/runtime_symbols.h"
 #include "oracle/formats/harness/self_check.h"
 
@@ -14,7 +14,7 @@ namespace {
 bool isReserved(std::string_view name) {
   // A name that starts with ".L" is the assembler's, and gets no symbol.
   return name.starts_with("llvm.") || name.starts_with(".L") ||
-         findRuntimeSymbol(name) != nullptr || isLibraryFunction(name);
+         findRuntimeSymbol(name) != nullptr || isLibraryName(name);
 }
 
 } // namespace

@@ -1,8 +1,10 @@
 #include "oracle/engines/llvm_release/llvm_release.h"
 
 #include "backend/ir/try.h"
+#include "oracle/case/llvm_source.h"
 #include "oracle/engines/command/placeholders.h"
 #include "oracle/engines/llvm/code_generator.h"
+#include "oracle/engines/llvm/written_module.h"
 #include "oracle/formats/harness/self_check.h"
 #include "oracle/formats/llvm/op_mapping.h"
 #include "oracle/system/shell_word.h"
@@ -169,15 +171,29 @@ EngineFile::Export litTest(const EngineFile &file, const ReproRequest &request) 
 
 } // namespace
 
-Command LlvmRelease::optCommand() const {
-  Command command = {"{opt}"};
+LlvmRelease LlvmRelease::forCase(const Case *subject) const {
+  LlvmRelease own = *this;
+  if (subject != nullptr && subject->llvm) {
+    own.options = optionsFor(*subject, options);
+    own.dataLayout = target->isHost() ? subject->llvm->module().getDataLayoutStr() : dataLayout;
+  }
+  return own;
+}
+
+std::vector<std::string> LlvmRelease::optFlags() const {
   LlvmOptions own = options;
   own.passes = options.passes.empty() ? "verify" : options.passes;
-  addPlain(command, optFlags(own, number));
+  std::vector<std::string> flags = oracle::optFlags(own, number);
   if (number < kFirstToDeriveDataLayout) {
-    command.push_back(fmt::format("-data-layout={}", target->dataLayout));
+    flags.push_back("-data-layout=" + dataLayout);
   }
-  addPlain(command, optArguments);
+  llvm::append_range(flags, optArguments);
+  return flags;
+}
+
+Command LlvmRelease::optCommand() const {
+  Command command = {"{opt}"};
+  addPlain(command, optFlags());
   command.insert(command.end(), {"{source}", "-o", "{work}/optimized.bc"});
   return command;
 }
@@ -190,6 +206,15 @@ Command LlvmRelease::llcCommand(bool afterOpt, std::string_view type) const {
   command.insert(command.end(),
                  {fmt::format("-filetype={}", type), afterOpt ? "{work}/optimized.bc" : "{source}",
                   "-o", fmt::format("{{work}}/case.{}", type)});
+  return command;
+}
+
+Command LlvmRelease::stubsCommand() const {
+  LlvmRelease plain = *this;
+  plain.options.selector = LlvmSelector::Dag;
+  Command command = plain.llcCommand(false);
+  command.resize(command.size() - 3);
+  command.insert(command.end(), {"{work}/stubs.ll", "-o", "{work}/stubs.obj"});
   return command;
 }
 
@@ -207,7 +232,7 @@ Command LlvmRelease::linkCommand() const {
 EngineFile LlvmRelease::engineFile() const {
   EngineFile file{.family = "llvm",
                   .format = findSourceFormat("ll"),
-                  .dialect = {{fmt::format("llvm-{}", number)}},
+                  .dialect = {{fmt::format("llvm-{}", number)}, target},
                   .cannot = cannotOf(*this),
                   .tools = {{"llc", toolOf(*this, "llc")},
                             {"cc", {"cc", "gcc"}},
@@ -287,6 +312,7 @@ Result<LlvmRelease> parseLlvmRelease(const EngineSpec &spec) {
   }
   release.options = LOCKSTEP_TRY(parseLlvmOptions(shared));
   release.options.triple = target.triple;
+  release.dataLayout = target.dataLayout;
   if (target.isHost()) {
     release.options = LOCKSTEP_TRY(resolveCpu(release.options));
   } else if (release.options.interprets) {

@@ -29,13 +29,21 @@ struct LlvmRelease {
   std::string folder;
   std::vector<std::string> optArguments;
   std::vector<std::string> llcArguments;
+  /// For an `opt` that does not derive it from the triple.
+  std::string dataLayout;
 
   bool optimizes() const {
     return !options.passes.empty() || !optArguments.empty() || options.interprets;
   }
+  /// An LLVM case keeps its own data layout and, under `interpret`, its own triple.
+  LlvmRelease forCase(const Case *subject) const;
+  /// Without input and output files.
+  std::vector<std::string> optFlags() const;
   Command optCommand() const;
   /// `type` is `obj` or `asm`, and the output is `{work}/case.TYPE`.
   Command llcCommand(bool afterOpt, std::string_view type = "obj") const;
+  /// Of `{work}/stubs.ll`, by the plainest way, to `{work}/stubs.obj`.
+  Command stubsCommand() const;
   Command linkCommand() const;
   EngineFile engineFile() const;
   /// For a program with its own `main`: stock commands, and a lit test that runs them.

@@ -2,15 +2,19 @@
 
 #include "backend/ir/body.h"
 #include "backend/ir/try.h"
+#include "oracle/case/llvm_source.h"
 #include "oracle/engines/command/command_repro.h"
-#include "oracle/engines/llvm/reserved_names.h"
+#include "oracle/engines/llvm/optimizer_evidence.h"
+#include "oracle/engines/llvm/written_module.h"
+#include "oracle/engines/llvm_release/driver_stubs.h"
 #include "oracle/engines/llvm_release/tool_files.h"
 #include "oracle/engines/shared/interpreted_artifact.h"
-#include "oracle/formats/llvm_import.h"
+#include "oracle/engines/shared/unsupported.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Regex.h>
 
 #include <limits>
 
@@ -106,8 +110,7 @@ LlvmReleaseEngine::compile(const Case &subject, const CompileRequest &request) {
   if (std::optional<Failure> refusal = refusalOf(subject)) {
     return std::unexpected(*std::move(refusal));
   }
-  return InterpretedArtifact::create(
-      subject, [&](const Module &module) { return optimized(module, request); });
+  return interpretOptimized(subject, LOCKSTEP_TRY(optimized(subject, request)));
 }
 
 std::optional<Failure> LlvmReleaseEngine::refusalOf(const Case &subject) const {
@@ -115,7 +118,42 @@ std::optional<Failure> LlvmReleaseEngine::refusalOf(const Case &subject) const {
   if (release_.number < kFirstWithAtomicFloatLimits && hasAtomicFloatLimit(subject.module)) {
     return Failure{Failure::Kind::Unsupported, "this release has no atomicrmw fmax or fmin"};
   }
-  return CommandEngine::refusalOf(subject);
+  // What a target cannot run does not concern an optimiser, and its reader refuses what it lacks.
+  return subject.llvm && release_.options.interprets ? std::nullopt
+                                                     : CommandEngine::refusalOf(subject);
+}
+
+Result<DrivenSource> LlvmReleaseEngine::writeLlvmCase(const Case &subject) const {
+  if (release_.target->isHost()) {
+    LOCKSTEP_TRY(checkHostRuns(subject.llvm->module(), release_.options));
+  }
+  llvm::LLVMContext context;
+  LlvmHarness harness =
+      LOCKSTEP_TRY(harnessToRun(subject, context, *release_.target, release_.number));
+  DrivenSource source{LOCKSTEP_TRY(harness.addDriverHooks("lockstep_main"))};
+  forwardToDriver(harness);
+  if (!harness.stubs().empty() || !harness.stubs().global_empty()) {
+    source.stubs = LOCKSTEP_TRY(toLlvmText(harness.stubs(), dialect()));
+  }
+  source.text = LOCKSTEP_TRY(toLlvmText(*subject.llvm, harness, dialect()));
+  return source;
+}
+
+/// A user's module may hold what an older release never had. Its reader then says so, and stops.
+std::expected<void, Failure> LlvmReleaseEngine::runTool(const Command &command, const Build &build,
+                                                        const LineTaker &takeLine) {
+  auto ran = runStep(command, build, takeLine);
+  if (!ran && build.asWritten != nullptr && release_.number != LLVM_VERSION_MAJOR) {
+    static const llvm::Regex unread(
+        R"(\.ll:[0-9]+:[0-9]+: error: .*|\.ll: error: input module is broken)",
+        llvm::Regex::Newline);
+    if (llvm::SmallVector<llvm::StringRef> found; unread.match(ran.error().message, &found)) {
+      const std::string cause = found.front().split("error: ").second.str();
+      return std::unexpected(
+          Failure{Failure::Kind::Unsupported, "this release cannot read the module: " + cause});
+    }
+  }
+  return ran;
 }
 
 bool LlvmReleaseEngine::bundles(const Case &subject) const {
@@ -127,14 +165,14 @@ std::expected<void, Failure> LlvmReleaseEngine::optimize(const Build &build) {
     return {};
   }
   const CompileRequest &request = build.request;
-  Command command = release_.optCommand();
+  Command command = release_.forCase(build.asWritten).optCommand();
   if (request.stepLimit || request.onStep) {
     // The largest `int` switches bisection off.
     constexpr uint32_t kEveryPass = std::numeric_limits<int>::max() - 1;
     command.push_back(fmt::format("-opt-bisect-limit={}", request.stepLimit.value_or(kEveryPass)));
   }
   // Each pass is passed on as it begins, as `opt` may never end.
-  return runStep(command, build, [&](llvm::StringRef line) {
+  return runTool(command, build, [&](llvm::StringRef line) {
     if (request.onStep && line.starts_with("BISECT: running pass")) {
       request.onStep(line.split(") ").second.split(" on ").first);
     }
@@ -144,31 +182,41 @@ std::expected<void, Failure> LlvmReleaseEngine::optimize(const Build &build) {
 
 std::expected<void, Failure> LlvmReleaseEngine::runSteps(Build &build) {
   LOCKSTEP_TRY(optimize(build));
-  LOCKSTEP_TRY(runStep(release_.llcCommand(release_.optimizes()), build, [&](llvm::StringRef line) {
+  LOCKSTEP_TRY(runTool(release_.llcCommand(release_.optimizes()), build, [&](llvm::StringRef line) {
     const llvm::StringRef function = line.split("selection used fallback path for ").second;
     if (!function.empty()) {
       build.fellBack.emplace(function);
     }
     return !function.empty();
   }));
-  return runStep(release_.linkCommand(), build);
+  Command link = release_.linkCommand();
+  if (!build.stubs.empty()) {
+    if (const Result<void> written = writeFile(build.work.path() / "stubs.ll", build.stubs);
+        !written) {
+      return std::unexpected(Failure{Failure::Kind::Machine, written.error().message});
+    }
+    LOCKSTEP_TRY(runTool(release_.stubsCommand(), build));
+    link.emplace_back("{work}/stubs.obj");
+  }
+  return runStep(link, build);
 }
 
-std::expected<Module, Failure> LlvmReleaseEngine::optimized(const Module &module,
-                                                            const CompileRequest &request) {
-  const Build build = LOCKSTEP_TRY(beginBuild(renameReserved(module).value_or(module), request));
+std::expected<ReadModule, Failure> LlvmReleaseEngine::optimized(const Case &subject,
+                                                                const CompileRequest &request) {
+  Build build = LOCKSTEP_TRY(beginBuild(textToInterpret(subject, dialect()), request));
+  build.asWritten = subject.llvm ? &subject : nullptr;
   LOCKSTEP_TRY(optimize(build));
   const std::string bitcode = LOCKSTEP_TRY(outputFile(build.work, "optimized.bc"));
-  Result<Module> imported = importLlvm(bitcode);
-  if (!imported) {
-    return std::unexpected(cannotImport(imported.error()));
+  Result<ReadModule> read = readLlvm(bitcode);
+  if (!read) {
+    read.error().message.insert(0, "cannot read the optimiser's output: ");
   }
-  return *std::move(imported);
+  return orUnsupported(std::move(read));
 }
 
 std::expected<std::string, Failure> LlvmReleaseEngine::assemblyOf(const Module &module,
                                                                   double cpuSeconds) {
-  Build build = LOCKSTEP_TRY(beginBuild(module, {}));
+  Build build = LOCKSTEP_TRY(beginBuild(toLlvmText(module, dialect()), {}));
   build.limits.cpuSeconds = cpuSeconds;
   LOCKSTEP_TRY(optimize(build));
   Command command = release_.llcCommand(release_.optimizes(), "asm");
@@ -188,7 +236,20 @@ Result<std::vector<CompilerFile>> LlvmReleaseEngine::compilerFiles() const {
 }
 
 std::vector<ReproFile> LlvmReleaseEngine::reproduce(const ReproRequest &request) const {
-  return reproduceWithCommands(request, toolchain(), release_.reproFile(request));
+  const LlvmRelease own = release_.forCase(&request.subject);
+  const EngineFile recipe = own.reproFile(request);
+  if (request.step.empty() && !own.options.interprets) {
+    return reproduceWithCommands(request, toolchain(), recipe);
+  }
+  const OptCommand opt{recipe.tools.at("opt").program, own.optFlags(), dialect()};
+  OptimizerEvidence evidence = gatherEvidence(request, opt);
+  if (request.subject.llvm && !writtenProgram(request.subject, opt.dialect)) {
+    return reproduceWithOptAlone(request, opt, std::move(evidence));
+  }
+  llvm::append_range(evidence.files,
+                     reproduceWithCommands(request, toolchain(), recipe,
+                                           own.options.interprets ? evidence.steps : ""));
+  return std::move(evidence.files);
 }
 
 EngineKind llvmReleaseKind() {

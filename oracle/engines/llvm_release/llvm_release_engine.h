@@ -1,5 +1,6 @@
 #pragma once
 
+#include "oracle/case/llvm_reader.h"
 #include "oracle/engine/assembly_writer.h"
 #include "oracle/engine/engine_kind.h"
 #include "oracle/engines/command/command_engine.h"
@@ -30,9 +31,14 @@ public:
 
 private:
   std::optional<Failure> refusalOf(const Case &subject) const override;
+  Result<DrivenSource> writeLlvmCase(const Case &subject) const override;
   std::expected<void, Failure> runSteps(Build &build) override;
   std::expected<void, Failure> optimize(const Build &build);
-  std::expected<Module, Failure> optimized(const Module &module, const CompileRequest &request);
+  /// Of the case and its address table.
+  std::expected<ReadModule, Failure> optimized(const Case &subject, const CompileRequest &request);
+  std::expected<void, Failure> runTool(const Command &command, const Build &build,
+                                       const LineTaker &takeLine = {});
+  LlvmDialect dialect() const { return llvmDialectOf(toolchain().file().dialect); }
 
   LlvmRelease release_;
 };

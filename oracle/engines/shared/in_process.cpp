@@ -3,12 +3,15 @@
 #include "backend/ir/bits.h"
 #include "backend/ir/try.h"
 #include "oracle/case/layout.h"
+#include "oracle/engines/shared/unsupported.h"
+#include "oracle/formats/llvm_import.h"
 #include "oracle/machine/trampoline.h"
 #include "oracle/reference/host/host.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
 namespace lockstep::oracle {
@@ -24,29 +27,46 @@ std::expected<const void *, Failure> findSymbol(const LoadedCode &code, std::str
 
 } // namespace
 
+HarnessNames namesOf(const Harness &harness) {
+  const Module &module = harness.module;
+  HarnessNames names{.addressTable = module.global(harness.addressTable).name,
+                     .pinnedRegisters = module.pinnedRegisters()};
+  for (const FunctionId entry : harness.entries) {
+    names.entries.push_back(entry ? module.function(entry).name : "");
+  }
+  return names;
+}
+
+std::expected<Harness, Failure> harnessOf(const Case &subject) {
+  return subject.llvm ? orUnsupported(importHarness(subject)) : addEntries(subject);
+}
+
 std::expected<std::unique_ptr<InProcessArtifact>, Failure>
-InProcessArtifact::create(const Case &subject, const Harness &harness,
+InProcessArtifact::create(const Case &subject, const HarnessNames &names,
                           std::unique_ptr<LoadedCode> code) {
   std::unique_ptr<InProcessArtifact> artifact(new InProcessArtifact(subject, std::move(code)));
   const LoadedCode &loaded = artifact->code();
   const Module &module = subject.module;
 
-  const std::string &tableName = harness.module.global(harness.addressTable).name;
-  const auto *table = static_cast<const uint64_t *>(LOCKSTEP_TRY(findSymbol(loaded, tableName)));
+  artifact->pinnedRegisters_ = names.pinnedRegisters;
+  const auto *table =
+      static_cast<const uint64_t *>(LOCKSTEP_TRY(findSymbol(loaded, names.addressTable)));
   const uint64_t *functions = table + module.globalCount();
   artifact->addresses_ = {{table, functions}, {functions, functions + module.functionCount()}};
 
   // Looking a name up may be slow, and most functions share their wrapper with others.
-  std::vector<const void *> wrappers(harness.module.functionCount());
-  for (const FunctionId entry : harness.entries) {
-    if (entry && wrappers[entry.index] == nullptr) {
-      wrappers[entry.index] = LOCKSTEP_TRY(findSymbol(loaded, harness.module.function(entry).name));
+  std::map<std::string_view, const void *> wrappers = {{"", nullptr}};
+  for (const std::string &name : names.entries) {
+    if (!wrappers.contains(name)) {
+      wrappers[name] = LOCKSTEP_TRY(findSymbol(loaded, name));
     }
-    artifact->entries_.push_back(entry ? wrappers[entry.index] : nullptr);
+    artifact->entries_.push_back(wrappers[name]);
   }
   for (const GlobalExtent &extent : memoryLayout(module)) {
-    artifact->globals_.emplace_back(reinterpret_cast<uint8_t *>(table[extent.global.index]),
-                                    extent.size);
+    auto *global = reinterpret_cast<uint8_t *>(table[extent.global.index]);
+    artifact->globals_.emplace_back(
+        global != nullptr ? global : artifact->unseen_.emplace_back(extent.size).data(),
+        extent.size);
   }
   artifact->readMemory(artifact->initialMemory_);
   return artifact;
@@ -64,7 +84,7 @@ std::expected<void, Failure> InProcessArtifact::run(std::span<const Call> calls,
       {
         const HostRecording recording(outcome);
         outcome.conventionFault = callEntry(invocation.entry, invocation.input.bytes.data(),
-                                            invocation.results.data(), module_.pinnedRegisters());
+                                            invocation.results.data(), pinnedRegisters_);
       }
       outcome.results.swap(invocation.results);
       readMemory(outcome.memory);
@@ -107,9 +127,9 @@ void InProcessArtifact::readMemory(Bytes &image) const {
 
 std::expected<std::unique_ptr<Artifact>, Failure>
 InProcessEngine::compile(const Case &subject, const CompileRequest &request) {
-  const Harness harness = addEntries(subject);
+  const Harness harness = LOCKSTEP_TRY(harnessOf(subject));
   auto code = LOCKSTEP_TRY(load(harness.module, resolveHostFunction, request));
-  return InProcessArtifact::create(subject, harness, std::move(code));
+  return InProcessArtifact::create(subject, namesOf(harness), std::move(code));
 }
 
 } // namespace lockstep::oracle

@@ -10,12 +10,24 @@
 
 namespace lockstep::oracle {
 
+/// What to look up in the code of a harness.
+struct HarnessNames {
+  std::string addressTable;
+  /// For each function of the case, its wrapper, or empty.
+  std::vector<std::string> entries;
+  unsigned pinnedRegisters = 0;
+};
+
+HarnessNames namesOf(const Harness &harness);
+
+/// With the wrappers of a `.lir` case, or the import of an LLVM case.
+std::expected<Harness, Failure> harnessOf(const Case &subject);
+
 /// A case whose code and data lie in this process.
 class InProcessArtifact final : public Artifact, public MachineCode {
 public:
-  /// `code` is that of `harness.module`.
   static std::expected<std::unique_ptr<InProcessArtifact>, Failure>
-  create(const Case &subject, const Harness &harness, std::unique_ptr<LoadedCode> code);
+  create(const Case &subject, const HarnessNames &names, std::unique_ptr<LoadedCode> code);
 
   std::expected<void, Failure> run(std::span<const Call> calls, const Sink &sink) override;
   const Addresses &addresses() const override { return addresses_; }
@@ -40,6 +52,9 @@ private:
   std::vector<std::span<uint8_t>> globals_;
   /// As the engine laid it out, so that a wrong initialiser shows.
   Bytes initialMemory_;
+  /// Takes the place of each global that the compiler was free to remove.
+  std::vector<Bytes> unseen_;
+  unsigned pinnedRegisters_ = 0;
 };
 
 /// An engine that only turns a module into code. Adding entry wrappers, passing inputs, resetting

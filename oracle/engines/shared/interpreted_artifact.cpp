@@ -5,6 +5,7 @@
 #include "oracle/case/entries.h"
 #include "oracle/case/layout.h"
 #include "oracle/case/outcome_text.h"
+#include "oracle/formats/llvm_import.h"
 
 #include <llvm/ADT/StringRef.h>
 
@@ -160,6 +161,18 @@ InterpretedArtifact::Ruling InterpretedArtifact::judge(const Call &call,
                        contradicts(got.memory, expected.memory) || !restsOnChoices(moved);
   return {isWrong ? Ruling::Kind::Wrong : Ruling::Kind::Open,
           describeDifference(original_, types, expected, got)};
+}
+
+std::expected<std::unique_ptr<Artifact>, Failure> interpretOptimized(const Case &subject,
+                                                                     ReadModule optimized) {
+  return InterpretedArtifact::create(subject,
+                                     [&](const Module &) -> std::expected<Module, Failure> {
+                                       Result<Module> imported = importLlvm(*optimized.module);
+                                       if (!imported) {
+                                         return std::unexpected(cannotImport(imported.error()));
+                                       }
+                                       return *std::move(imported);
+                                     });
 }
 
 Failure cannotImport(const Error &error) {

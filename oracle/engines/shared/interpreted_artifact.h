@@ -1,5 +1,6 @@
 #pragma once
 
+#include "oracle/case/llvm_reader.h"
 #include "oracle/engine/call_judge.h"
 #include "oracle/reference/reference.h"
 
@@ -46,6 +47,10 @@ private:
   Reference reference_;
   Addresses noAddresses_;
 };
+
+/// `optimized` is what an optimiser made of the case and its address table.
+std::expected<std::unique_ptr<Artifact>, Failure> interpretOptimized(const Case &subject,
+                                                                     ReadModule optimized);
 
 /// For an optimiser's output that our IR cannot say.
 Failure cannotImport(const Error &error);

@@ -6,7 +6,6 @@
 #include "oracle/formats/c/function_writer.h"
 #include "oracle/formats/c/prelude.h"
 #include "oracle/formats/c/spelling.h"
-#include "oracle/formats/harness/self_check.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -142,8 +141,7 @@ Result<std::string> toCText(const Module &module, const CDialect &dialect) {
   return c::preludeFor(code, dialect) + code;
 }
 
-Result<std::string> formatC(const Case &subject, const CDialect &dialect) {
-  const Module module = makeSelfChecking(subject);
+Result<std::string> formatC(const Module &module, const CDialect &dialect) {
   const std::string text = LOCKSTEP_TRY(toCText(module, dialect));
   return "/* Exits with 0 if right and 1 if wrong. Build with -ffp-contract=off -lm -latomic. "
          "*/\n" +

@@ -33,7 +33,7 @@ inline constexpr CDialect kCommonC{.gnu = true,
 /// value. An error names what the dialect cannot express.
 Result<std::string> toCText(const Module &module, const CDialect &dialect);
 
-/// A whole program, which exits with 0 if the calls do what the case states and with 1 if not.
-Result<std::string> formatC(const Case &subject, const CDialect &dialect = kCommonC);
+/// A whole program, of a module that checks itself: it exits with 0 if right and with 1 if not.
+Result<std::string> formatC(const Module &module, const CDialect &dialect = kCommonC);
 
 } // namespace lockstep::oracle

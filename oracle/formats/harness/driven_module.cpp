@@ -14,14 +14,6 @@
 namespace lockstep::oracle {
 namespace {
 
-/// The driver records what is printed, and has the host functions that are not the C library's.
-std::string driverName(const std::string &host) {
-  if (host.starts_with(kHarnessPrefix)) {
-    return "lockstep_" + host.substr(kHarnessPrefix.size());
-  }
-  return host == "putchar" || host == "puts" || host == "printf" ? "lockstep_" + host : host;
-}
-
 /// The ids that one case's symbols have in the joint module.
 struct Symbols {
   std::vector<GlobalId> globals;
@@ -106,7 +98,7 @@ FunctionId addCanary(Module &module) {
 
 void addMain(Module &module, GlobalId table, uint32_t count) {
   const FunctionId drive =
-      module.addFunction("lockstep_drive", {.results = {kI32}, .params = {kPtr, kI64}});
+      module.addFunction(std::string(kDriverEntry), {.results = {kI32}, .params = {kPtr, kI64}});
   Builder builder(module, module.addFunction("main", {.results = {kI32}}),
                   BuilderOptions::verbatim());
   builder.ret(builder.call(drive, {builder.address(table), builder.integer(kI64, count)}));
@@ -124,6 +116,13 @@ uint32_t appendAddress(DrivenModule &driven, GlobalId tableId, FunctionId functi
 }
 
 } // namespace
+
+std::string driverName(const std::string &host) {
+  if (host.starts_with(kHarnessPrefix)) {
+    return "lockstep_" + host.substr(kHarnessPrefix.size());
+  }
+  return host == "putchar" || host == "puts" || host == "printf" ? "lockstep_" + host : host;
+}
 
 Case joinCases(Bundle cases) {
   Case joint;
@@ -161,7 +160,7 @@ Result<DrivenModule> addDriverHooks(Bundle cases) {
     parts.push_back(append(joint, *subject));
   }
   Harness harness = addEntries(joint);
-  DrivenModule driven{.module = std::move(harness.module)};
+  DrivenModule driven{{}, std::move(harness.module)};
   const GlobalId table = harness.addressTable;
   driven.module.global(table).name = "lockstep_addresses";
   for (const GlobalId id : ir::globalsOf(joint.module)) {

@@ -5,6 +5,7 @@
 #include "oracle/case/entries.h"
 #include "oracle/case/field.h"
 #include "oracle/case/layout.h"
+#include "oracle/case/library_stubs.h"
 #include "oracle/reference/host/host.h"
 
 #include <lockstep/builder.h>
@@ -200,7 +201,8 @@ private:
     Input input;
     writeInput(call, input);
     const GlobalId in = addData(module, "in", std::move(input.bytes), std::move(input.pointers));
-    const uint32_t size = std::max(imageSize(resultTypes(module, call.function)), kWordSize);
+    const uint32_t size =
+        std::max(imageSize(resultTypes(subject_.module, call.function)), kWordSize);
     const GlobalId out = addData(module, "out", Bytes(size));
     const FunctionId entry = harness_.entries[call.function.index];
     const GlobalId hidden = addData(module, "call", Bytes(kWordSize), {{0, {.function = entry}}});
@@ -262,8 +264,7 @@ size_t largestExitLog(const Case &subject) {
 
 } // namespace
 
-Module makeSelfChecking(const Case &subject) {
-  Harness harness = addEntries(subject);
+void addCheckingMain(const Case &subject, Harness &harness) {
   Module &module = harness.module;
   if (const FunctionId function = module.findFunction("main")) {
     module.function(function).name = freshName(module, "main.original");
@@ -276,13 +277,20 @@ Module makeSelfChecking(const Case &subject) {
     log = defineExitHandler(module, handler, largestExitLog(subject));
   }
   MainWriter(subject, harness, log).write();
+}
+
+Module makeSelfChecking(const Case &subject) {
+  Harness harness = addEntries(subject);
+  addCheckingMain(subject, harness);
   return std::move(harness.module);
 }
 
 std::optional<std::string> rightOutput(const Case &subject) {
   bool callsHost = false;
   for (const FunctionId id : ir::functionsOf(subject.module)) {
-    callsHost |= !subject.module.isDefined(id) && subject.module.function(id).name != kExitHandler;
+    const std::string &name = subject.module.function(id).name;
+    callsHost |= !subject.module.isDefined(id) && name != kExitHandler &&
+                 (findHostFunction(name) != nullptr || isLibraryName(name));
   }
   std::string output;
   for (const Call &call : subject.calls) {

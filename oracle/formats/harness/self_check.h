@@ -1,6 +1,7 @@
 #pragma once
 
 #include "oracle/case/case.h"
+#include "oracle/case/entries.h"
 
 #include <optional>
 #include <string>
@@ -11,6 +12,8 @@ namespace lockstep::oracle {
 /// returns 0 if results, memory and exits are as stated and 1 if not. Output is printed, and not
 /// checked. Threads are left out. A `main` of its own is renamed, and the exit handler is defined.
 Module makeSelfChecking(const Case &subject);
+/// The same, of a harness whose module has the symbols of the case under their ids.
+void addCheckingMain(const Case &subject, Harness &harness);
 
 /// What that program must print, if it can print and every call says.
 std::optional<std::string> rightOutput(const Case &subject);

@@ -5,7 +5,6 @@
 #include "backend/ir/typing.h"
 #include "oracle/case/outline.h"
 #include "oracle/formats/import/body_importer.h"
-#include "oracle/formats/import/putchar.h"
 #include "oracle/formats/llvm/translate.h"
 #include "oracle/reference/host/host.h"
 
@@ -113,7 +112,6 @@ Result<Module> ModuleImporter::run() {
   if (!source_.getModuleInlineAsm().empty()) {
     return unsupported("module-level inline assembly");
   }
-  restorePutchar(source_);
   const auto at = [&](const llvm::Value &place, Result<void> result) -> Result<void> {
     return result ? result : std::unexpected(locate(result.error(), place));
   };

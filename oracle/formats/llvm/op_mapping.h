@@ -161,20 +161,13 @@ inline constexpr auto kNewOps = std::to_array<NewOp>({
     {Op::ReduceMaximum, 17},
 });
 
-/// Likewise for flags, which are left out for an older release.
-struct NewFlag {
-  Op op;
-  Flags flags;
-  unsigned since;
-};
-
-inline constexpr auto kNewFlags = std::to_array<NewFlag>({
-    {Op::Or, kDisjoint, 18},
-    {Op::ZExt, kNonNeg, 18},
-    {Op::UIToFP, kNonNeg, 19},
-    {Op::Trunc, kNuw | kNsw, 19},
-    {Op::PtrAdd, kNuw, 19},
-    {Op::ICmp, kSameSign, 20},
+/// An op that has had flags only since some release. They are left out for an older one.
+inline constexpr auto kOpsWithNewFlags = std::to_array<NewOp>({
+    {Op::Or, 18},
+    {Op::ZExt, 18},
+    {Op::UIToFP, 19},
+    {Op::Trunc, 19},
+    {Op::ICmp, 20},
 });
 
 inline constexpr Mapping kPredicates{std::to_array<std::pair<Predicate, llvm::CmpInst::Predicate>>({

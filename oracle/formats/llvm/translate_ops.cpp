@@ -202,6 +202,11 @@ llvm::Value *BodyTranslator::cast(Value instruction, llvm::Value *x) {
     return builder_.CreateZExt(x, to, "", details.has(kNonNeg));
   case Op::UIToFP:
     return builder_.CreateUIToFP(x, to, "", details.has(kNonNeg));
+  case Op::Bitcast:
+    // To its own type, it hides a constant from the code generator. A builder would leave it out.
+    return x->getType() == to && llvm::isa<llvm::Constant>(x)
+               ? builder_.Insert(llvm::CastInst::Create(llvm::Instruction::BitCast, x, to))
+               : builder_.CreateBitCast(x, to);
   default:
     return builder_.CreateCast(llvm::Instruction::CastOps(kOpcodes.toLlvm(op).value()), x, to);
   }

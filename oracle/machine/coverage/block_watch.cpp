@@ -70,7 +70,7 @@ void BlockWatch::shareOut(const Owners &owners, const Case *alone) {
   }
 }
 
-void BlockWatch::compiled(Bundle cases, const DrivenModule &driven) {
+void BlockWatch::compiled(Bundle cases, const DriverTable &driven) {
   Owners owners;
   const Case *alone = cases.size() == 1 ? cases.front() : nullptr;
   if (alone != nullptr) {

@@ -36,7 +36,7 @@ public:
   void reset();
 
   const std::string &logPath() const override { return logPath_; }
-  void compiled(Bundle cases, const DrivenModule &driven) override;
+  void compiled(Bundle cases, const DriverTable &driven) override;
   void failed() override;
 
 private:

@@ -1,5 +1,7 @@
+#include "backend/ir/try.h"
 #include "oracle/case/case_file.h"
 #include "oracle/formats/llvm_import.h"
+#include "oracle/formats/llvm_text.h"
 #include "oracle/formats/load_case.h"
 #include "oracle/tests/support/cases.h"
 #include "oracle/tests/support/scratch_folder.h"
@@ -22,8 +24,12 @@ std::string linkedTool(std::string_view name) {
   return fmt::format("{}-{}", name, LLVM_VERSION_MAJOR);
 }
 
+Result<Case> importText(std::string_view contents) {
+  return importCase(LOCKSTEP_TRY(parseLlvmCase(contents, Calls::Optional)));
+}
+
 std::string refusalOf(std::string_view contents) {
-  const Result<Module> module = importLlvm(contents);
+  const Result<Case> module = importText(contents);
   return module ? "accepted" : fmt::format("{}: {}", module.error().line, module.error().message);
 }
 
@@ -36,11 +42,8 @@ std::string refusalOfInstruction(std::string_view instruction, std::string_view 
 
 /// What the reference makes of the text's run lines: empty if it bears them out.
 std::string complaintsAbout(std::string_view text) {
-  Result<Module> module = importLlvm(text);
-  if (!module) {
-    return module.error().message;
-  }
-  return complaintsOf(verdictOf(attachRunLines(*std::move(module), text).value(), {}));
+  const Result<Case> imported = importText(text);
+  return imported ? complaintsOf(verdictOf(*imported, {})) : imported.error().message;
 }
 
 TEST(LlvmImport, RunsWhatClangMakesOfC) {
@@ -57,7 +60,7 @@ TEST(LlvmImport, RunsWhatClangMakesOfC) {
     const auto answers = answer(*subject);
     ASSERT_TRUE(answers) << flags << ": " << answers.error().rejection.message;
     EXPECT_EQ(answers->expectations[0].output, right) << flags;
-    EXPECT_EQ(complaintsOf(verdictOf(*subject, {"llvm:O0"})), "") << flags;
+    EXPECT_EQ(complaintsOf(verdictOf(*subject, {"llvm:O0", "native"})), "") << flags;
   }
 }
 
@@ -119,7 +122,7 @@ TEST(LlvmImport, KeepsAPoisonLanePoison) {
   %lane = extractelement <2 x i8> <i8 poison, i8 3>, i32 0
   ret i8 %lane
 })";
-  const auto answers = answer(attachRunLines(importLlvm(text).value(), text).value());
+  const auto answers = answer(importText(text).value());
   ASSERT_FALSE(answers);
   EXPECT_THAT(answers.error().rejection.message, HasSubstr("poison"));
   EXPECT_EQ(answers.error().rejection.line, 3);
@@ -186,18 +189,26 @@ define ptr @aligned() {
 }
 
 TEST(LlvmImport, TakesPutcharAsGlibcInlinesIt) {
-  constexpr std::string_view kText = R"(
+  EXPECT_EQ(complaintsAbout(R"(
 ; run: @f() == 65, output "A"
-@{0} = external global ptr
+@stdout = external global ptr
 declare i32 @putc(i32, ptr)
-define i32 @f() {{
-  %stream = load ptr, ptr @{0}
+define i32 @f() {
+  %stream = load ptr, ptr @stdout
   %written = call i32 @putc(i32 65, ptr %stream)
   ret i32 %written
-}})";
-  EXPECT_EQ(complaintsAbout(fmt::format(kText, "stdout")), "");
-  EXPECT_EQ(complaintsAbout(fmt::format(kText, "stderr")),
-            "in @f: the global @stderr is not defined");
+})"),
+            "");
+}
+
+TEST(LlvmImport, KeepsTheCastThatHidesAConstant) {
+  const Case imported = importText(R"(define i64 @f(i64 %x) {
+  %c = bitcast i64 1000003 to i64
+  %r = mul i64 %x, %c
+  ret i64 %r
+})")
+                            .value();
+  EXPECT_THAT(formatLlvm(imported), HasSubstr("bitcast i64 1000003 to i64"));
 }
 
 TEST(LlvmImport, JumpsByTheDistanceBetweenLabels) {
@@ -232,8 +243,6 @@ TEST(LlvmImport, RefusesInstructionsByNameAndPlace) {
             "3: in @f: atomicrmw uinc_wrap is not supported");
   EXPECT_EQ(refusalOfInstruction("call i32 @system(ptr %p)", "declare i32 @system(ptr)"),
             "3: in @f: @system is neither defined nor a host function");
-  EXPECT_EQ(refusalOfInstruction("store i8 0, ptr @errno", "@errno = external global i32"),
-            "3: in @f: the global @errno is not defined");
   EXPECT_THAT(refusalOfInstruction("%x = load [1000000 x i8], ptr %p"), HasSubstr("256 members"));
 }
 
@@ -256,8 +265,8 @@ ret: call void @0() store i8 0, ptr %p
 
 TEST(LlvmImport, RefusesSymbolsAndTargetsByName) {
   EXPECT_THAT(refusalOf("@t = thread_local global i8 0"), HasSubstr("in @t: a global that is"));
-  EXPECT_THAT(refusalOf("@p = global ptr @f\ndeclare void @f()"),
-              HasSubstr("in @p: @f is neither"));
+  EXPECT_THAT(refusalOf("@p = global ptr @fopen\ndeclare ptr @fopen(ptr, ptr)"),
+              HasSubstr("in @p: @fopen is neither"));
   EXPECT_THAT(refusalOf("module asm \"nop\""), HasSubstr("inline assembly"));
   EXPECT_EQ(refusalOf("\ndefine { i8, i8, i8 } @f() {\n  unreachable\n}"),
             "2: in @f: a result of more than two members is not supported");
@@ -274,9 +283,9 @@ TEST(LlvmImport, NamesTheFaultInInvalidText) {
 }
 
 TEST(LlvmImport, ReadsTextAsEditorsSaveIt) {
-  const Result<Module> plain = importLlvm("define i8 @f() {\n  ret i8 1\n}\n");
-  const Result<Module> saved = importLlvm("\xef\xbb\xbf; é\r\ndefine i8 @f() {\r\n\tret i8 1\r\n}");
-  EXPECT_EQ(toString(saved.value()), toString(plain.value()));
+  const Result<Case> plain = importText("define i8 @f() {\n  ret i8 1\n}\n");
+  const Result<Case> saved = importText("\xef\xbb\xbf; é\r\ndefine i8 @f() {\r\n\tret i8 1\r\n}");
+  EXPECT_EQ(formatCase(saved.value()), formatCase(plain.value()));
 }
 
 TEST(LlvmImport, CallsDamagedBitcodeCorrupt) {

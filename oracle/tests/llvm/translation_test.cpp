@@ -85,11 +85,11 @@ Case effects() { return caseOf(contentsOf("oracle/tests/llvm/data/effects.lir"))
 
 Case throughLlvmText(const Case &subject) {
   const std::string text = formatLlvm(subject);
-  Result<Module> module = importLlvm(text);
-  if (!module) {
-    throw std::runtime_error(module.error().message);
+  Result<Case> imported = importCase(parseLlvmCase(text).value());
+  if (!imported) {
+    throw std::runtime_error(imported.error().message);
   }
-  return attachRunLines(*std::move(module), text).value();
+  return *std::move(imported);
 }
 
 TEST(LlvmTranslation, TheseTestsRunEveryOp) {

@@ -19,9 +19,11 @@ long write(int descriptor, const void *bytes, word size) {
   return lockstep_system_call(descriptor, bytes, size, WRITE);
 }
 
-int main(void);
+/* A case keeps its own main, and has this beside it. A reproducer has only main. */
+__attribute__((weak)) int main(void);
+__attribute__((weak)) int lockstep_main(void) { return main(); }
 
-void _start(void) { lockstep_system_call(main(), 0, 0, EXIT); }
+void _start(void) { lockstep_system_call(lockstep_main(), 0, 0, EXIT); }
 
 /* Memory. */
 

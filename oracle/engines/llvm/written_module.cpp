@@ -1,0 +1,105 @@
+#include "oracle/engines/llvm/written_module.h"
+
+#include "backend/ir/try.h"
+#include "oracle/case/entries.h"
+#include "oracle/case/library_stubs.h"
+#include "oracle/case/llvm_source.h"
+#include "oracle/engines/llvm/code_generator.h"
+#include "oracle/engines/llvm/reserved_names.h"
+#include "oracle/engines/llvm/runtime_symbols.h"
+#include "oracle/engines/llvm/target_machines.h"
+#include "oracle/formats/llvm_fit.h"
+#include "oracle/formats/llvm_program.h"
+#include "oracle/reference/host/host.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+#include <set>
+
+namespace lockstep::oracle {
+namespace {
+
+void renameReservedSymbols(LlvmHarness &harness) {
+  for (llvm::GlobalValue &symbol : harness.module().global_values()) {
+    const std::string name = symbol.getName().str();
+    const bool isAssemblers = name.starts_with(".L") && symbol.hasLocalLinkage();
+    if (!symbol.isDeclaration() && !name.starts_with("llvm.") && !isAssemblers &&
+        unreservedName(name) != name) {
+      harness.rename(symbol, unreservedName(name));
+    }
+  }
+}
+
+} // namespace
+
+LlvmHarness harnessToInterpret(const Case &subject, llvm::LLVMContext &context) {
+  LlvmHarness harness(subject, context, LlvmHarness::Purpose::Interpreting);
+  renameReservedSymbols(harness);
+  harness.addAddressTable();
+  return harness;
+}
+
+Result<LlvmHarness> harnessToRun(const Case &subject, llvm::LLVMContext &context,
+                                 const Target &target, unsigned release) {
+  LlvmHarness harness(subject, context, LlvmHarness::Purpose::Running);
+  renameReservedSymbols(harness);
+  // The stub of `floor` is an intrinsic, which may be compiled to a call of `floor`.
+  const auto isInRuntime = [](std::string_view name) { return findRuntimeSymbol(name) != nullptr; };
+  for (llvm::Function &stub : harness.stubs()) {
+    if (isLibraryName(stub.getName()) && isInRuntime(stub.getName())) {
+      stub.deleteBody();
+    }
+  }
+  harness.defineMissing(isInRuntime);
+  LOCKSTEP_TRY(fitToTarget(harness, target, release));
+  return harness;
+}
+
+LlvmOptions optionsFor(const Case &subject, LlvmOptions options) {
+  if (!subject.llvm || !options.interprets) {
+    return options;
+  }
+  const llvm::Module &module = subject.llvm->module();
+  if (const llvm::Triple triple(module.getTargetTriple()); !triple.str().empty()) {
+    options.triple = triple.str();
+  }
+  if (isForOtherTarget(module)) {
+    options.cpu.clear();
+    options.features.clear();
+  }
+  return options;
+}
+
+Result<void> checkHostRuns(const llvm::Module &module, const LlvmOptions &options) {
+  std::set<std::pair<llvm::StringRef, llvm::StringRef>> checked = {{}};
+  for (const llvm::Function &function : module) {
+    const llvm::StringRef cpu = function.getFnAttribute("target-cpu").getValueAsString();
+    const llvm::StringRef features = function.getFnAttribute("target-features").getValueAsString();
+    if (function.isDeclaration() || !checked.emplace(cpu, features).second) {
+      continue;
+    }
+    LlvmOptions own = options;
+    own.cpu = cpu.empty() ? options.cpu : cpu.str();
+    llvm::SmallVector<llvm::StringRef> listed;
+    llvm::SplitString(features, listed, ",");
+    llvm::append_range(own.features, llvm::map_range(listed, std::mem_fn(&llvm::StringRef::str)));
+    LOCKSTEP_TRY(resolveCpu(own));
+  }
+  return {};
+}
+
+Result<std::string> writtenProgram(const Case &subject, LlvmDialect dialect) {
+  llvm::LLVMContext context;
+  LlvmHarness harness =
+      LOCKSTEP_TRY(harnessToRun(subject, context, *dialect.target, dialect.release));
+  addSelfCheck(subject, harness);
+  // With no driver, the maths functions are the C library's.
+  for (llvm::Function &function : harness.module()) {
+    if (function.isDeclaration() && function.getName().starts_with(kHarnessPrefix)) {
+      function.setName(function.getName().drop_front(kHarnessPrefix.size()).str());
+    }
+  }
+  return toLlvmText(harness.module(), dialect);
+}
+
+} // namespace lockstep::oracle
