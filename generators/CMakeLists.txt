@@ -2,9 +2,10 @@
 lockstep_layer(generators
   values
   writer
-  edit
+  edit vary
   abi affine atomic builtins concurrent dense float fold idiom kaleidoscope overflow program
-  runtime vector
+  runtime vector memory
+  kernel lanes loop
   .
   mutate llvm_mutate
   conform)

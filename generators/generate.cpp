@@ -2,6 +2,7 @@
 #include "generators/generator.h"
 #include "generators/values/input_rows.h"
 #include "generators/values/random.h"
+#include "generators/vary/vary.h"
 #include "oracle/reference/reference.h"
 
 #include <algorithm>
@@ -50,6 +51,9 @@ bool isDivisible(const oracle::Case &subject) {
 Candidate makeAvoiding(const Generator &generator, Random &random, const Profile &profile) {
   for (unsigned attempt = 1;; ++attempt) {
     Candidate candidate = generator.make(random, profile);
+    if (candidate.fault.empty()) {
+      vary(candidate.subject, random);
+    }
     if (profile.isEmpty() || attempt == kMaxAttempts || !candidate.fault.empty() ||
         !profile.firstAvoidedIn(candidate.subject.module)) {
       return candidate;

@@ -22,6 +22,8 @@ struct Generator {
   /// Its share of a run that names no generator.
   uint32_t weight = 1;
   Candidate (*make)(Random &random, const Profile &profile) = nullptr;
+  /// Whether its cases are races, which only some engines can run.
+  bool races = false;
 };
 
 std::span<const Generator> allGenerators();

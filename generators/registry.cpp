@@ -9,6 +9,9 @@
 #include "generators/generator.h"
 #include "generators/idiom/idiom.h"
 #include "generators/kaleidoscope/kaleidoscope.h"
+#include "generators/lanes/lanes.h"
+#include "generators/loop/loop.h"
+#include "generators/memory/memory_case.h"
 #include "generators/overflow/overflow.h"
 #include "generators/program/program.h"
 #include "generators/runtime/runtime.h"
@@ -20,26 +23,31 @@
 namespace lockstep::generators {
 namespace {
 
-// Name, summary, version, weight.
+// Name, summary, version, weight, maker, and whether it makes races.
 constexpr auto kGenerators = std::to_array<Generator>({
-    {"fold", "short integer expressions at every width", 1, 4, makeFoldCase},
-    {"idiom", "patterns that optimisers match, mutated and composed", 1, 20, makeIdiomCase},
-    {"dense", "any two or three ops on the narrowest integers", 1, 1, makeDenseCase},
-    {"overflow", "checked arithmetic and the uses of its flags", 1, 2, makeOverflowCase},
-    {"float", "float arithmetic, comparisons and conversions", 1, 2, makeFloatCase},
-    {"vector", "vectors, masks, shuffles and reductions", 1, 4, makeVectorCase},
-    {"atomic", "atomic operations in one thread", 1, 2, makeAtomicCase},
-    {"program", "control flow, aliasing memory, calls and register pressure", 1, 3,
+    {"fold", "short integer expressions at every width", 2, 4, makeFoldCase},
+    {"idiom", "patterns that optimisers match, mutated and composed", 2, 20, makeIdiomCase},
+    {"dense", "any two or three ops on the narrowest integers", 2, 1, makeDenseCase},
+    {"overflow", "checked arithmetic and the uses of its flags", 2, 2, makeOverflowCase},
+    {"float", "float arithmetic, comparisons and conversions", 2, 2, makeFloatCase},
+    {"vector", "vectors, masks, shuffles and reductions", 2, 4, makeVectorCase},
+    {"atomic", "atomic operations in one thread", 2, 2, makeAtomicCase},
+    {"program", "control flow, aliasing memory, calls and register pressure", 2, 3,
      makeProgramCase},
-    {"runtime", "guards, pinned registers, dynamic stack, indirect and tail calls", 1, 1,
+    {"loop", "loops over arrays: reductions, recurrences, strides, exits and nests", 1, 5,
+     makeLoopCase},
+    {"lanes", "rows of nearly equal scalar work on adjacent memory", 1, 4, makeLanesCase},
+    {"memory", "overlapping stores, copies and fills; slots that split, escape and end", 1, 4,
+     makeMemoryCase},
+    {"runtime", "guards, pinned registers, dynamic stack, indirect and tail calls", 2, 1,
      makeRuntimeCase},
-    {"abi", "calls with many and mixed arguments, also across engines", 1, 1, makeAbiCase},
-    {"kaleidoscope", "programs of the tutorial language, checked at source level", 1, 1,
+    {"abi", "calls with many and mixed arguments, also across engines", 2, 1, makeAbiCase},
+    {"kaleidoscope", "programs of the tutorial language, checked at source level", 2, 1,
      makeKaleidoscopeCase},
-    {"concurrent", "threads that race on atomics; only when named", 1, 0, makeConcurrentCase},
-    {"affine", "Polly's expressions and loop nests, checked in exact arithmetic", 1, 1,
+    {"concurrent", "threads that race on atomics", 2, 1, makeConcurrentCase, true},
+    {"affine", "Polly's expressions and loop nests, checked in exact arithmetic", 2, 1,
      makeAffineCase},
-    {"builtins", "Clang's portable builtins, checked against their definitions", 1, 1,
+    {"builtins", "Clang's portable builtins, checked against their definitions", 2, 1,
      makeBuiltinsCase},
 });
 

@@ -117,7 +117,7 @@ Result<std::vector<const generators::Generator *>> readGenerators(const Invocati
   // In the table's order, so that the order of the flags does not change the cases.
   for (const generators::Generator &generator : generators::allGenerators()) {
     names.push_back(generator.name);
-    if (wanted.empty() ? generator.weight != 0 : std::ranges::count(wanted, generator.name) != 0) {
+    if (wanted.empty() || std::ranges::count(wanted, generator.name) != 0) {
       chosen.push_back(&generator);
     }
   }

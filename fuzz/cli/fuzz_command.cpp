@@ -1,5 +1,6 @@
 #include "backend/ir/try.h"
 #include "fuzz/abilities/abilities.h"
+#include "fuzz/abilities/engine_set.h"
 #include "fuzz/campaign/campaign.h"
 #include "fuzz/campaign/refusal_watch.h"
 #include "fuzz/campaign/summary_text.h"
@@ -104,6 +105,19 @@ Result<WatchedCompilers> watchCompilers(const Invocation &invocation,
   return compilers;
 }
 
+/// Races are left out of the usual mix if an engine could only call them unsupported.
+Result<std::vector<const generators::Generator *>>
+chooseGenerators(const Invocation &invocation, const CampaignOptions &options) {
+  auto chosen = LOCKSTEP_TRY(readGenerators(invocation));
+  for (const std::string &spec : options.engines) {
+    const auto engine = LOCKSTEP_TRY(createEngine(*invocation.registry, spec));
+    if (!invocation.has(kGeneratorOption) && engine->codeLoader() == nullptr) {
+      std::erase_if(chosen, [](const generators::Generator *choice) { return choice->races; });
+    }
+  }
+  return chosen;
+}
+
 Result<int> fuzz(const Invocation &invocation) {
   if (invocation.has(kTimeOption) && invocation.has(kProgramsOption)) {
     return fail("--time and --programs exclude each other");
@@ -124,8 +138,8 @@ Result<int> fuzz(const Invocation &invocation) {
   options.everyFunction = false;
 
   const Shard shard = LOCKSTEP_TRY(readShard(invocation));
-  GeneratedSource generated(LOCKSTEP_TRY(readGenerators(invocation)), *options.seed, shard,
-                            programs);
+  GeneratedSource generated(LOCKSTEP_TRY(chooseGenerators(invocation, options)), *options.seed,
+                            shard, programs);
   const std::optional<std::string> corpusFolder = invocation.value(kCorpusOption);
   const auto corpus = corpusFolder ? LOCKSTEP_TRY(findCaseFiles(*corpusFolder))
                                    : std::vector<std::filesystem::path>();

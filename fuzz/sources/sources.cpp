@@ -19,7 +19,7 @@ std::vector<const generators::Generator *>
 Audience::fitting(std::span<const generators::Generator *const> choices) const {
   std::vector<const generators::Generator *> kept;
   for (const generators::Generator *choice : choices) {
-    if (choice->weight != 0 && !llvm::is_contained(unfit, choice->name)) {
+    if (!llvm::is_contained(unfit, choice->name)) {
       kept.push_back(choice);
     }
   }

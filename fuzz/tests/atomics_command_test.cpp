@@ -45,6 +45,23 @@ TEST_F(AtomicsCommand, FuzzingFindsAMissingFence) {
   EXPECT_EQ(run.findings().front().kind, "not-atomic");
 }
 
+TEST_F(AtomicsCommand, TheUsualMixHasRaces) {
+  const Ended run =
+      lockstep({"fuzz", "-e", "faulty:no-lock", "--seed", "1", "--programs", "400", "--json"});
+  ASSERT_FALSE(run.findings().empty());
+  EXPECT_EQ(run.findings().front().kind, "not-atomic");
+}
+
+TEST_F(AtomicsCommand, TheUsualMixHasNoRacesForAnEngineThatCannotRunThem) {
+  const Ended run =
+      lockstep({"fuzz", "-e", "native:interpret", "--seed", "1", "--programs", "150"});
+  EXPECT_EQ(run.status, 0) << run.err;
+  EXPECT_THAT(run.out, testing::Not(HasSubstr("threads")));
+  const Ended named =
+      lockstep({"fuzz", "-e", "native:interpret", "-g", "concurrent", "--programs", "2"});
+  EXPECT_THAT(named.out + named.err, HasSubstr("threads"));
+}
+
 TEST_F(AtomicsCommand, RefusesAFilterThatMatchesNothing) {
   const Ended run = lockstep({"atomics", "--only", "no such test"});
   EXPECT_EQ(run.status, 2);

@@ -1,6 +1,7 @@
 #include "generators/fold/fold.h"
 
 #include "generators/writer/branches.h"
+#include "generators/writer/orderings.h"
 #include "generators/writer/strands.h"
 
 #include <array>
@@ -15,6 +16,10 @@ constexpr std::array kLengths = {2U, 3U, 4U, 4U, 5U, 6U, 8U, 12U};
 
 void writeStrand(Scribe &scribe) {
   Random &random = scribe.random;
+  if (random.oneIn(16)) {
+    writeOrderings(scribe);
+    return;
+  }
   scribe.expressions.steps(random.pick(kLengths));
   if (random.oneIn(8)) {
     const auto arm = [&] { scribe.expressions.steps(random.below(3)); };

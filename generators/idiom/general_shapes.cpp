@@ -19,6 +19,7 @@ const std::string_view kGeneralShapes = R"idioms(
 
 # A shared operand.
 (binary (binary x y) x)
+(add|sub|xor (sub|add|xor x y) y)
 (binary y (binary x y))
 (binary (binary x y) (binary y x))
 (binary (binary x y) (binary x z))

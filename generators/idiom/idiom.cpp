@@ -77,9 +77,8 @@ Ladder drawIntegerLadder(Random &random, const Dialect &dialect, Type home) {
   return ladder;
 }
 
-Setting drawSetting(Random &random, const Dialect &dialect, Subjects subjects) {
+Setting drawSetting(Random &random, const Dialect &dialect, Subjects subjects, Type integer) {
   Setting setting;
-  const Type integer = drawInteger(random, dialect);
   setting.integers = drawIntegerLadder(random, dialect, integer);
   setting.floats.rungs = dialect.halves ? std::vector{kF16, kF32, kF64} : std::vector{kF32, kF64};
   setting.floats.home = static_cast<int>(random.below(setting.floats.rungs.size()));
@@ -94,7 +93,7 @@ Setting drawSetting(Random &random, const Dialect &dialect, Subjects subjects) {
 
 /// Moves the setting to a value's type, so that the next pattern can take it as its input.
 void follow(Setting &setting, Value value, Type type) {
-  setting.input = value;
+  setting.inputs = {value};
   for (Ladder *ladder : {&setting.integers, &setting.floats}) {
     const auto rung = std::ranges::find(ladder->rungs, type.element());
     if (rung != ladder->rungs.end()) {
@@ -149,8 +148,8 @@ void writeStrand(Scribe &scribe, Subjects subjects, Setting setting) {
   for (uint32_t count = random.pick({1U, 1U, 1U, 2U}); count > 0; --count) {
     writeIdiom(scribe, subjects, setting);
   }
-  if (setting.input && random.oneIn(3)) {
-    writeUse(scribe, setting.input);
+  if (!setting.inputs.empty() && random.oneIn(3)) {
+    writeUse(scribe, setting.inputs.front());
   }
 }
 
@@ -173,11 +172,22 @@ void writeFunction(CaseWriter &owner, const Packing &packing, Subjects subjects,
 
 } // namespace
 
+void writeIdiomOn(Scribe &scribe, std::span<const Value> inputs) {
+  const Type type = scribe.writer.typeOf(inputs.front());
+  const Subjects subjects{.floats = type.isFloat()};
+  Setting setting = drawSetting(scribe.random, scribe.operands.swarm().dialect, subjects,
+                                Type::integer(type.bits()));
+  follow(setting, inputs.front(), type);
+  setting.inputs.assign(inputs.begin(), inputs.end());
+  writeIdiom(scribe, subjects, setting);
+}
+
 Candidate makeIdiomCase(Random &random, const Profile &profile) {
   CaseWriter owner(random, profile);
   const Subjects subjects{.floats = random.oneIn(4),
                           .vectors = random.oneIn(4) && owner.dialect().vectors};
-  const Setting setting = drawSetting(random, owner.dialect(), subjects);
+  const Dialect dialect = subjects.vectors ? owner.dialect().forVectors() : owner.dialect();
+  const Setting setting = drawSetting(random, dialect, subjects, drawInteger(random, dialect));
   // A compiler takes these apart lane by lane, so they are not short to it.
   const bool hasOddLanes =
       subjects.vectors && std::ranges::any_of(setting.integers.rungs, [](Type rung) {

@@ -42,7 +42,7 @@ class Instance {
 public:
   Instance(Scribe &scribe, const Pattern &pattern, const Setting &setting)
       : scribe_(scribe), writer_(scribe.writer), random_(scribe.random), pattern_(pattern),
-        setting_(setting), leaves_(scribe, setting.input, setting.mutation),
+        setting_(setting), leaves_(scribe, setting.inputs, setting.mutation),
         linked_(random_.oneIn(2)) {
     const Node &root = pattern.nodes.back();
     const int top = static_cast<int>(setting.integers.rungs.size()) - 1;
@@ -268,8 +268,7 @@ private:
 
   /// Where a class such as `binary` turns out to be a shift, any operand will not do.
   void keepCountInRange(Instruction &instruction) {
-    const Op op = instruction.op;
-    if (op != Op::Shl && op != Op::LShr && op != Op::AShr) {
+    if (!isShift(instruction.op)) {
       return;
     }
     Value &count = instruction.operands.back();
@@ -318,6 +317,9 @@ private:
   Value emit(const Instruction &instruction) {
     const FunctionWriter::Checkpoint before = writer_.checkpoint();
     const bool mayTrap = ir::info(instruction.op).has(ir::kMayTrap);
+    if (mayTrap && !writer_.isCertain(instruction.operands.back())) {
+      return {};
+    }
     const Value value = writer_.tryEmit(instruction, {1, true, !mayTrap});
     if (!value || !relatesConstants(instruction, value)) {
       return value;

@@ -25,8 +25,8 @@ struct Setting {
   /// The chance, in percent, of each change at each node. With 0 a pattern is written as it stands.
   uint32_t mutation = 0;
   Twist twist = Twist::None;
-  /// If it has the right type, this stands for the first variable.
-  Value input;
+  /// Those that have the right type stand for the first variables.
+  std::vector<Value> inputs;
 };
 
 /// Writes a pattern at the setting's types, and gives its root. It gives no value, and leaves no

@@ -9,8 +9,8 @@
 
 namespace lockstep::generators::idiom {
 
-Leaves::Leaves(Scribe &scribe, Value input, uint32_t mutation)
-    : scribe_(scribe), random_(scribe.random), input_(input), mutation_(mutation),
+Leaves::Leaves(Scribe &scribe, std::vector<Value> inputs, uint32_t mutation)
+    : scribe_(scribe), random_(scribe.random), inputs_(std::move(inputs)), mutation_(mutation),
       splats_(random_.oneIn(2)) {}
 
 Value Leaves::get(const Node &leaf, Type type) {
@@ -28,8 +28,10 @@ Value Leaves::get(const Node &leaf, Type type) {
 }
 
 Value Leaves::variable(Type type) {
-  if (input_ && scribe_.writer.typeOf(input_) == type) {
-    return std::exchange(input_, {});
+  for (Value &input : inputs_) {
+    if (input && scribe_.writer.typeOf(input) == type) {
+      return std::exchange(input, {});
+    }
   }
   if (mutates()) {
     return scribe_.operands.constant(type);

@@ -12,8 +12,8 @@ namespace lockstep::generators::idiom {
 /// Gives the variables and constants of one instance their values. A name at one type is one value.
 class Leaves {
 public:
-  /// `input` may be no value; see `Setting`.
-  Leaves(Scribe &scribe, Value input, uint32_t mutation);
+  /// See `Setting` for the inputs.
+  Leaves(Scribe &scribe, std::vector<Value> inputs, uint32_t mutation);
 
   Value get(const Node &leaf, Type type);
 
@@ -30,7 +30,7 @@ private:
 
   Scribe &scribe_;
   Random &random_;
-  Value input_;
+  std::vector<Value> inputs_;
   uint32_t mutation_;
   /// Most rules for vectors match only splats.
   bool splats_;

@@ -2,7 +2,9 @@
 
 #include "generators/writer/atomics.h"
 #include "generators/writer/branches.h"
+#include "generators/writer/helpers.h"
 #include "generators/writer/loops.h"
+#include "generators/writer/orderings.h"
 #include "generators/writer/pressure.h"
 
 #include <algorithm>
@@ -127,11 +129,13 @@ constexpr auto kOrdinary = std::to_array<StatementKind>({
     {atomic, 2},
     {returnEarly, 1},
     {assume, 1},
+    {[](Statements &s) { writeOrderings(s.scribe); }, 1, true},
     {branch, 4, true},
     {select, 2, true},
     {loop, 3, true},
     {tangle, 2, true},
     {call, 3, true},
+    {[](Statements &s) { writeHelperCalls(s.scribe); }, 1, true},
     {pressure, 1, true},
 });
 

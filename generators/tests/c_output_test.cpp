@@ -55,7 +55,8 @@ oracle::Case sampleOf(std::string_view generator, const CDialect &dialect) {
 }
 
 TEST(COutput, GeneratedCasesAreRightAndDefined) {
-  for (const std::string_view generator : {"fold", "float", "vector", "atomic", "program", "abi"}) {
+  for (const std::string_view generator :
+       {"fold", "float", "vector", "atomic", "program", "abi", "loop", "memory"}) {
     SCOPED_TRACE(generator);
     expectExit(sampleOf(generator, oracle::kCommonC), oracle::kCommonC, kCheckedGcc);
   }

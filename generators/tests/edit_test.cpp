@@ -17,7 +17,7 @@ namespace {
 /// Checks on a few cases of every generator that an edit changes no result.
 void expectHarmless(const std::function<void(oracle::Case &)> &edit) {
   for (const Generator &generator : allGenerators()) {
-    for (uint64_t index = 0; index < 3 && generator.weight != 0; ++index) {
+    for (uint64_t index = 0; index < 3 && !generator.races; ++index) {
       const Generated original = generate(generator, 1, index);
       oracle::Case edited = original.subject;
       edit(edited);

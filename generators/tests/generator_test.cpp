@@ -120,13 +120,15 @@ TEST(Generators, ASeedGivesTheSameCaseEachTimeAndAnotherSeedAnother) {
 
 TEST(Generators, AVersionAlwaysGivesTheSameCases) {
   const std::map<std::string, uint64_t> pinned = {
-      {"fold 1", 0xa39799f2907af306},         {"idiom 1", 0xb5ba2c44667f84e8},
-      {"dense 1", 0x69298752c7a647a0},        {"overflow 1", 0x0f30e7d56753a7b7},
-      {"float 1", 0x3a3705032c5ad794},        {"vector 1", 0x63fcdf40380fd9fe},
-      {"atomic 1", 0x2f40d0fdaa6d0bf6},       {"program 1", 0x08e27a685d52c719},
-      {"runtime 1", 0xbb3c149f85a075d6},      {"abi 1", 0xa26132adf51d0f78},
-      {"kaleidoscope 1", 0xcd5d649344ef1d43}, {"concurrent 1", 0x0feb2be24ecbb579},
-      {"affine 1", 0x6556e5b1cf9979a0},       {"builtins 1", 0x073e33437bdd2c8b},
+      {"fold 2", 0x00f93275c49e0987},         {"idiom 2", 0x6335d706ddda94e8},
+      {"dense 2", 0x6d75b23a7451fd91},        {"overflow 2", 0x97c307bc8b4ac3cd},
+      {"float 2", 0xa72e950821dc1a85},        {"vector 2", 0xe853ab1d2cbf196a},
+      {"atomic 2", 0x35f6bead12d7040d},       {"program 2", 0x247bb28172137748},
+      {"runtime 2", 0xf9541e4df5ea8170},      {"abi 2", 0x89a7b5d33043fdec},
+      {"kaleidoscope 2", 0xcd5d649344ef1d43}, {"concurrent 2", 0xd3e0a07ffb3923bf},
+      {"affine 2", 0xd6035f2b7cb5d986},       {"builtins 2", 0xb73fe00981a1fc21},
+      {"loop 1", 0x949e2123d34ccb14},         {"lanes 1", 0xa6b48d02d7867f93},
+      {"memory 1", 0x6559fdb3dff436bc},
   };
   for (const Generator &generator : allGenerators()) {
     Digest digest;

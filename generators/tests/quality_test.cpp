@@ -68,8 +68,8 @@ TEST(Quality, CasesAreDefinedVariedAndBareAndCoverTheOpTable) {
   std::set<std::string> executed;
   Share bare;
   for (const Generator &generator : allGenerators()) {
-    // One that runs only when it is named, such as that for races, has no anchors and few calls.
-    if (generator.weight == 0) {
+    // A race has no anchors, and few calls.
+    if (generator.races) {
       continue;
     }
     Survey found = survey(generator, kSeed, kCases);

@@ -54,6 +54,29 @@ void buildWideMask(Scribe &scribe) {
   }
 }
 
+/// A reduction as it is written without an intrinsic: each round moves lanes down and combines
+/// them, and leaves poison in those that are done. A round may move them by a wrong distance.
+void reduceByShuffles(Scribe &scribe, Value vector) {
+  Random &random = scribe.random;
+  Builder &builder = scribe.builder;
+  const Type type = scribe.writer.typeOf(vector);
+  const Op op =
+      type.isFloat()
+          ? random.pick({Op::FAdd, Op::FMul, Op::Maximum})
+          : random.pick({Op::Add, Op::Add, Op::Mul, Op::And, Op::Or, Op::Xor, Op::SMax, Op::UMin});
+  for (unsigned live = type.lanes(); live > 1;) {
+    const unsigned distance = random.oneIn(8) ? random.between(1, live - 1) : live / 2;
+    std::vector<Bits> mask(type.lanes(), kPoisonLane);
+    live -= distance;
+    std::iota(mask.begin(), mask.begin() + live, distance);
+    const Value moved = scribe.writer.emit(
+        {Op::Shuffle,
+         {vector, builder.poison(type), builder.constant(type.withElement(kI8), mask)}});
+    vector = scribe.writer.emit(op, vector, moved);
+  }
+  scribe.operands.add(scribe.writer.emit(Op::ExtractElement, vector, builder.integer(kI64, 0)));
+}
+
 void useMemory(Scribe &scribe, GlobalId buffer) {
   Memory memory(scribe);
   memory.addGlobal(buffer);
@@ -78,6 +101,9 @@ void writeStrand(Scribe &scribe, GlobalId buffer) {
     scribe.expressions.steps(random.below(3));
   } else {
     scribe.expressions.steps(random.pick(kLengths));
+  }
+  if (type.isVector() && random.oneIn(16)) {
+    reduceByShuffles(scribe, scribe.operands.variable(type));
   }
   if (random.oneIn(16)) {
     writeIf(scribe, scribe.expressions.condition(), [&] { scribe.expressions.step(); });

@@ -20,19 +20,24 @@ constexpr uint8_t kUnwrittenByte = 0xa5;
 constexpr unsigned kMaxRepairRounds = 8;
 
 Dialect drawDialect(Random &random) {
-  if (random.oneIn(4)) {
-    return {.typeSeed = random.next()};
+  // Bugs in the types that front ends emit are the ones that users meet.
+  if (random.oneIn(2)) {
+    return {.oddLaneCounts = random.oneIn(4), .typeSeed = random.next()};
   }
   return {.oddWidths = !random.oneIn(3),
           .wideIntegers = random.oneIn(2),
           .halves = random.oneIn(2),
           .preemptableSymbols = random.oneIn(4),
+          .oddLaneCounts = !random.oneIn(3),
+          .oddLaneTypes = random.oneIn(3),
           .typeSeed = random.next()};
 }
 
 Dialect keepInside(Dialect dialect, const Profile &profile) {
   using enum oracle::Ability;
   dialect.oddWidths &= !profile.lacks(OddWidths);
+  // A mask may be cast to an integer with a bit for each lane.
+  dialect.oddLaneCounts &= !profile.lacks(OddWidths);
   dialect.wideIntegers &= !profile.lacks(WideIntegers);
   dialect.halves &= !profile.lacks(F16);
   dialect.vectors = !profile.lacks(Vectors);
@@ -77,16 +82,28 @@ bool dropBrokenFlags(Module &module, std::span<const Subject> subjects) {
 
 } // namespace
 
+Dialect Dialect::withUsualWidths() const {
+  Dialect usual = *this;
+  usual.oddWidths = usual.wideIntegers = false;
+  return usual;
+}
+
 CaseWriter::CaseWriter(Random &random, const Profile &profile)
     : random_(random), profile_(profile), dialect_(keepInside(drawDialect(random), profile)) {}
 
 GlobalId CaseWriter::addGlobal(Type element, uint32_t count, uint16_t alignment) {
+  return addGlobal(element, count, alignment, [&] {
+    return random_.oneIn(2) ? uniformPattern(random_, element) : specialPattern(random_, element);
+  });
+}
+
+GlobalId CaseWriter::addGlobal(Type element, uint32_t count, uint16_t alignment,
+                               llvm::function_ref<Bits()> drawElement) {
   Global global{.name = fmt::format("g{}", module().globalCount()),
                 .alignment = alignment,
                 .element = element};
   for (uint32_t index = 0; index < count; ++index) {
-    const Bits bits =
-        random_.oneIn(2) ? uniformPattern(random_, element) : specialPattern(random_, element);
+    const Bits bits = drawElement();
     for (unsigned byte = 0; byte < ir::naturalAlignment(element); ++byte) {
       global.bytes.push_back(static_cast<uint8_t>(bits >> (byte * kBitsPerByte)));
     }

@@ -8,6 +8,8 @@
 
 #include <lockstep/module.h>
 
+#include <llvm/ADT/STLFunctionalExtras.h>
+
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -21,11 +23,19 @@ struct Dialect {
   bool wideIntegers = false;
   bool halves = false;
   bool preemptableSymbols = false;
+  bool oddLaneCounts = false;
+  /// Whether odd widths and `i128` may be the lanes of vectors, which no front end asks for.
+  bool oddLaneTypes = false;
   /// Only a profile takes these away.
   bool vectors = true;
   /// Each function draws its types from this seed, so that their signatures often agree. An engine
   /// compiles an entry wrapper for each signature, which costs half as much as a small function.
   uint64_t typeSeed = 0;
+
+  /// With only the integers that C has.
+  Dialect withUsualWidths() const;
+  /// For a function that has vectors.
+  Dialect forVectors() const { return oddLaneTypes ? *this : withUsualWidths(); }
 };
 
 inline constexpr uint16_t kOutputAlignment = 16;
@@ -49,6 +59,8 @@ public:
 
   /// An array with arbitrary contents, so that a stray access shows.
   GlobalId addGlobal(Type element, uint32_t count, uint16_t alignment);
+  GlobalId addGlobal(Type element, uint32_t count, uint16_t alignment,
+                     llvm::function_ref<Bits()> drawElement);
   /// The global through which functions export values, grown to at least `size` bytes.
   GlobalId outputs(uint32_t size);
 

@@ -73,6 +73,12 @@ bool consumesFlag(Op op) {
 
 } // namespace
 
+bool isShift(Op op) { return op == Op::Shl || op == Op::LShr || op == Op::AShr; }
+
+Predicate drawPredicate(Random &random, Type type) {
+  return random.pick(type.isFloat() ? ir::floatPredicates() : ir::integerPredicates());
+}
+
 Flags drawFlags(Random &random, Op op) {
   const auto allowed = static_cast<Flags>(ir::info(op).allowedFlags & ~kVolatile);
   const auto some = static_cast<Flags>(allowed & random.next());
@@ -92,7 +98,7 @@ Value Expressions::partner(Value x) {
 
 std::optional<Instruction> Expressions::draftBinary(Op op, Value x) {
   const Type type = writer_.typeOf(x);
-  if (op == Op::Shl || op == Op::LShr || op == Op::AShr) {
+  if (isShift(op) && !(reckless_ && random_.oneIn(2))) {
     const bool isCount = writer_.always(x, [&](Bits bits) { return bits < type.bits(); });
     if (random_.oneIn(isCount ? 2 : 16)) {
       return Instruction{op, {operands_.any(type), operands_.keepBelow(x, type.bits())}};
@@ -219,7 +225,10 @@ std::optional<Instruction> Expressions::draftLaneAccess(Op op, Value x) {
   if (op == Op::ExtractElement) {
     return Instruction{op, {x, index}};
   }
-  const Value vector = given.isVector() ? x : operands_.any(type);
+  Value vector = x;
+  if (!given.isVector()) {
+    vector = reckless_ ? writer_.builder().poison(type) : operands_.any(type);
+  }
   const Value element = given.isVector() ? operands_.any(type.element()) : x;
   return Instruction{op, {vector, element, index}};
 }
@@ -228,7 +237,8 @@ Instruction Expressions::draftShuffle(Value x) {
   const Type type = writer_.typeOf(x);
   const unsigned lanes = type.lanes();
   const unsigned most = std::min(kMaxLanes, kMaxVectorBits / type.bits());
-  const unsigned odd = operands_.swarm().dialect.oddWidths ? random_.between(1, lanes + 1) : lanes;
+  const unsigned odd =
+      operands_.swarm().dialect.oddLaneCounts ? random_.between(1, lanes + 1) : lanes;
   const unsigned count =
       std::min(most, random_.pick({lanes, lanes, lanes, lanes, 2 * lanes, (lanes + 1) / 2, odd}));
   std::vector<Bits> mask = drawShuffleMask(random_, lanes, count);
@@ -241,6 +251,9 @@ Instruction Expressions::draftShuffle(Value x) {
     }
   } else {
     y = random_.oneIn(8) ? builder.constant(type, 0) : partner(x);
+  }
+  if (reckless_) {
+    mask[random_.below(count)] = kPoisonLane;
   }
   return {Op::Shuffle, {x, y, builder.constant(Type::vector(kI8, count), mask)}};
 }
@@ -289,8 +302,9 @@ Value Expressions::write(Instruction instruction) {
   // Few floats fit an integer, so such a conversion would otherwise hardly ever be written.
   const bool narrowDomain = ir::shapeOf(instruction.op) == Shape::FloatToInt;
   const Tolerance tolerance{narrowDomain ? std::min(swarm.anchorsKept, 2U) : swarm.anchorsKept,
-                            random_.oneIn(4)};
-  if (ir::info(instruction.op).allowedFlags != kNoFlags && random_.percent(swarm.flags)) {
+                            random_.oneIn(4), reckless_};
+  if (ir::info(instruction.op).allowedFlags != kNoFlags &&
+      (reckless_ || random_.percent(swarm.flags))) {
     instruction.details.flags = drawFlags(random_, instruction.op);
     if (const Value value = writer_.tryEmit(instruction, tolerance)) {
       return operands_.add(value);
@@ -329,8 +343,7 @@ Value Expressions::repeat(Value original) {
       again.details = {};
     }
     if (again.op == Op::ICmp || again.op == Op::FCmp) {
-      again.details.predicate =
-          random_.pick(again.op == Op::ICmp ? ir::integerPredicates() : ir::floatPredicates());
+      again.details.predicate = drawPredicate(random_, writer_.typeOf(again.operands[0]));
     }
     if (random_.oneIn(2)) {
       std::swap(again.operands[0], again.operands[1]);
@@ -340,10 +353,29 @@ Value Expressions::repeat(Value original) {
 }
 
 Value Expressions::step() {
-  Value x = operands_.recent();
+  const Value x = operands_.recent();
   if (const Value again = random_.oneIn(16) ? repeat(x) : Value{}) {
     return again;
   }
+  const Value sheltered = random_.percent(operands_.swarm().speculation) ? speculate(x) : Value{};
+  return sheltered ? sheltered : extend(x);
+}
+
+Value Expressions::join(Value x, Value y) {
+  const bool isFloat = writer_.typeOf(x).isFloat();
+  for (unsigned attempt = 0; attempt < kStepAttempts; ++attempt) {
+    const Op op = random_.pick(operands_.swarm().ops);
+    const bool isTotal = !isShift(op) && !ir::info(op).has(ir::kMayTrap);
+    if (isTotal && ir::shapeOf(op) == (isFloat ? Shape::FloatBinary : Shape::IntBinary)) {
+      if (const Value value = write({op, {x, y}})) {
+        return value;
+      }
+    }
+  }
+  return operands_.add(writer_.emit(isFloat ? Op::FAdd : Op::Add, x, y));
+}
+
+Value Expressions::extend(Value x) {
   for (unsigned attempt = 1; attempt <= kStepAttempts; ++attempt) {
     const Op op = random_.pick(operands_.swarm().ops);
     if (writer_.typeOf(x).bits() > 1 || consumesFlag(op) || random_.oneIn(8)) {

@@ -18,6 +18,10 @@ public:
   /// value if several attempts fail.
   Value step();
   void steps(unsigned count);
+  /// Likewise, but it starts from `x`.
+  Value extend(Value x);
+  /// Combines two values of one type by an op that is defined for all of them.
+  Value join(Value x, Value y);
   /// Writes `op` with `x` among its operands, or gives no value.
   Value apply(Op op, Value x);
   /// Writes a finished instruction, with flags if the swarm likes them and the anchors allow them.
@@ -42,10 +46,21 @@ private:
   Instruction draftShuffle(Value x);
   Value repeat(Value original);
 
+  // In speculation.cpp.
+  Value speculate(Value x);
+  Value writeRisk(Value x);
+  Value shelter(Value risk, Value x);
+
   Operands &operands_;
   FunctionWriter &writer_;
   Random &random_;
+  /// While it is set, ops get flags and no guards, and their results may be poison.
+  bool reckless_ = false;
 };
+
+bool isShift(Op op);
+/// Any that compares values of `type`.
+Predicate drawPredicate(Random &random, Type type);
 
 /// Some of the poison flags that `op` may carry, and at least one if there are any.
 Flags drawFlags(Random &random, Op op);

@@ -13,6 +13,8 @@ namespace {
 constexpr uint16_t kSlotAlignment = 16;
 /// The narrowest index is a signed `i8`.
 constexpr uint32_t kMaxIndexCount = 64;
+constexpr std::array kLocalities = {0U, 20U, 50U};
+constexpr size_t kRecentSpots = 4;
 constexpr std::array kOddScales = {3U, 5U, 6U, 9U, 12U};
 
 /// What is left of an alignment after moving by multiples of `distance`.
@@ -24,18 +26,31 @@ uint16_t alignmentAfter(uint16_t alignment, uint32_t distance) {
 } // namespace
 
 Memory::Memory(Scribe &scribe)
-    : scribe_(scribe), builder_(scribe.builder), random_(scribe.random),
-      volatiles_(random_.oneIn(4)) {}
+    : locality(scribe.random.pick(kLocalities)), scribe_(scribe), builder_(scribe.builder),
+      random_(scribe.random), volatiles_(random_.oneIn(4)) {}
+
+Region Memory::asNewObject(Region region) {
+  // When the bits run out, all further objects may be one.
+  objects_ = std::min(objects_ + 1, kI64.bits());
+  region.objects = uint64_t{1} << (objects_ - 1);
+  return region;
+}
+
+void Memory::closeScope(size_t scope) {
+  regions_.resize(scope);
+  std::erase_if(spots_, [&](const Spot &spot) { return spot.region >= scope; });
+}
 
 void Memory::addGlobal(GlobalId global) {
   const auto size = static_cast<uint32_t>(builder_.module().global(global).bytes.size());
   const uint16_t alignment = builder_.module().global(global).alignment;
-  add({builder_.address(global), size, alignment});
+  const Region whole = asNewObject({builder_.address(global), size, alignment});
+  add(whole);
   for (uint32_t count = random_.below(3); count > 0 && size >= 2 * kMinRegionSize; --count) {
     const uint32_t step = random_.pick({1U, 4U, 8U});
     const Value pointer =
         scribe_.writer.addArgument(kPtr, Domain::pointerInto(global, kMinRegionSize, step));
-    add({pointer, size - kMinRegionSize, alignmentAfter(alignment, step)});
+    add({pointer, size - kMinRegionSize, alignmentAfter(alignment, step), whole.objects});
   }
 }
 
@@ -47,7 +62,7 @@ void Memory::addBlank(const Region &region) {
   } else {
     builder_.memSet(region.pointer, scribe_.operands.any(kI8), size);
   }
-  add(region);
+  add(asNewObject(region));
 }
 
 Region Memory::addSlot(uint32_t size) {
@@ -57,17 +72,44 @@ Region Memory::addSlot(uint32_t size) {
   return regions_.back();
 }
 
-Region Memory::pickRegion(uint32_t size, uint16_t alignment) {
+size_t Memory::pickRegion(uint32_t size, uint16_t alignment) {
   // Accesses that crowd into the latest region meet each other more often.
   const size_t start = regions_.size() < 2 || random_.oneIn(2) ? regions_.size() - 1
                                                                : random_.below(regions_.size());
   for (size_t step = 0; step < regions_.size(); ++step) {
-    const Region &region = regions_[(start + step) % regions_.size()];
-    if (region.size >= size && region.alignment >= alignment) {
-      return region;
+    const size_t position = (start + step) % regions_.size();
+    if (regions_[position].size >= size && regions_[position].alignment >= alignment) {
+      return position;
     }
   }
-  return addSlot(std::max(size, 2 * kMinRegionSize));
+  addSlot(std::max(size, 2 * kMinRegionSize));
+  return regions_.size() - 1;
+}
+
+std::optional<Memory::Spot> Memory::nearRecentSpot(uint32_t size, uint16_t alignment) {
+  if (spots_.empty() || !random_.percent(locality)) {
+    return std::nullopt;
+  }
+  const Spot near = spots_.rbegin()[random_.below(std::min(spots_.size(), kRecentSpots))];
+  const int64_t start = near.offset;
+  const int64_t end = start + near.size;
+  const int64_t inside = start + random_.below(near.size);
+  const int64_t offset = random_.pick({start, start, start, end - size, end, start - size, inside});
+  const Region &region = regions_[near.region];
+  if (offset < 0 || offset + size > region.size ||
+      alignmentAfter(region.alignment, offset) < alignment) {
+    return std::nullopt;
+  }
+  return Spot{near.region, static_cast<uint32_t>(offset), size};
+}
+
+uint32_t Memory::drawSize(uint32_t most) {
+  uint32_t size = random_.oneIn(4) ? random_.between(1, most) : 4U << random_.below(4);
+  if (!spots_.empty() && random_.percent(locality)) {
+    size = spots_.back().size;
+    size = random_.pick({size, size, size, size / 2, 2 * size, size + 4, size - 1});
+  }
+  return std::clamp(size, 1U, most);
 }
 
 /// An index that is in range only because its own narrow arithmetic wraps, which an address mode
@@ -114,15 +156,21 @@ Value Memory::offsetBy(Value pointer, Value index, uint32_t scale) {
   return builder_.ptrAdd(pointer, index, scale, flags);
 }
 
-Region Memory::placeIn(const Region &region, uint32_t size, uint16_t alignment) {
+Region Memory::part(const Region &region, uint32_t offset, uint32_t size) {
+  const Value pointer =
+      offset == 0 ? region.pointer : offsetBy(region.pointer, builder_.integer(kI64, offset), 1);
+  return {pointer, size, alignmentAfter(region.alignment, offset), region.objects};
+}
+
+Region Memory::placeIn(const Region &region, uint32_t size, uint16_t alignment, Spot *chosen) {
   const uint32_t natural = std::max<uint32_t>(alignment, std::bit_floor(size));
   const uint32_t unit = random_.oneIn(4) ? alignment : natural;
   const uint32_t room = region.size - size;
   const uint32_t reach = random_.oneIn(2) ? std::min(room, kBitsPerByte) : room;
   const uint32_t offset = random_.below(reach / unit + 1) * unit;
-  Region place{region.pointer, size, alignmentAfter(region.alignment, offset)};
-  if (offset != 0) {
-    place.pointer = offsetBy(place.pointer, builder_.integer(kI64, offset), 1);
+  Region place = part(region, offset, size);
+  if (chosen != nullptr) {
+    chosen->offset = offset;
   }
   const uint32_t scale = random_.oneIn(8) ? alignment * random_.pick(kOddScales) : unit;
   const bool backwards = offset >= scale && random_.oneIn(4);
@@ -137,7 +185,13 @@ Region Memory::placeIn(const Region &region, uint32_t size, uint16_t alignment) 
 }
 
 Region Memory::place(uint32_t size, uint16_t alignment) {
-  return placeIn(pickRegion(size, alignment), size, alignment);
+  if (const std::optional<Spot> near = nearRecentSpot(size, alignment)) {
+    spots_.push_back(*near);
+    return part(regions_[near->region], near->offset, size);
+  }
+  const size_t position = pickRegion(size, alignment);
+  const Region region = regions_[position];
+  return placeIn(region, size, alignment, &spots_.emplace_back(position, 0, size));
 }
 
 Type Memory::accessType() {
@@ -153,10 +207,13 @@ MemoryOptions Memory::options(const Region &place, Type type) {
   return {std::min(place.alignment, ir::naturalAlignment(type)), volatiles_ && random_.oneIn(3)};
 }
 
+Value Memory::loadFrom(const Region &place, Type type) {
+  return builder_.load(type, place.pointer, options(place, type));
+}
+
 void Memory::load() {
   const Type type = accessType();
-  const Region from = place(type.storeSize());
-  const Value value = scribe_.operands.add(builder_.load(type, from.pointer, options(from, type)));
+  const Value value = scribe_.operands.add(loadFrom(place(type.storeSize()), type));
   if (type.isInteger() && type.bits() < kI64.bits() && random_.oneIn(3)) {
     scribe_.expressions.apply(random_.pick({Op::ZExt, Op::SExt}), value);
   }
@@ -187,7 +244,7 @@ void Memory::store() {
 void Memory::update() {
   const Type type = accessType();
   const Region cell = place(type.storeSize());
-  const Value old = scribe_.operands.add(builder_.load(type, cell.pointer, options(cell, type)));
+  const Value old = scribe_.operands.add(loadFrom(cell, type));
   Value latest;
   for (uint32_t wanted = random_.between(1, 3), left = 16; wanted > 0 && left > 0; --left) {
     const Op op = random_.pick(scribe_.operands.swarm().ops);
@@ -203,8 +260,16 @@ void Memory::update() {
   storeTo(cell, latest ? latest : scribe_.operands.any(type));
 }
 
+void Memory::copy(const Region &to, const Region &from) {
+  const bool apart = (to.objects & from.objects) == 0 && !random_.oneIn(8);
+  builder_.emit(apart ? Op::MemCpy : Op::MemMove,
+                {to.pointer, from.pointer, builder_.integer(kI64, to.size)},
+                {.alignment = std::min(to.alignment, from.alignment)});
+}
+
 void Memory::copyOrFill() {
-  const Region region = pickRegion(kMinRegionSize, 1);
+  const size_t position = pickRegion(kMinRegionSize, 1);
+  const Region region = regions_[position];
   const uint32_t most = random_.between(1, region.size);
   const Value size = random_.oneIn(4) ? scribe_.operands.variableBelow(kI64, most + 1)
                                       : builder_.integer(kI64, most);
@@ -221,9 +286,8 @@ void Memory::copyOrFill() {
   Region to;
   Region from;
   if (apart) {
-    const Value upper = offsetBy(region.pointer, builder_.integer(kI64, half), 1);
-    to = placeIn({region.pointer, half, region.alignment}, most, 1);
-    from = placeIn({upper, half, alignmentAfter(region.alignment, half)}, most, 1);
+    to = placeIn(part(region, 0, half), most, 1);
+    from = placeIn(part(region, half, half), most, 1);
   } else {
     to = placeIn(region, most, 1);
     from = place(most);
@@ -246,25 +310,29 @@ void Memory::spill() {
   scribe_.operands.add(loaded);
 }
 
-void Memory::derivePointer() {
-  Region derived = place(kMinRegionSize);
+Region Memory::disguise(Region region) {
   if (random_.oneIn(2)) {
-    const Region other = place(kMinRegionSize);
-    derived.pointer =
-        builder_.select(scribe_.expressions.condition(), derived.pointer, other.pointer);
-    derived.alignment = std::min(derived.alignment, other.alignment);
-  } else if (random_.oneIn(2)) {
-    const Value slot = builder_.slot(kPtr);
-    builder_.store(derived.pointer, slot);
-    derived.pointer = builder_.load(kPtr, slot, {.isVolatile = random_.oneIn(2)});
+    const Region other = place(region.size);
+    const Value condition = scribe_.expressions.condition();
+    region.pointer = random_.oneIn(2) ? builder_.select(condition, region.pointer, other.pointer)
+                                      : builder_.select(condition, other.pointer, region.pointer);
+    region.alignment = std::min(region.alignment, other.alignment);
+    region.objects |= other.objects;
+  } else if (random_.oneIn(3)) {
+    region.pointer = builder_.intToPtr(builder_.ptrToInt(region.pointer, kI64));
   } else {
-    derived.pointer = builder_.intToPtr(builder_.ptrToInt(derived.pointer, kI64));
+    const Value slot = builder_.slot(kPtr);
+    builder_.store(region.pointer, slot);
+    region.pointer = builder_.load(kPtr, slot, {.isVolatile = random_.oneIn(2)});
   }
-  add(derived);
+  return region;
 }
 
+void Memory::derivePointer() { add(disguise(place(kMinRegionSize))); }
+
 void Memory::comparePointers() {
-  const Region region = pickRegion(kMinRegionSize, 1);
+  const size_t position = pickRegion(kMinRegionSize, 1);
+  const Region region = regions_[position];
   const Value x = placeIn(region, 1, 1).pointer;
   const Value y = placeIn(region, 1, 1).pointer;
   if (random_.oneIn(2)) {

@@ -54,6 +54,22 @@ void Scribe::closeScope(size_t scope) {
   operands.truncate(scope);
 }
 
+Value Scribe::mergeScope(size_t scope, Type type) {
+  std::vector<Value> terms;
+  for (const Value value : operands.inScope().subspan(scope)) {
+    if (isLoose(value) || (terms.empty() && value == operands.inScope().back())) {
+      terms.push_back(value);
+    }
+  }
+  Value merged = terms.empty() ? operands.any(type) : Value{};
+  for (const Value term : terms) {
+    const Value converted = operands.convert(term, type);
+    merged = merged ? expressions.join(merged, converted) : converted;
+  }
+  operands.truncate(scope);
+  return merged;
+}
+
 void Scribe::finish() {
   std::vector<Value> results;
   const size_t wanted = random.oneIn(4) ? 2 : 1;

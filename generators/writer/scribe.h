@@ -39,6 +39,9 @@ public:
   size_t openScope() const { return operands.inScope().size(); }
   void closeScope(size_t scope);
 
+  /// Closes a scope without storing anything: gives a value that depends on all that has no use.
+  Value mergeScope(size_t scope, Type type);
+
   /// Ends a subject: returns its last values, and observes the others that have no use.
   void finish();
 

@@ -1,6 +1,13 @@
 #include "generators/writer/strands.h"
 
+#include "generators/writer/helpers.h"
+
 namespace lockstep::generators {
+namespace {
+
+constexpr uint32_t kStrandsPerHelper = 256;
+
+} // namespace
 
 Packing drawPacking(Random &random, unsigned functions, unsigned strands) {
   if (random.oneIn(4)) {
@@ -13,6 +20,9 @@ Packing drawPacking(Random &random, unsigned functions, unsigned strands) {
 void writeStrands(Scribe &scribe, const Packing &packing, llvm::function_ref<void()> writeStrand) {
   for (unsigned count = 0; count < packing.strands; ++count) {
     writeStrand();
+    if (scribe.random.oneIn(kStrandsPerHelper)) {
+      writeHelperCalls(scribe);
+    }
     // Were one strand's value returned, its poison would cost all the others the call.
     if (packing.strands > 1) {
       scribe.closeScope(0);

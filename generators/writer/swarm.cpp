@@ -3,6 +3,8 @@
 #include "backend/ir/op_table.h"
 #include "generators/writer/function_writer.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -16,6 +18,9 @@ using ir::Shape;
 constexpr std::array kCommonOps = {Op::Add,  Op::Sub,  Op::Mul,  Op::And,   Op::Or,   Op::Xor,
                                    Op::Shl,  Op::LShr, Op::AShr, Op::Trunc, Op::ZExt, Op::SExt,
                                    Op::FAdd, Op::FSub, Op::FMul, Op::FNeg};
+constexpr std::array kOtherPlainOps = {Op::ICmp,  Op::FCmp,    Op::Select, Op::SMin, Op::SMax,
+                                       Op::UMin,  Op::UMax,    Op::Abs,    Op::FAbs, Op::FDiv,
+                                       Op::FPExt, Op::FPTrunc, Op::SIToFP};
 /// Each of these is many ops in one.
 constexpr std::array kManifoldOps = {Op::ICmp,    Op::FCmp,           Op::Select,       Op::Bitcast,
                                      Op::Shuffle, Op::ExtractElement, Op::InsertElement};
@@ -131,7 +136,7 @@ Type drawFloat(Random &random, const Dialect &dialect) {
 
 Type drawVector(Random &random, const Dialect &dialect, Type element) {
   const unsigned most = std::min(kMaxLanes, kMaxVectorBits / element.bits());
-  if (dialect.oddWidths && random.oneIn(4)) {
+  if (dialect.oddLaneCounts && random.oneIn(3)) {
     const unsigned limit = random.oneIn(8) ? most : std::min(most, 8U);
     return Type::vector(element, random.between(1, limit));
   }
@@ -145,18 +150,27 @@ Type drawVector(Random &random, const Dialect &dialect, Type element) {
 }
 
 Swarm drawSwarm(Random &random, const Dialect &dialect, const Theme &theme) {
+  const Dialect spoken = theme.vectors > 0 ? dialect.forVectors() : dialect;
   return {.theme = theme,
-          .dialect = dialect,
+          .dialect = spoken,
           .ops = drawOps(random, theme),
-          .types = drawTypes(dialect, theme),
+          .types = drawTypes(spoken, theme),
           .constantOperands = random.pick(kConstantChances),
           .dirtyLeaves = random.pick(kFeatureChances),
           .loadedLeaves = random.pick(kFeatureChances),
           .flags = random.pick(kFeatureChances),
           .extensions = random.pick(kFeatureChances),
           .extraExports = random.pick(kFeatureChances),
+          .speculation = random.pick(kFeatureChances) / 2,
           .maxArguments = random.between(1, 4),
           .anchorsKept = random.oneIn(8) ? 1 : kAnchorCount};
+}
+
+void keepToPlainOps(Swarm &swarm) {
+  std::erase_if(swarm.ops, [](Op op) {
+    return !llvm::is_contained(kCommonOps, op) && !llvm::is_contained(kOtherPlainOps, op);
+  });
+  swarm.ops.push_back(Op::Add);
 }
 
 void foldConstants(Random &random, Swarm &swarm) {

@@ -39,6 +39,8 @@ struct Swarm {
   uint32_t extensions = 0;
   /// That a value is exported though it has a use. An extra use switches many folds off.
   uint32_t extraExports = 0;
+  /// That a step computes something that may be poison, and then leaves it aside.
+  uint32_t speculation = 0;
 
   unsigned maxArguments = 0;
   /// Fewer than all lets in instructions that are defined for only a few inputs.
@@ -46,6 +48,8 @@ struct Swarm {
 };
 
 Swarm drawSwarm(Random &random, const Dialect &dialect, const Theme &theme);
+/// Leaves only the ops that machines have for vectors, as a vectoriser gives up at the others.
+void keepToPlainOps(Swarm &swarm);
 /// Makes many or all leaves constants, so that chains of instructions fold.
 void foldConstants(Random &random, Swarm &swarm);
 

@@ -2,6 +2,7 @@
 
 #include "backend/ir/body.h"
 #include "generators/values/random.h"
+#include "generators/writer/expressions.h"
 #include "oracle/reference/reference.h"
 
 #include <fmt/format.h>
@@ -74,8 +75,7 @@ bool looksLikeGuard(const ir::Body &body, Value value) {
 void surveyInstruction(const ir::Body &body, Value value, const std::vector<bool> &depends,
                        const std::vector<History> &histories, Survey &survey) {
   const Op op = body.op(value);
-  const bool isShift = op == Op::Shl || op == Op::LShr || op == Op::AShr;
-  if ((isShift || ir::info(op).has(ir::kMayTrap)) && depends[body.operand(value, 1).index]) {
+  if ((isShift(op) || ir::info(op).has(ir::kMayTrap)) && depends[body.operand(value, 1).index]) {
     survey.bare.count(!looksLikeGuard(body, body.operand(value, 1)));
   }
   if (op != Op::Ret && op != Op::Store) {

@@ -1,0 +1,147 @@
+#include "generators/loop/parts.h"
+
+#include <array>
+#include <vector>
+
+namespace lockstep::generators::loop {
+namespace {
+
+Round runConditionally(Nest &nest) {
+  const Round then = setUpPart(nest);
+  const Round otherwise = nest.kernel.random.oneIn(3) ? setUpPart(nest) : Round();
+  return [=](Nest &inner) {
+    const auto writeThen = [&] { then(inner); };
+    if (otherwise) {
+      inner.kernel.branch(inner.condition(), writeThen, [&] { otherwise(inner); });
+    } else {
+      inner.kernel.branch(inner.condition(), writeThen);
+    }
+  };
+}
+
+/// Ends the current block with a `break` or a `continue`, of this loop or one around it.
+void jumpAway(Nest &nest) {
+  Nest &target = nest.anyEnclosing();
+  if (nest.kernel.random.oneIn(3)) {
+    target.writeContinue();
+  } else {
+    nest.kernel.builder.br(target.exit());
+  }
+}
+
+/// A search that has found something, or a check that has failed. It may say so.
+Round leaveEarly(Nest &nest) {
+  const Local sign = nest.carry(nest.kernel.builder.integer(kI32, -1));
+  const Round rest = nest.kernel.random.oneIn(2) ? setUpPart(nest) : Round();
+  return [=](Nest &inner) {
+    Kernel &kernel = inner.kernel;
+    Builder &builder = kernel.builder;
+    Value leaves;
+    // Most conditions would end the loop in its first trips.
+    if (kernel.random.oneIn(2)) {
+      const Type type = kernel.operands.integerType();
+      const Value element = inner.element(type);
+      leaves = builder.icmp(Predicate::Eq, element, kernel.operands.any(type));
+    } else {
+      leaves = inner.condition();
+    }
+    const Block leaving = builder.createBlock();
+    const Block staying = builder.createBlock();
+    builder.condBr(leaves, leaving, staying);
+    builder.setBlock(leaving);
+    sign.set(kernel.random.oneIn(2) ? kernel.indexes.resize(inner.position(), kI32).value
+                                    : builder.integer(kI32, 1));
+    jumpAway(inner);
+    builder.setBlock(staying);
+    if (rest) {
+      rest(inner);
+    }
+  };
+}
+
+/// A switch on the data, or on a state that its own arms set.
+Round dispatchCases(Nest &nest) {
+  Random &random = nest.kernel.random;
+  std::vector<Round> arms(random.between(2, 4));
+  for (Round &arm : arms) {
+    arm = random.oneIn(3) ? setUpPart(nest) : Round();
+  }
+  const auto states = static_cast<uint32_t>(arms.size()) + 1;
+  const Local state = nest.carry(nest.kernel.indexes.invariant(kI32, 0, states - 1).value);
+  return [=](Nest &inner) {
+    Kernel &kernel = inner.kernel;
+    Builder &builder = kernel.builder;
+    const Value selector = kernel.random.oneIn(2)
+                               ? state.get()
+                               : kernel.indexes.confine(inner.input(kI32), states).value;
+    std::vector<SwitchCase> cases;
+    cases.reserve(arms.size());
+    while (cases.size() < arms.size()) {
+      const Value number = builder.constant(builder.typeOf(selector), cases.size());
+      cases.push_back({number, builder.createBlock()});
+    }
+    const Block join = builder.createBlock();
+    builder.switchOn(selector, join, cases);
+    for (size_t arm = 0; arm < arms.size(); ++arm) {
+      builder.setBlock(cases[arm].target);
+      if (arms[arm]) {
+        kernel.writeScoped([&] { arms[arm](inner); });
+      }
+      state.set(builder.integer(kI32, kernel.random.below(states)));
+      if (kernel.random.oneIn(4)) {
+        jumpAway(inner);
+      } else {
+        builder.br(join);
+      }
+    }
+    builder.setBlock(join);
+  };
+}
+
+/// A division that only its test keeps defined.
+Round divideIfSafe(Nest &nest) {
+  const Type type = nest.kernel.operands.integerType();
+  const Value fixed = nest.kernel.random.oneIn(3) ? nest.kernel.operands.variable(type) : Value{};
+  return [=](Nest &inner) {
+    Kernel &kernel = inner.kernel;
+    Builder &builder = kernel.builder;
+    const Op op = kernel.random.pick({Op::UDiv, Op::URem, Op::SDiv, Op::SRem});
+    const Value divisor = fixed ? fixed : inner.element(type);
+    const Predicate predicate = op == Op::UDiv || op == Op::URem ? Predicate::Ne : Predicate::Sgt;
+    kernel.branch(builder.icmp(predicate, divisor, builder.integer(type, 0)), [&] {
+      const Value dividend =
+          kernel.random.oneIn(4) ? kernel.operands.any(type) : inner.formula(type);
+      inner.store(builder.emit(op, {dividend, divisor}));
+    });
+  };
+}
+
+/// A load that only its test keeps inside the array.
+Round loadIfInside(Nest &nest) {
+  return [type = nest.kernel.operands.anyType()](Nest &inner) {
+    Kernel &kernel = inner.kernel;
+    Builder &builder = kernel.builder;
+    const Value index = kernel.random.oneIn(2)
+                            ? inner.element(kI32)
+                            : kernel.indexes.resize(inner.position(), kI64).value;
+    const Index length = kernel.indexes.invariant(builder.typeOf(index), 2, 32);
+    kernel.branch(builder.icmp(Predicate::Ult, index, length.value), [&] {
+      const Value address = kernel.arrays.place(type, {index, 0, length.high - 1}, Access::Read);
+      inner.store(kernel.formula(std::array{builder.load(type, address)}, type));
+    });
+  };
+}
+
+constexpr auto kControlParts = std::to_array<Part>({
+    {runConditionally, 12},
+    {leaveEarly, 8, true},
+    {dispatchCases, 4, true},
+    {divideIfSafe, 1},
+    {loadIfInside, 1},
+});
+
+} // namespace
+
+std::span<const Part> controlParts() { return kControlParts; }
+
+} // namespace lockstep::generators::loop

@@ -1,0 +1,39 @@
+#include "generators/vary/vary.h"
+
+#include "backend/ir/body.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include <vector>
+
+namespace lockstep::generators {
+namespace {
+
+/// Each new function costs a compiler as much as thirty instructions, so most cases have none.
+constexpr uint32_t kOutliningChance = 20;
+constexpr uint32_t kUntakenPathChance = 15;
+
+} // namespace
+
+void vary(oracle::Case &subject, Random &random) {
+  if (subject.calls.empty() || subject.calls.front().race != 0) {
+    return;
+  }
+  // Those for another engine may call nothing but each other.
+  std::vector<FunctionId> functions;
+  for (const FunctionId function : ir::functionsOf(subject.module)) {
+    if (subject.module.isDefined(function) && !llvm::is_contained(subject.callees, function)) {
+      functions.push_back(function);
+    }
+  }
+  for (uint32_t count = random.percent(kUntakenPathChance) ? random.between(1, 4) : 0; count > 0;
+       --count) {
+    addUntakenPath(subject, random.pick(functions), random);
+  }
+  for (uint32_t count = random.percent(kOutliningChance) ? random.between(1, 3) : 0; count > 0;
+       --count) {
+    outlineInstructions(subject.module, random.pick(functions), random);
+  }
+}
+
+} // namespace lockstep::generators
