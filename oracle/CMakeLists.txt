@@ -6,7 +6,8 @@ find_library(ZYDIS_LIBRARY Zydis REQUIRED)
 lockstep_layer(oracle
   system
   case
-  reference/host reference reference/interleavings
+  reference/host reference/values reference/memory reference/program reference/llvm
+  reference/executor reference reference/interleavings
   formats/harness formats/llvm formats/import formats/c formats
   engine
   machine machine/threads machine/coverage

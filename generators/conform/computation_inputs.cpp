@@ -2,7 +2,7 @@
 
 #include "backend/ir/bits.h"
 #include "backend/ir/float_bits.h"
-#include "oracle/reference/evaluate.h"
+#include "oracle/reference/values/evaluate.h"
 
 #include <algorithm>
 #include <numeric>

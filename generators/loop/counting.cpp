@@ -1,6 +1,6 @@
 #include "generators/loop/counting.h"
 
-#include "oracle/reference/evaluate.h"
+#include "oracle/reference/values/evaluate.h"
 
 #include <algorithm>
 #include <array>

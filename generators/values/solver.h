@@ -3,7 +3,7 @@
 #include "backend/ir/body.h"
 #include "generators/values/random.h"
 #include "oracle/case/case.h"
-#include "oracle/reference/value.h"
+#include "oracle/reference/values/value.h"
 
 #include <optional>
 #include <span>

@@ -2,7 +2,7 @@
 
 #include "backend/ir/typing.h"
 #include "generators/values/patterns.h"
-#include "oracle/reference/evaluate.h"
+#include "oracle/reference/values/evaluate.h"
 
 #include <fmt/format.h>
 

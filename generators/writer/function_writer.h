@@ -3,7 +3,7 @@
 #include "backend/ir/body.h"
 #include "generators/values/domain.h"
 #include "generators/writer/case_writer.h"
-#include "oracle/reference/value.h"
+#include "oracle/reference/values/value.h"
 
 #include <lockstep/builder.h>
 

@@ -1,6 +1,6 @@
 #include "oracle/case/case_file.h"
-#include "oracle/reference/evaluate.h"
 #include "oracle/reference/reference.h"
+#include "oracle/reference/values/evaluate.h"
 
 #include <benchmark/benchmark.h>
 #include <fmt/format.h>

@@ -15,7 +15,7 @@ public:
     enum class Kind : uint8_t {
       Right,
       Wrong,
-      Open ///< it rests on bits that a compiler may choose, which the reference does not try
+      Open ///< the reference cannot run the call, and `difference.got` says why
     };
 
     Kind kind = Kind::Right;

@@ -13,7 +13,7 @@ namespace {
 class Answerer {
 public:
   Answerer(const Case &subject, const ReferenceLimits &limits)
-      : subject_(subject), limits_(limits), reference_(subject.module, limits) {
+      : subject_(subject), limits_(limits), reference_(subject, limits) {
     answers_.expectations.reserve(subject.calls.size());
   }
 

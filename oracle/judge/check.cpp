@@ -20,6 +20,14 @@ namespace {
 
 constexpr std::string_view kConventionKept = "the calling convention kept";
 
+bool ordersZeros(const EngineInfo &info) {
+  constexpr unsigned kFirstRelease = 21;
+  unsigned release = 0;
+  return info.family == "llvm" &&
+         !llvm::StringRef(info.version).drop_until(llvm::isDigit).consumeInteger(0, release) &&
+         release >= kFirstRelease;
+}
+
 /// One engine's turn at one case.
 class Trial {
 public:
@@ -80,6 +88,8 @@ private:
 
   void interpretCalls(CallJudge &artifact, uint32_t next, uint32_t end) {
     using enum CallJudge::Ruling::Kind;
+    // By function: why none of its calls could be judged, or nothing once one has been.
+    std::map<FunctionId, std::optional<std::string>> unjudged;
     for (; next < end; ++next) {
       const Call &call = subject_.calls[next];
       if (failed_[call.function.index]) {
@@ -88,14 +98,39 @@ private:
       announce_(Phase::Running, next);
       auto [kind, difference] = artifact.judge(call, answers_.expectations[next]);
       if (kind == Open) {
-        verdict_.unsupported = "some optimised calls rest on unspecified bits";
-      } else if (kind == Wrong) {
+        unjudged.try_emplace(call.function, "in the optimiser's output, " + difference.got);
+        continue;
+      }
+      unjudged[call.function].reset();
+      const auto isAllowed = [&](const Expectation &other) {
+        return artifact.judge(call, other).kind != Wrong;
+      };
+      if (kind == Wrong && !isRightByOwnRules(next, isAllowed)) {
         failed_[call.function.index] = true;
         verdict_.disagreements.push_back({FindingKind::WrongCode, engine_.info().spec, next,
                                           std::move(difference.expected), std::move(difference.got),
                                           "The optimiser made this:\n\n" + artifact.text()});
       }
     }
+    for (const auto &[function, reason] : unjudged) {
+      verdict_.unsupported = reason ? reason : verdict_.unsupported;
+    }
+  }
+
+  /// An LLVM module's answers follow today's LangRef, by which `minnum` and `maxnum` order zeros.
+  /// Other compilers, and older releases, do not promise that.
+  bool isRightByOwnRules(uint32_t call, llvm::function_ref<bool(const Expectation &)> allows) {
+    if (subject_.llvm == nullptr || ordersZeros(engine_.info())) {
+      return false;
+    }
+    if (!lenient_) {
+      lenient_.emplace(subject_, ReferenceLimits{}, OppositeZeros::EitherOne);
+    }
+    auto expected = lenient_->run(subject_.calls[call]);
+    if (expected) {
+      forgetGlobals(subject_.module, privateGlobals_, *expected);
+    }
+    return !expected || allows(*expected);
   }
 
   void runRace(Artifact &artifact, const RaceAnswer &race) {
@@ -128,8 +163,12 @@ private:
     }
     const Expectation &expected = visible ? *visible : answers_.expectations[call];
     const FunctionId function = subject_.calls[call].function;
-    const bool right = matches(expected, outcome, addresses);
-    if ((right && outcome.conventionFault.empty()) || failed_[function.index]) {
+    const auto isAllowed = [&](const Expectation &one) { return matches(one, outcome, addresses); };
+    if (failed_[function.index]) {
+      return;
+    }
+    const bool right = isAllowed(expected) || isRightByOwnRules(call, isAllowed);
+    if (right && outcome.conventionFault.empty()) {
       return;
     }
     failed_[function.index] = true;
@@ -172,6 +211,7 @@ private:
   /// By function.
   std::vector<bool> failed_;
   std::vector<GlobalId> privateGlobals_ = privateGlobalsOf(subject_);
+  std::optional<Reference> lenient_;
   EngineVerdict verdict_;
 };
 

@@ -1,56 +1,70 @@
 #include "oracle/reference/reference.h"
 
-#include "backend/ir/try.h"
-#include "oracle/reference/executor.h"
-#include "oracle/reference/pattern.h"
+#include "oracle/reference/interpreter.h"
+#include "oracle/reference/llvm/shown_lanes.h"
+#include "oracle/reference/program/lir_program.h"
 
-#include <utility>
+#include <algorithm>
 
 namespace lockstep::oracle {
+namespace {
 
-class Reference::Machine {
-public:
-  Machine(const Module &module, const ReferenceLimits &limits)
-      : module_(module), executor_(module, limits) {}
-
-  std::expected<Expectation, Rejection> run(const Call &call, const Observer &observer) {
-    World &world = executor_.world();
-    world.reset();
-    executor_.setObserver(observer ? &observer : nullptr);
-    LOCKSTEP_TRY(executor_.start(thread_, call));
-    LOCKSTEP_TRY(executor_.run(thread_));
-    Pattern results;
-    LOCKSTEP_TRY(executor_.appendResults(results, thread_));
-    return Expectation{.results = std::move(results),
-                       .memory = patternOfGlobals(module_, world.memory),
-                       .output = std::move(world.output),
-                       .exits = std::move(world.exits)};
+/// Whether the call is one that a user made for its result, or states some of it.
+bool asksForResult(const Call &call) {
+  if (!call.stated) {
+    return call.line != 0;
   }
+  const std::optional<Pattern> &results = call.stated->results;
+  return results && (!results->nans.empty() || !results->pointers.empty() ||
+                     std::ranges::count(results->compared, 0) == 0);
+}
 
-  uint64_t steps() const { return executor_.world().steps; }
+} // namespace
 
-private:
-  const Module &module_;
-  Executor executor_;
-  Thread thread_;
-};
+llvm::Constant *constantOf(llvm::Type *type, std::span<const Lane> lanes) {
+  return takeConstant(type, lanes);
+}
 
 Reference::Reference(const Module &module, ReferenceLimits limits)
-    : machine_(Memory::fits(module, limits.heapBytes) ? std::make_unique<Machine>(module, limits)
-                                                      : nullptr) {}
+    : interpreter_(std::make_unique<Interpreter>(
+          [&module](const Decoding &decoding) { return makeLirProgram(module, decoding); },
+          Decoding{}, limits)) {}
+
+Reference::Reference(const Case &subject, ReferenceLimits limits, OppositeZeros zeros)
+    : interpreter_(std::make_unique<Interpreter>(
+          programOf(subject), Decoding{.ordersZeros = zeros == OppositeZeros::Ordered}, limits)),
+      isLlvm_(subject.llvm != nullptr) {}
 
 Reference::Reference(Reference &&other) noexcept = default;
 Reference &Reference::operator=(Reference &&other) noexcept = default;
 Reference::~Reference() = default;
 
-std::expected<Expectation, Rejection> Reference::run(const Call &call, const Observer &observer) {
-  if (machine_ == nullptr) {
-    return std::unexpected(Rejection{.kind = Rejection::Kind::LimitExceeded,
-                                     .message = "the module's globals are larger than the limit"});
+std::expected<Expectation, Rejection>
+Reference::checked(const Call &call, std::expected<Expectation, Rejection> outcome) {
+  if (outcome && (!isLlvm_ || asksForResult(call))) {
+    if (std::optional<Rejection> rejection = interpreter_->executor()->findUncomparedResult()) {
+      outcome = std::unexpected(*std::move(rejection));
+    }
   }
-  return machine_->run(call, observer);
+  return outcome;
 }
 
-uint64_t Reference::steps() const { return machine_ == nullptr ? 0 : machine_->steps(); }
+std::expected<Expectation, Rejection> Reference::run(const Call &call) {
+  return checked(call, interpreter_->run(call));
+}
+
+std::expected<Expectation, Rejection> Reference::run(const Call &call, const Observer &observer) {
+  return checked(call, interpreter_->run(call, isLlvm_ ? Observer() : observer));
+}
+
+std::expected<Expectation, Rejection> Reference::run(const Call &call,
+                                                     const LlvmObserver &observer) {
+  return checked(call, interpreter_->run(call, observer));
+}
+
+uint64_t Reference::steps() const {
+  const Executor *executor = interpreter_->executor();
+  return executor == nullptr ? 0 : executor->world().steps;
+}
 
 } // namespace lockstep::oracle

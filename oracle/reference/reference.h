@@ -1,67 +1,77 @@
 #pragma once
 
 #include "oracle/case/case.h"
-#include "oracle/reference/value.h"
+#include "oracle/reference/values/rejection.h"
+#include "oracle/reference/values/value.h"
 
 #include <cstdint>
 #include <expected>
 #include <functional>
 #include <memory>
+#include <span>
 #include <string>
+
+namespace llvm {
+class Constant;
+class Type;
+class Value;
+} // namespace llvm
 
 namespace lockstep::oracle {
 
-inline constexpr uint64_t kMebibyte = uint64_t{1024} * 1024;
+class Interpreter;
 
-struct ReferenceLimits {
-  /// Room for ten million tail calls, yet an endless loop is refused within seconds.
-  static constexpr uint64_t kDefaultSteps = 200'000'000;
-  static constexpr uint32_t kDefaultCallDepth = 20'000;
-
-  /// Instructions in one call. Allocating, copying or scanning 32 bytes counts as one more.
-  uint64_t steps = kDefaultSteps;
-  /// Nested calls, and the stack that they ask for. Engines run on a stack that holds both.
-  uint32_t callDepth = kDefaultCallDepth;
-  uint64_t stackBytes = 16 * kMebibyte;
-  /// For the heap, and again for the globals. The reference needs 8 bytes for each.
-  uint64_t heapBytes = 64 * kMebibyte;
-  uint64_t outputBytes = 16 * kMebibyte;
-};
-
-/// Why a call has no right result.
-struct Rejection {
-  enum class Kind : uint8_t { Undefined, LimitExceeded };
-
-  Kind kind = Kind::Undefined;
-  /// Names the cause, the instruction and its function.
-  std::string message;
-  /// The instruction's source line, or 0.
-  uint32_t line = 0;
-};
-
-/// Sees each instruction that runs. `result` is void for one that has none, and for a `musttail`
-/// call that leaves its frame; a second result is reported as a value of its own.
+/// Sees each instruction of a `.lir` module that runs. `result` is void for one that has none, and
+/// for a `musttail` call; a second result is reported as a value of its own.
 using Observer = std::function<void(FunctionId function, Value value, const Known &result)>;
+
+/// A value of an LLVM module, at one time in a run.
+struct Observed {
+  const llvm::Value &value;
+  /// Those of its parts, in order. None if it is void.
+  std::span<const Lane> lanes;
+  /// Its lanes for people, such as `<1, poison>` or `@table+8`.
+  std::function<std::string()> text;
+};
+
+/// Sees each argument and instruction of an LLVM module that runs, but none of the stubs'.
+using LlvmObserver = std::function<void(const Observed &)>;
+
+/// Null unless each lane is exact or poison.
+llvm::Constant *constantOf(llvm::Type *type, std::span<const Lane> lanes);
+
+/// How `minnum` and `maxnum` of an LLVM module treat -0.0 and +0.0. LLVM 21 began to order them.
+enum class OppositeZeros : bool { EitherOne, Ordered };
 
 /// The interpreter that decides what is right. Make one for a module and run many calls on it.
 class Reference {
 public:
-  /// The module must be valid, declare only host functions, and outlive this.
+  /// The module must be valid, and outlive this.
   explicit Reference(const Module &module, ReferenceLimits limits = {});
+  /// Of either kind. Its modules must outlive this; its calls are not looked at.
+  explicit Reference(const Case &subject, ReferenceLimits limits = {},
+                     OppositeZeros zeros = OppositeZeros::Ordered);
   Reference(const Reference &) = delete;
   Reference(Reference &&other) noexcept;
   Reference &operator=(const Reference &) = delete;
   Reference &operator=(Reference &&other) noexcept;
   ~Reference();
 
-  std::expected<Expectation, Rejection> run(const Call &call, const Observer &observer = {});
+  /// A result of which no bit can be compared rejects the call, but for a call of an LLVM module
+  /// that does not ask for one: all else that it does is still worth comparing.
+  std::expected<Expectation, Rejection> run(const Call &call);
+  std::expected<Expectation, Rejection> run(const Call &call, const Observer &observer);
+  std::expected<Expectation, Rejection> run(const Call &call, const LlvmObserver &observer);
 
   /// The instructions that the last call ran.
   uint64_t steps() const;
 
 private:
-  class Machine;
-  std::unique_ptr<Machine> machine_;
+  std::expected<Expectation, Rejection> checked(const Call &call,
+                                                std::expected<Expectation, Rejection> outcome);
+
+  std::unique_ptr<Interpreter> interpreter_;
+  bool isLlvm_ = false;
 };
 
 } // namespace lockstep::oracle

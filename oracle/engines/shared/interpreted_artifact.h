@@ -2,7 +2,7 @@
 
 #include "oracle/case/llvm_reader.h"
 #include "oracle/engine/call_judge.h"
-#include "oracle/reference/reference.h"
+#include "oracle/reference/refinement.h"
 
 #include <expected>
 #include <functional>
@@ -32,25 +32,19 @@ public:
   const Addresses &addresses() const override { return noAddresses_; }
 
 private:
-  InterpretedArtifact(const Module &original, Module optimized, GlobalId table);
+  InterpretedArtifact(const Case &subject, Module optimized)
+      : optimized_(std::move(optimized)), refinement_(subject, optimized_) {}
 
-  Call forOptimized(Call call) const;
-  void toOriginal(Pattern &pattern) const;
-  Pattern originalMemory(const Pattern &memory) const;
-  Expectation forOriginal(Expectation got) const;
-  bool restsOnChoices(const Call &call);
-
-  const Module &original_;
   Module optimized_;
-  /// Where each global and then each function of the original went; no id for one that is hidden.
-  std::vector<Address> places_;
-  Reference reference_;
+  Refinement refinement_;
   Addresses noAddresses_;
 };
 
 /// `optimized` is what an optimiser made of the case and its address table.
 std::expected<std::unique_ptr<Artifact>, Failure> interpretOptimized(const Case &subject,
                                                                      ReadModule optimized);
+
+CallJudge::Ruling rulingOf(Refinement::Ruling ruling);
 
 /// For an optimiser's output that our IR cannot say.
 Failure cannotImport(const Error &error);

@@ -3,10 +3,10 @@
 #include "backend/ir/try.h"
 #include "oracle/case/outcome_text.h"
 #include "oracle/case/race.h"
-#include "oracle/reference/executor.h"
 #include "oracle/reference/interleavings/sharing.h"
 #include "oracle/reference/interleavings/state_graph.h"
-#include "oracle/reference/pattern.h"
+#include "oracle/reference/interpreter.h"
+#include "oracle/reference/memory/pattern.h"
 
 #include <fmt/format.h>
 
@@ -33,10 +33,6 @@ std::unexpected<Rejection> reject(Rejection::Kind kind, std::string message) {
 
 const Instruction &nextOf(const Thread &thread) { return *thread.frames.back().next; }
 
-const Details &nextDetails(const Thread &thread) {
-  return thread.frames.back().routine->body->details(nextOf(thread).value);
-}
-
 const Lane &nextOperand(const Thread &thread, size_t index) {
   const Frame &frame = thread.frames.back();
   const Place place = frame.next->operands[index];
@@ -44,20 +40,17 @@ const Lane &nextOperand(const Thread &thread, size_t index) {
                                        : thread.registers[frame.firstRegister + place];
 }
 
-std::unexpected<Rejection> rejectNext(const Thread &thread, std::string message) {
-  const uint32_t line = thread.frames.back().routine->body->line(nextOf(thread).value);
-  return std::unexpected(Rejection{Rejection::Kind::Undefined, std::move(message), line});
-}
-
 bool acquires(Ordering ordering) {
   return ordering == Ordering::Acquire || ordering >= Ordering::AcqRel;
 }
 
-GlobalAccess describeAccess(Op op, const Details &details, Location location) {
+GlobalAccess describeAccess(const Instruction &details, Location location) {
+  const Operation op = details.computation.op;
   GlobalAccess access{.location = location, .ordering = details.ordering};
-  access.reads = op != Op::Store && op != Op::StoreTrunc && op != Op::AtomicStore;
-  access.writes = op != Op::Load && op != Op::AtomicLoad;
-  const Ordering onFailure = op == Op::CmpXchg ? details.failureOrdering : details.ordering;
+  access.reads =
+      op != Operation::Store && op != Operation::StoreTrunc && op != Operation::AtomicStore;
+  access.writes = op != Operation::Load && op != Operation::AtomicLoad;
+  const Ordering onFailure = op == Operation::CmpXchg ? details.failureOrdering : details.ordering;
   access.synchronises = (!access.reads || (acquires(details.ordering) && acquires(onFailure))) &&
                         (!access.writes || details.ordering >= Ordering::Release);
   access.ordering = std::min(access.ordering, onFailure);
@@ -78,8 +71,9 @@ void appendLanes(std::string &key, std::span<const Lane> lanes) {
 
 class Interleaver {
 public:
-  Interleaver(const Module &module, std::span<const Call> calls, const ReferenceLimits &limits)
-      : module_(module), calls_(calls), executor_(module, limits),
+  Interleaver(std::unique_ptr<Program> program, std::span<const Call> calls,
+              const ReferenceLimits &limits)
+      : module_(program->outline()), calls_(calls), executor_(std::move(program), limits),
         maxSteps_(std::min(limits.steps, kMaxExploredSteps)) {}
 
   /// Returns false if there are too many states.
@@ -132,6 +126,12 @@ private:
     World world;
     std::vector<Member> members;
   };
+
+  std::unexpected<Rejection> rejectNext(const Thread &thread, std::string message) const {
+    const uint32_t line =
+        executor_.program().line(*thread.frames.back().routine, nextOf(thread).site);
+    return std::unexpected(Rejection{Rejection::Kind::Undefined, std::move(message), line});
+  }
 
   static bool hasEnded(const State &state) {
     return std::ranges::all_of(state.members,
@@ -205,8 +205,8 @@ private:
       if (++steps_ > kMaxExploredSteps + maxSteps_) {
         return reject(Rejection::Kind::LimitExceeded, "a thread runs too long on its own");
       }
-      if (nextOf(member.thread).computation.op == Op::Fence &&
-          nextDetails(member.thread).ordering == Ordering::SeqCst) {
+      if (nextOf(member.thread).computation.op == Operation::Fence &&
+          nextOf(member.thread).ordering == Ordering::SeqCst) {
         member.sinceFence.clear();
       }
       LOCKSTEP_TRY(run(state, member.thread, 1));
@@ -215,15 +215,17 @@ private:
     return {};
   }
 
-  Accepted<std::optional<GlobalAccess>> nextAccess(const Memory &memory,
-                                                   const Thread &thread) const {
+  Accepted<std::optional<GlobalAccess>> nextAccess(const Memory &memory, const Thread &thread) {
     const Computation &computation = nextOf(thread).computation;
-    const Op op = computation.op;
-    const bool isStore = op == Op::Store || op == Op::StoreTrunc || op == Op::AtomicStore;
-    if (!isStore && op != Op::Load && op != Op::AtomicLoad && op != Op::AtomicRmw &&
-        op != Op::CmpXchg) {
-      if (!staysWithinThread(memory, thread)) {
-        return rejectNext(thread, fmt::format("a thread cannot use this {}", ir::nameOf(op)));
+    const Operation op = computation.op;
+    const bool isStore =
+        op == Operation::Store || op == Operation::StoreTrunc || op == Operation::AtomicStore;
+    if (!isStore && op != Operation::Load && op != Operation::AtomicLoad &&
+        op != Operation::AtomicRmw && op != Operation::CmpXchg) {
+      if (!staysWithinThread(thread)) {
+        return rejectNext(thread, "a thread cannot use this " +
+                                      executor_.program().label(*thread.frames.back().routine,
+                                                                nextOf(thread).site));
       }
       return std::nullopt;
     }
@@ -236,36 +238,37 @@ private:
     if (object == nullptr || object->region != Region::Global || object->readOnly) {
       return std::nullopt;
     }
-    const Details &details = nextDetails(thread);
-    const Type stored = op == Op::StoreTrunc ? details.memoryType : computation.operands[0];
-    const uint32_t size = (isStore ? stored : computation.result).storeSize();
-    return describeAccess(op, details, {object->owner, static_cast<uint32_t>(pointer.bits), size});
+    const GlobalId global = memory.symbolAt(object->id)->id.global;
+    if (!global) {
+      return rejectNext(thread, "a thread cannot call a stub");
+    }
+    const ValueType type =
+        computation.result.isVoid() ? computation.operands[0] : computation.result;
+    return describeAccess(nextOf(thread),
+                          {global.index, static_cast<uint32_t>(pointer.bits), type.storeSize()});
   }
 
   /// Ops that reach memory or the host in other ways than by loads and stores do not.
-  bool staysWithinThread(const Memory &memory, const Thread &thread) const {
-    const Op op = nextOf(thread).computation.op;
-    if (op == Op::Call) {
-      const Object *callee = memory.find(nextOperand(thread, 0).object);
-      if (callee == nullptr || callee->region != Region::Function) {
-        return true; // The executor names the fault.
-      }
-      const FunctionId function{callee->owner};
-      return module_.isDefined(function) &&
-             std::ranges::count(module_.signature(function).params, Passing::ByValue,
-                                &Param::passing) == 0;
+  bool staysWithinThread(const Thread &thread) {
+    using enum Operation;
+    const Operation op = nextOf(thread).computation.op;
+    if (op == Call) {
+      // The executor names the fault if there is no callee.
+      const Checked<const Routine *> callee = executor_.calleeAt(nextOperand(thread, 0));
+      return !callee || ((*callee)->kind == Routine::Kind::Defined &&
+                         std::ranges::count((*callee)->parameters, Passing::ByValue,
+                                            &Parameter::passing) == 0);
     }
-    constexpr std::array kLocalEffects{Op::Fence,      Op::Alloca,       Op::AllocaFree,
-                                       Op::StackSave,  Op::StackRestore, Op::LifetimeStart,
-                                       Op::LifetimeEnd};
-    return !ir::info(op).has(ir::kEffect | ir::kReads) ||
-           std::ranges::count(kLocalEffects, op) != 0;
+    constexpr std::array kReachingOut{
+        MemCpy, MemMove, MemSet, FillWithPattern, LoadIf,   StoreIf,    VaStart,     VaCopy,
+        VaEnd,  VaArg,   Guard,  GuardNot,        ExitCall, PinnedLoad, PinnedStore, Bind};
+    return std::ranges::count(kReachingOut, op) == 0;
   }
 
   std::string keyOf(const State &state) const {
     std::string key;
-    for (const GlobalId global : ir::globalsOf(module_)) {
-      appendKeys(key, state.world.memory.contents(global));
+    for (const auto &[object, size] : state.world.memory.compared()) {
+      appendKeys<Cell>(key, state.world.memory.find(object)->cells);
     }
     for (const auto &[thread, next, sinceFence] : state.members) {
       appendKey(key, thread.frames.size());
@@ -283,10 +286,13 @@ private:
 
   Accepted<> recordOutcome(const State &state) {
     executor_.world() = state.world;
-    Expectation outcome{Pattern{}, patternOfGlobals(module_, state.world.memory), "",
+    Expectation outcome{Pattern{}, state.world.memory.patternOfGlobals(), "",
                         std::vector<Exit<Pattern>>{}};
     for (const Member &member : state.members) {
-      LOCKSTEP_TRY(executor_.appendResults(*outcome.results, member.thread));
+      if (std::optional<Rejection> rejection = executor_.findUncomparedResult(member.thread)) {
+        return std::unexpected(*std::move(rejection));
+      }
+      executor_.appendResults(*outcome.results, member.thread);
     }
     if (std::ranges::find(outcomes_, outcome) == outcomes_.end()) {
       outcomes_.push_back(std::move(outcome));
@@ -308,7 +314,8 @@ private:
 std::expected<RaceAnswer, Rejection> answerRace(const Case &subject, uint32_t firstCall,
                                                 const ReferenceLimits &limits, uint64_t &steps) {
   const std::span<const Call> threads = groupAt(subject.calls, firstCall);
-  if (threads.size() > kMaxThreads || !Memory::fits(subject.module, kMaxGlobalBytes)) {
+  std::unique_ptr<Program> program = programOf(subject)({});
+  if (threads.size() > kMaxThreads || !fitsWithin(*program, kMaxGlobalBytes)) {
     return reject(Rejection::Kind::LimitExceeded,
                   fmt::format("a race may have {} threads and {} bytes of globals", kMaxThreads,
                               kMaxGlobalBytes));
@@ -316,7 +323,7 @@ std::expected<RaceAnswer, Rejection> answerRace(const Case &subject, uint32_t fi
   ReferenceLimits small = limits;
   small.stackBytes = std::min(limits.stackBytes, kMaxStackBytes);
   small.callDepth = std::min(limits.callDepth, kMaxCallDepth);
-  Interleaver interleaver(subject.module, threads, small);
+  Interleaver interleaver(std::move(program), threads, small);
   RaceAnswer answer{.firstCall = firstCall, .threads = static_cast<uint32_t>(threads.size())};
   answer.exhaustive = LOCKSTEP_TRY(interleaver.exploreAll());
   answer.onlyRightOnes = answer.exhaustive && interleaver.sharing().isSequentiallyConsistent();

@@ -1,6 +1,6 @@
 #include "oracle/case/case_file.h"
-#include "oracle/reference/executor.h"
-#include "oracle/reference/pattern.h"
+#include "oracle/reference/executor/executor.h"
+#include "oracle/reference/program/lir_program.h"
 #include "oracle/tests/support/reference_runs.h"
 
 #include <fmt/format.h>
@@ -256,7 +256,7 @@ TEST(ReferenceRuns, AnObserverSeesEveryResult) {
 TEST(ReferenceRuns, ThreadsCanBeInterleavedStepByStep) {
   const Case subject = *parseCase(kCounter);
   for (const auto &[stride, count] : {std::pair{1, 6}, std::pair{100, 7}}) {
-    Executor executor(subject.module, {});
+    Executor executor(makeLirProgram(subject.module), {});
     std::array<Thread, 2> threads;
     for (Thread &thread : threads) {
       ASSERT_TRUE(executor.start(thread, subject.calls[0]));
@@ -264,7 +264,7 @@ TEST(ReferenceRuns, ThreadsCanBeInterleavedStepByStep) {
     while (!threads[1].hasEnded()) {
       ASSERT_TRUE(executor.run(threads[0], stride) && executor.run(threads[1], stride));
     }
-    EXPECT_EQ(patternOfGlobals(subject.module, executor.world().memory).bytes[0], count);
+    EXPECT_EQ(executor.world().memory.patternOfGlobals().bytes[0], count);
   }
 }
 

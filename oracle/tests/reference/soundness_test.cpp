@@ -2,10 +2,10 @@
 
 #include "backend/ir/bits.h"
 #include "backend/ir/op_table.h"
-#include "oracle/reference/computation.h"
-#include "oracle/reference/evaluate.h"
-#include "oracle/reference/fast_path.h"
-#include "oracle/reference/lane.h"
+#include "oracle/reference/values/computation.h"
+#include "oracle/reference/values/evaluate.h"
+#include "oracle/reference/values/fast_path.h"
+#include "oracle/reference/values/lane.h"
 
 #include <fmt/format.h>
 #include <gtest/gtest.h>
@@ -25,13 +25,13 @@ using ir::Shape;
 
 std::vector<Computation> variantsOf(Computation base) {
   std::vector<Computation> variants;
-  const Flags allowed = ir::info(base.op).allowedFlags;
+  const Flags allowed = ir::info(static_cast<Op>(base.op)).allowedFlags;
   for (Flags flags = 0; flags <= allowed; ++flags) {
     base.flags = flags;
     if ((flags & ~allowed) != 0) {
       continue;
     }
-    if (base.op != Op::ICmp) {
+    if (base.op != Operation::ICmp) {
       variants.push_back(base);
       continue;
     }
@@ -48,13 +48,13 @@ std::vector<Computation> integerComputations(unsigned width) {
   const Type type = Type::integer(width);
   std::vector<Computation> all;
   for (const ir::OpInfo &op : ir::kOpTable) {
-    Computation base{.op = op.op, .result = type, .operands = {type}};
+    Computation base{.op = operationOf(op.op), .result = type, .operands = {type}};
     if (op.shape == Shape::IntBinary || op.shape == Shape::Overflow) {
       base.operands = {type, type};
     } else if (op.shape == Shape::IntTernary) {
       base.operands = {type, type, type};
     } else if (op.shape == Shape::IntCompare) {
-      base = {.op = op.op, .result = kI1, .operands = {type, type}};
+      base = {.op = operationOf(op.op), .result = kI1, .operands = {type, type}};
     } else if (op.shape == Shape::IntWiden) {
       base.result = Type::integer(width + 3);
     } else if (op.shape == Shape::IntNarrow && width > 1) {
@@ -70,32 +70,35 @@ std::vector<Computation> integerComputations(unsigned width) {
 
 std::string show(const Computation &computation, const LaneInputs &inputs) {
   std::string text =
-      fmt::format("{} i{} flags {} predicate {}", ir::nameOf(computation.op), computation.width(),
-                  computation.flags, static_cast<int>(computation.predicate));
+      fmt::format("{} i{} flags {} predicate {}", ir::nameOf(static_cast<Op>(computation.op)),
+                  computation.width(), computation.flags, static_cast<int>(computation.predicate));
   for (const Lane &lane : inputs) {
     text += fmt::format(" {:#x}/{:#x}/{}", lane.bits, lane.unspecified, lane.setBelow);
   }
   return text;
 }
 
-std::vector<uint64_t> boundaryValues(unsigned width) {
-  const uint64_t sign = uint64_t{1} << (width - 1);
-  std::vector<uint64_t> values;
-  for (const uint64_t centre : {uint64_t{0}, uint64_t{3}, uint64_t{width}, sign, sign / 2,
-                                uint64_t{1} << (width / 2), 0x5a5a5a5a5a5a5a5aUL}) {
-    for (const uint64_t value : {centre - 1, centre, centre + 1, -centre}) {
-      values.push_back(small::wrap(value, width));
+template <typename Word> std::vector<Word> boundaryValues(unsigned width) {
+  const Word sign = Word{1} << (width - 1);
+  std::vector<Word> values;
+  for (const Word centre :
+       {Word{0}, Word{3}, Word{width}, sign, sign / 2, Word{1} << (width / 2), ~Word{0} / 3}) {
+    for (const Word value : {centre - 1, centre, centre + 1, -centre}) {
+      values.push_back(word::wrap(value, width));
     }
   }
   return values;
 }
 
-size_t checkSmall(const Computation &computation) {
+template <typename Word> size_t checkWords(const Computation &computation) {
+  if (!fitsWord<Word>(computation)) {
+    return 0;
+  }
   size_t answered = 0;
-  const std::vector<uint64_t> values = boundaryValues(computation.width());
-  for (const uint64_t a : values) {
-    for (const uint64_t b : values) {
-      if (const auto bits = computeSmall(computation, a, b)) {
+  const std::vector<Word> values = boundaryValues<Word>(computation.width());
+  for (const Word a : values) {
+    for (const Word b : values) {
+      if (const auto bits = computeWord(computation, a, b)) {
         const Lane expected = computeExactIntegers(computation, a, b, 0).first;
         EXPECT_TRUE(expected.isExact() && expected.bits == *bits)
             << show(computation, {exactLane(a), exactLane(b)});
@@ -108,12 +111,15 @@ size_t checkSmall(const Computation &computation) {
 
 TEST(ReferenceSoundness, HostArithmeticAgreesWithApInt) {
   size_t answered = 0;
-  for (const unsigned width : {1, 2, 3, 8, 31, 32, 33, 61, 63, 64}) {
+  size_t answeredLong = 0;
+  for (const unsigned width : {1, 2, 3, 8, 31, 32, 33, 61, 63, 64, 65, 100, 125, 128}) {
     for (const Computation &computation : integerComputations(width)) {
-      answered += isSmall(computation) ? checkSmall(computation) : 0;
+      answered += checkWords<uint64_t>(computation);
+      answeredLong += computation.result.isVoid() ? 0 : checkWords<Bits>(computation);
     }
   }
   EXPECT_GT(answered, 100'000U);
+  EXPECT_GT(answeredLong, answered);
 }
 
 bool allows(const Lane &known, const Lane &actual) {
@@ -124,7 +130,7 @@ bool allows(const Lane &known, const Lane &actual) {
          (known.setBelow == 0 || (actual.bits & lowMask(known.setBelow)) != 0);
 }
 
-Lane randomLane(std::mt19937_64 &random, Type type) {
+Lane randomLane(std::mt19937_64 &random, ValueType type) {
   if (type.isVoid()) {
     return {};
   }
@@ -151,7 +157,7 @@ std::vector<Lane> choicesFor(const Lane &lane) {
 
 std::optional<LaneResults> tryCompute(const Computation &computation, const LaneInputs &inputs) {
   LaneResults results;
-  const bool hasSecond = ir::shapeOf(computation.op) == Shape::Overflow;
+  const bool hasSecond = !computation.second().isVoid();
   const auto done = compute(computation, {inputs.data(), &inputs[1], &inputs[2]}, &results.first,
                             hasSecond ? &results.second : nullptr);
   return done ? std::optional(results) : std::nullopt;

@@ -115,9 +115,9 @@ TEST(ReferenceTraps, ANanCanonicalisedOnItsIntegerBitsIsExact) {
   }
 }
 
-TEST(ReferenceTraps, ASelectBetweenFloatNansCanonicalisesNothing) {
+TEST(ReferenceTraps, ASelectBetweenFloatNansIsExact) {
   EXPECT_EQ(referenceValue("f32", "%n = sqrt f32 -1.0\n%r = select i1 true, f32 0x7fc00000, %n"),
-            "nan");
+            "0x7fc00000");
 }
 
 TEST(ReferenceTraps, HalvesOfTwoNansNeedNotMakeANan) {

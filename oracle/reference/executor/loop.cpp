@@ -1,0 +1,246 @@
+// The executor's loop, with the paths that exact values take. Each of those gives false where the
+// general code must decide, which then starts the instruction again.
+
+#include "backend/ir/bits.h"
+#include "backend/ir/try.h"
+#include "oracle/reference/executor/executor.h"
+#include "oracle/reference/memory/pattern.h"
+#include "oracle/reference/values/fast_path.h"
+#include "oracle/reference/values/lane.h"
+
+namespace lockstep::oracle {
+namespace {
+
+/// Whether each element is some whole bytes of a word.
+bool hasWordLanes(ValueType type) {
+  return type.bits() <= kPointerBits && type.bits() % kBitsPerByte == 0;
+}
+
+} // namespace
+
+bool fitsWithin(const Program &program, uint64_t globalBytes) {
+  const Program::Needs needs = program.needs();
+  return needs.bytes <= globalBytes && needs.symbols < kObjectIndexMask;
+}
+
+Executor::Executor(std::unique_ptr<Program> program, const ReferenceLimits &limits)
+    : program_(std::move(program)), limits_(limits), world_(program_->layOut()) {}
+
+std::expected<Expectation, Rejection> Executor::runAlone(const Call &call) {
+  world_.reset();
+  LOCKSTEP_TRY(start(alone_, call));
+  if (const Checked<> done = runToTheEnd(); !done) {
+    return std::unexpected(explain(done.error()));
+  }
+  std::expected<Expectation, Rejection> outcome;
+  appendResults(outcome->results.emplace(), alone_);
+  outcome->memory = memory().patternOfGlobals();
+  outcome->output = std::move(world_.output);
+  outcome->exits = std::move(world_.exits);
+  return outcome;
+}
+
+std::expected<void, Rejection> Executor::run(Thread &thread, uint64_t count) {
+  attach(thread);
+  switchToTopFrame();
+  if (const Checked<> done = runFor(count); !done) {
+    return std::unexpected(explain(done.error()));
+  }
+  return {};
+}
+
+void Executor::attach(Thread &thread) {
+  thread_ = &thread;
+  memory().setWatches(thread.watches.isEmpty() ? nullptr : &thread.watches);
+}
+
+void Executor::switchToTopFrame() {
+  if (thread_->hasEnded()) {
+    next_ = nullptr;
+    return;
+  }
+  routine_ = frame().routine;
+  constants_ = routine_->constants.data();
+  registers_ = thread_->registers.data() + frame().firstRegister;
+  next_ = frame().next;
+}
+
+template <typename Word> bool Executor::computeWords() {
+  const Lane *a = &operand(0);
+  const Lane *b = &operand(1);
+  const std::span lanes(result(), computation().result.lanes());
+  for (Lane &lane : lanes) {
+    if (!a->isExact() || !b->isExact()) {
+      return false;
+    }
+    const std::optional<Word> bits =
+        computeWord(computation(), static_cast<Word>(a->bits), static_cast<Word>(b->bits));
+    if (!bits) {
+      return false;
+    }
+    lane = exactLane(*bits);
+    ++a;
+    ++b;
+  }
+  return true;
+}
+
+[[gnu::always_inline]] inline bool Executor::selectQuickly() {
+  const size_t stride = computation().operands[0].isVector() ? 1 : 0;
+  for (unsigned lane = 0; lane < computation().result.lanes(); ++lane) {
+    const Lane &condition = (&operand(0))[lane * stride];
+    if (!condition.isExact()) {
+      return false;
+    }
+    result()[lane] = (&operand(condition.bits != 0 ? 1 : 2))[lane];
+  }
+  return true;
+}
+
+/// From within an object to within it, no flag can be broken but `nuw`, by going back.
+[[gnu::always_inline]] inline bool Executor::addToPointerQuickly() {
+  const Lane &base = operand(0);
+  const Lane &index = operand(1);
+  const Object *object = memory().find(base.object);
+  if (object == nullptr || !index.isExact()) {
+    return false;
+  }
+  const int64_t count =
+      word::toSigned(static_cast<uint64_t>(index.bits), computation().operands[1].bits());
+  const auto offset =
+      static_cast<Bits>(ir::SignedBits{count} * computation().immediate) + base.bits;
+  const size_t size = object->cells.size();
+  if (base.bits > size || offset > size || (count < 0 && computation().has(kNuw))) {
+    return false;
+  }
+  *result() = base;
+  result()->bits = offset;
+  return true;
+}
+
+[[gnu::always_inline]] inline bool Executor::loadQuickly() {
+  const ValueType type = computation().result;
+  if (!hasWordLanes(type) || !current_->use.isOrdinary() || memory().model().bigEndian) {
+    return false;
+  }
+  const Cell *cells =
+      memory().accessQuickly(operand(0), type.storeSize(), current_->alignment, Access::Read);
+  if (cells == nullptr) {
+    return false;
+  }
+  const unsigned size = type.bits() / kBitsPerByte;
+  for (Lane &lane : std::span(result(), type.lanes())) {
+    Cell all;
+    uint64_t bits = 0;
+    for (unsigned place = size; place-- != 0;) {
+      all = all | cells[place];
+      bits = bits << kBitsPerByte | cells[place].bits();
+    }
+    lane = all.isPlain() ? exactLane(bits) : memory().loadLane(cells, type.element());
+    cells += size;
+  }
+  return true;
+}
+
+[[gnu::always_inline]] inline bool Executor::storeQuickly() {
+  const ValueType type = computation().operands[0];
+  if (!hasWordLanes(type) || !current_->use.isOrdinary() || memory().model().bigEndian) {
+    return false;
+  }
+  Cell *cells =
+      memory().accessQuickly(operand(1), type.storeSize(), current_->alignment, Access::Write);
+  if (cells == nullptr) {
+    return false;
+  }
+  const unsigned size = type.bits() / kBitsPerByte;
+  for (const Lane &lane : std::span(&operand(0), type.lanes())) {
+    if (lane.isExact()) {
+      auto bits = static_cast<uint64_t>(lane.bits);
+      for (unsigned place = 0; place < size; ++place, bits >>= kBitsPerByte) {
+        cells[place] = Cell::exact(static_cast<uint8_t>(bits));
+      }
+    } else {
+      memory().store(cells, type.element(), &lane);
+    }
+    cells += size;
+  }
+  return true;
+}
+
+void Executor::follow(uint32_t edgeIndex) {
+  const Edge &edge = routine_->edges[current_->first + edgeIndex];
+  next_ = routine_->instructions.data() + edge.target;
+  const std::span moves(routine_->moves.data() + edge.firstMove, edge.moveCount);
+  world_.steps += moves.size();
+  if (edge.movesInOrder) {
+    for (const PhiMove &move : moves) {
+      registers_[move.to] = *at(move.from);
+    }
+    return;
+  }
+  // Phis take their values all at once.
+  passed_.clear();
+  for (const PhiMove &move : moves) {
+    passed_.push_back(*at(move.from));
+  }
+  const Lane *source = passed_.data();
+  for (const PhiMove &move : moves) {
+    registers_[move.to] = *source++;
+  }
+}
+
+[[gnu::always_inline]] inline bool Executor::stepQuickly() {
+  switch (current_->path) {
+  case Path::Word:
+    if (const Lane &a = operand(0), &b = operand(1); a.isExact() && b.isExact()) {
+      if (const std::optional<uint64_t> bits = computeWord(
+              computation(), static_cast<uint64_t>(a.bits), static_cast<uint64_t>(b.bits))) {
+        *result() = exactLane(*bits);
+        return true;
+      }
+    }
+    return false;
+  case Path::Words:
+    return computeWords<uint64_t>();
+  case Path::LongWords:
+    return computeWords<Bits>();
+  case Path::Select:
+    return selectQuickly();
+  case Path::PtrAdd:
+    return addToPointerQuickly();
+  case Path::Load:
+    return loadQuickly();
+  case Path::Store:
+    return storeQuickly();
+  case Path::Jump:
+    follow(0);
+    return true;
+  case Path::Branch:
+    if (!operand(0).isExact()) {
+      return false;
+    }
+    follow(operand(0).bits != 0 ? 0 : 1);
+    return true;
+  default:
+    return false;
+  }
+}
+
+Checked<> Executor::runFor(uint64_t count) {
+  for (; count != 0 && next_ != nullptr; --count) {
+    current_ = next_++;
+    ++world_.steps;
+    if (isOutOfSteps()) [[unlikely]] {
+      return beyondLimit("the call has not ended within the limit of instructions");
+    }
+    if (!stepQuickly()) {
+      LOCKSTEP_TRY(step());
+    }
+  }
+  if (next_ != nullptr) {
+    frame().next = next_;
+  }
+  return {};
+}
+
+} // namespace lockstep::oracle

@@ -1,0 +1,165 @@
+#include "oracle/reference/memory/pattern.h"
+
+#include "backend/ir/bits.h"
+#include "oracle/reference/values/lane.h"
+
+#include <algorithm>
+#include <cstring>
+
+namespace lockstep::oracle {
+namespace {
+
+void grow(Pattern &pattern, size_t size) {
+  pattern.bytes.resize(pattern.bytes.size() + size);
+  pattern.compared.resize(pattern.bytes.size());
+  if (!pattern.poison.empty()) {
+    pattern.poison.resize(pattern.bytes.size());
+  }
+}
+
+void allowPoison(Pattern &pattern, size_t position, size_t size) {
+  pattern.poison.resize(pattern.bytes.size());
+  std::fill_n(pattern.poison.data() + position, size, UINT8_MAX);
+}
+
+/// Notes the pointer or NaN that `cells` begins with, and gives its size, or 0 if there is none.
+size_t noteWhole(Pattern &pattern, uint32_t position, std::span<const Cell> cells,
+                 const Memory &memory) {
+  if (cells[0].isAddress()) {
+    // A pattern's pointers have 8 bytes.
+    const bool fits = cells.size() >= kPtr.storeSize() && memory.pointerType() == kPtr;
+    const std::optional<Address> target =
+        fits ? memory.addressIn(memory.loadLane(cells.data(), kPtr)) : std::nullopt;
+    if (!target) {
+      return 1;
+    }
+    pattern.pointers.push_back({position, *target});
+    return kPtr.storeSize();
+  }
+  const Cell::Mark mark = cells[0].mark();
+  const unsigned size = mark.bits / kBitsPerByte;
+  if (mark.kind != Cell::Mark::Kind::Nan || cells.size() < size ||
+      !isMarkedRun(cells.data(), size, mark)) {
+    return 0;
+  }
+  pattern.nans.push_back({position, Type::floating(mark.bits)});
+  return size;
+}
+
+/// LLVM drops stores of undef without asking whether what they cover is poison.
+bool mayBecomePoison(Cell cell, const Memory &memory) {
+  return cell.isPoison() || (memory.choices() == Choices::LeftOpen && isUndefLike(cell.doubt()));
+}
+
+void writeCells(Pattern &pattern, size_t start, std::span<const Cell> cells, const Memory &memory) {
+  uint8_t *const bytes = pattern.bytes.data() + start;
+  uint8_t *const compared = pattern.compared.data() + start;
+  for (size_t place = 0; place < cells.size();) {
+    const Cell cell = cells[place];
+    if (!cell.isPlain()) [[unlikely]] {
+      const auto position = static_cast<uint32_t>(start + place);
+      if (const size_t size = noteWhole(pattern, position, cells.subspan(place), memory)) {
+        std::fill_n(bytes + place, size, 0);
+        std::fill_n(compared + place, size, 0);
+        place += size;
+        continue;
+      }
+      if (mayBecomePoison(cell, memory)) {
+        allowPoison(pattern, position, 1);
+      }
+    }
+    compared[place] = static_cast<uint8_t>(~cell.unspecified());
+    bytes[place] = cell.bits() & compared[place];
+    ++place;
+  }
+}
+
+/// The bytes are compared with zero until this is called.
+void writeInexact(Pattern &pattern, uint32_t position, Type element, const Lane &lane,
+                  const Memory &memory) {
+  const unsigned size = ir::unpackedLaneSize(element);
+  const bool isWholeAddress = lane.object != 0 && element.bits() == kPointerBits &&
+                              (element.isPointer() || lane.addressBits == kPointerBits);
+  Bits compared = 0;
+  if (lane.poison) {
+    allowPoison(pattern, position, size);
+  } else if (isWholeAddress) {
+    if (const std::optional<Address> target = memory.addressIn(lane)) {
+      pattern.pointers.push_back({position, *target});
+    }
+  } else if (lane.anyNan && element.isFloat()) {
+    pattern.nans.push_back({position, element});
+  } else {
+    const Lane number = memory.choices() == Choices::Made ? placed(lane, element.bits())
+                                                          : asNumber(lane, element.bits());
+    const Bits known = knownOnes(number);
+    std::memcpy(&pattern.bytes[position], &known, size);
+    compared = ~number.unspecified;
+  }
+  std::memcpy(&pattern.compared[position], &compared, size);
+}
+
+} // namespace
+
+void appendCells(Pattern &pattern, std::span<const Cell> cells, const Memory &memory) {
+  const size_t start = pattern.bytes.size();
+  grow(pattern, cells.size());
+  writeCells(pattern, start, cells, memory);
+}
+
+void appendResults(Pattern &pattern, std::span<const Param> results, const Lane *lanes,
+                   const Memory &memory) {
+  for (const Param &result : results) {
+    const Type type = result.type;
+    auto position = static_cast<uint32_t>(pattern.bytes.size());
+    pattern.bytes.resize(position + ir::unpackedSize(type));
+    pattern.compared.resize(pattern.bytes.size(), UINT8_MAX);
+    grow(pattern, 0);
+    const unsigned size = ir::unpackedLaneSize(type);
+    for (const Lane &lane : std::span(lanes, type.lanes())) {
+      if (lane.isExact()) {
+        std::memcpy(&pattern.bytes[position], &lane.bits, size);
+      } else {
+        writeInexact(pattern, position, type.element(), lane, memory);
+      }
+      position += size;
+    }
+    lanes += type.lanes();
+  }
+}
+
+Pattern Memory::patternFromCells() const {
+  Pattern pattern;
+  for (const Compared &global : fixed_->compared) {
+    if (global.object != 0 && !objects_[global.object].unknown) {
+      appendCells(pattern, objects_[global.object].cells, *this);
+    } else {
+      grow(pattern, global.size);
+    }
+  }
+  return pattern;
+}
+
+Pattern Memory::patternOfGlobals() const {
+  const Pattern &initial = fixed_->initialPattern;
+  const auto isWritten = [&](const Compared &global) {
+    return objects_[global.object].isWritten();
+  };
+  // A write may have cut through a pointer or a NaN, so where there are any, all is looked at anew.
+  if ((!initial.pointers.empty() || !initial.nans.empty() || !initial.poison.empty()) &&
+      std::ranges::any_of(fixed_->compared, isWritten)) {
+    return patternFromCells();
+  }
+  Pattern pattern = initial;
+  size_t start = 0;
+  for (const Compared &global : fixed_->compared) {
+    if (const Object &object = objects_[global.object]; object.isWritten()) {
+      const auto written = std::span(object.cells).first(object.writtenEnd);
+      writeCells(pattern, start + object.writtenBegin, written.subspan(object.writtenBegin), *this);
+    }
+    start += global.size;
+  }
+  return pattern;
+}
+
+} // namespace lockstep::oracle

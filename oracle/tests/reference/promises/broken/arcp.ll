@@ -1,0 +1,6 @@
+; rejected: rewritten
+; run: @f(1.0, 3.0)
+define float @f(float %x, float %y) {
+  %r = fdiv arcp float %x, %y
+  ret float %r
+}

@@ -1,0 +1,8 @@
+; rejected: flag
+; run: @f(@g+4, 0x8000000000000000)
+@g = global [4 x i32] [i32 1, i32 2, i32 3, i32 4], align 16
+
+define ptr @f(ptr %p, i64 %i) {
+  %r = getelementptr nusw i8, ptr %p, i64 %i
+  ret ptr %r
+}

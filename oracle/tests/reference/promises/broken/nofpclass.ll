@@ -1,0 +1,6 @@
+; rejected: nofpclass
+; promise: nofpclass(nzero inf)
+; run: @f(-0.0)
+define float @f(float nofpclass(nzero inf) %x) {
+  ret float %x
+}

@@ -1,0 +1,7 @@
+; rejected: returned
+; promise: returned
+; run: @f(5)
+define i8 @f(i8 returned %x) {
+  %r = and i8 %x, -2
+  ret i8 %r
+}

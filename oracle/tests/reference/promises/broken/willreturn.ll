@@ -1,0 +1,13 @@
+; rejected: willreturn
+; promise: willreturn
+; run: @f(1)
+@g = global [4 x i32] [i32 1, i32 2, i32 3, i32 4], align 16
+
+define i8 @f(i1 %c) willreturn {
+  br i1 %c, label %then, label %done
+then:
+  store volatile i32 9, ptr @g
+  br label %then
+done:
+  ret i8 7
+}

@@ -1,0 +1,16 @@
+; run: @f(1) == 7
+define i8 @id(i8 %x) {
+  ret i8 %x
+}
+
+define i8 @other(i8 %x) {
+  ret i8 %x
+}
+
+define i8 @f(i1 %c) {
+  %callee = select i1 %c, ptr @id, ptr @other
+  %r = call i8 %callee(i8 7), !callees !0
+  ret i8 %r
+}
+
+!0 = !{ptr @id}

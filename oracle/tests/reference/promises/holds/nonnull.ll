@@ -1,0 +1,7 @@
+; run: @f(@g) == 0
+@g = global [4 x i32] [i32 1, i32 2, i32 3, i32 4], align 16
+
+define i1 @f(ptr nonnull %p) {
+  %r = icmp eq ptr %p, null
+  ret i1 %r
+}

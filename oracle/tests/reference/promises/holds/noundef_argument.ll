@@ -1,0 +1,4 @@
+; run: @f(1) == 7
+define i8 @f(i8 noundef %x) {
+  ret i8 7
+}

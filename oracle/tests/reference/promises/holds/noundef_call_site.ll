@@ -1,0 +1,10 @@
+; run: @f(1) == 7
+define i8 @id(i8 %x) {
+  ret i8 %x
+}
+
+define i8 @f(i1 %c) {
+  %x = select i1 %c, i8 1, i8 undef
+  call i8 @id(i8 noundef %x)
+  ret i8 7
+}

@@ -1,0 +1,5 @@
+; run: @f(127) == 7
+define i8 @f(i8 %x) {
+  %r = call range(i8 0, 8) i8 @llvm.ctpop.i8(i8 %x)
+  ret i8 %r
+}

@@ -1,0 +1,4 @@
+; run: @f(<0, 3>) == <0, 3>
+define range(i8 0, 4) <2 x i8> @f(<2 x i8> %x) {
+  ret <2 x i8> %x
+}
