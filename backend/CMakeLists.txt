@@ -7,9 +7,9 @@ lockstep_layer(backend
   ir ir/text
   builder/fold builder/rules builder
   opt
-  codegen codegen/legalize codegen/regalloc
-  x64 x64/select x64/encode
-  jit)
+  codegen codegen/legalize codegen/regalloc codegen/machine
+  x64 x64/sysv x64/select x64/encode x64/machine
+  driver elf jit)
 add_library(Lockstep::backend ALIAS lockstep_backend)
 target_include_directories(lockstep_backend
   PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)

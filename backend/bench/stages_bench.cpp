@@ -6,8 +6,7 @@
 #include "backend/codegen/regalloc/allocation.h"
 #include "backend/ir/body.h"
 #include "backend/opt/passes.h"
-#include "backend/x64/encode/code_buffer.h"
-#include "backend/x64/select/select.h"
+#include "backend/x64/machine/machine.h"
 
 #include <lockstep/compile.h>
 
@@ -28,6 +27,7 @@ namespace {
 using samples::Flow;
 
 constexpr FunctionId kFunction{0};
+const x64::X64Machine baseline(Cpu::Baseline);
 
 // What each stage makes of the workload. A stage that fails ends the benchmark by throwing.
 
@@ -43,17 +43,12 @@ Module optimized(Module module) {
 }
 
 Module legalized(Module module) {
-  codegen::legalize(module, x64::X64Legality(Cpu::Baseline));
+  codegen::legalize(module, baseline);
   return module;
 }
 
-/// The code is never run, so any address will do for the host's functions.
-x64::Symbols symbolsOf(Module &module) {
-  return {.hostFunctions = std::vector<void *>(module.functionCount(), &module)};
-}
-
-codegen::MachineFunction selected(Module &module, const x64::Symbols &symbols) {
-  return x64::selectInstructions(module, kFunction, symbols, Cpu::Baseline).value();
+codegen::MachineFunction selected(const Module &module) {
+  return baseline.select(module, kFunction, {.isLinkedLater = true}).value();
 }
 
 template <typename Stage> void measure(benchmark::State &state, Stage stage) {
@@ -90,21 +85,23 @@ void legalize(benchmark::State &state, Flow flow) {
 
 void select(benchmark::State &state, Flow flow) {
   Module module = legalized(optimized(built(source(state, flow))));
-  const x64::Symbols symbols = symbolsOf(module);
-  measure(state, [&] { return selected(module, symbols); });
+  measure(state, [&] { return selected(module); });
 }
 
 void allocate(benchmark::State &state, Flow flow) {
   Module module = legalized(optimized(built(source(state, flow))));
-  measureOnCopies(state, selected(module, symbolsOf(module)),
+  measureOnCopies(state, selected(module),
                   [](codegen::MachineFunction copy) { return codegen::allocateRegisters(copy); });
 }
 
 void encode(benchmark::State &state, Flow flow) {
   Module module = legalized(optimized(built(source(state, flow))));
-  codegen::MachineFunction machine = selected(module, symbolsOf(module));
+  codegen::MachineFunction machine = selected(module);
   const codegen::Allocation allocation = codegen::allocateRegisters(machine);
-  measure(state, [&] { return x64::CodeBuffer().encode(machine, allocation).value(); });
+  measure(state, [&] {
+    codegen::ModuleCode code;
+    return baseline.encode(machine, allocation, code).value();
+  });
 }
 
 Code compiled(const Module &module) { return compile(built(module), {.verify = false}).value(); }

@@ -1,4 +1,5 @@
 #include "backend/ir/bits.h"
+#include "backend/ir/branch_weights.h"
 
 #include <lockstep/builder.h>
 
@@ -115,6 +116,12 @@ void Builder::br(Block target) { emit(Op::Br, {}, {}, {}, std::array{target}); }
 
 void Builder::condBr(Value condition, Block ifTrue, Block ifFalse) {
   emit(Op::CondBr, std::array{condition}, {}, {}, std::array{ifTrue, ifFalse});
+}
+
+void Builder::condBr(Value condition, Block ifTrue, Block ifFalse, BranchWeights weights) {
+  emit(Op::CondBr, std::array{condition},
+       {.immediate = ir::packWeights(weights.ifTrue, weights.ifFalse)}, {},
+       std::array{ifTrue, ifFalse});
 }
 
 void Builder::switchOn(Value x, Block otherwise, const std::vector<SwitchCase> &cases) {

@@ -1,10 +1,18 @@
 #include "backend/codegen/block_order.h"
 
+#include "backend/ir/branch_weights.h"
+
+#include <algorithm>
 #include <span>
 #include <utility>
 
 namespace lockstep::codegen {
 namespace {
+
+constexpr Weight kUsualWeight = 16;
+/// Each loop is taken to run eight times, down to this depth.
+constexpr uint32_t kLoopWeightShift = 3;
+constexpr uint32_t kDeepestWeighedLoop = 6;
 
 /// The tree of loops over the blocks, which are named by their rank in reverse post-order. The
 /// entry is in no loop, and serves as the root.
@@ -96,10 +104,41 @@ private:
   bool reducible_ = true;
 };
 
+void weighBlocks(const ir::Body &body, BlockOrder &order) {
+  order.weights.assign(body.blockCount(), kColdWeight);
+  order.weights[body.entry().index] = kUsualWeight;
+  for (const Block block : order.blocks) {
+    if (order.weights[block.index] == kColdWeight) {
+      continue;
+    }
+    const std::span<const Block> successors = body.successors(block);
+    for (size_t edge = 0; edge < successors.size(); ++edge) {
+      const Block next = successors[edge];
+      if (body.op(body.last(next)) != Op::Unreachable && !isColdEdge(body, order, block, edge)) {
+        const uint32_t depth = std::min(order.loopDepth[next.index], kDeepestWeighedLoop);
+        order.weights[next.index] = kUsualWeight << (depth * kLoopWeightShift);
+      }
+    }
+  }
+}
+
 } // namespace
 
+bool isColdEdge(const ir::Body &body, const BlockOrder &order, Block block, size_t edge) {
+  const Value branch = body.last(block);
+  if (body.op(branch) != Op::CondBr || !ir::isSeldomTaken(body.immediate(branch), edge)) {
+    return false;
+  }
+  // A long loop is seldom left, and yet what follows it runs as often as what came before.
+  const Block target = body.targets(branch)[edge];
+  return order.loopDepth[target.index] >= order.loopDepth[block.index] ||
+         body.successors(target).empty();
+}
+
 BlockOrder orderBlocks(const ir::Body &body, const ir::Cfg &cfg) {
-  return LoopTree(cfg).order(body.blockCount());
+  BlockOrder order = LoopTree(cfg).order(body.blockCount());
+  weighBlocks(body, order);
+  return order;
 }
 
 } // namespace lockstep::codegen

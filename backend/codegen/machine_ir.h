@@ -22,11 +22,12 @@ using Label = Id<struct LabelTag>;
 enum class Base : uint8_t {
   None,
   Register,
-  Frame,    ///< The function's stack slots.
-  Incoming, ///< Its stack arguments.
-  Outgoing, ///< The stack arguments of its calls.
-  Data,     ///< The start of the module's code, below which the globals lie.
-  Pool,     ///< The function's constants and tables.
+  Frame,     ///< The function's stack slots.
+  Incoming,  ///< Its stack arguments.
+  Outgoing,  ///< The stack arguments of its calls.
+  Variables, ///< The module's writable globals.
+  Constants, ///< Its other globals.
+  Pool,      ///< The function's constants and tables.
 };
 
 struct Memory {
@@ -37,6 +38,8 @@ struct Memory {
 
   bool operator==(const Memory &) const = default;
 };
+
+constexpr bool isData(Base base) { return base == Base::Variables || base == Base::Constants; }
 
 struct MachineAddress {
   Memory memory;
@@ -53,6 +56,7 @@ enum class Home : uint8_t {
   Immediate, ///< The payload; in a vector register, 0 or all ones.
   Address,   ///< The address of some memory.
   Function,  ///< The address of the function whose index is the payload.
+  Import,    ///< The address that the linker finds for the symbol whose number is the payload.
 };
 
 struct VRegInfo {

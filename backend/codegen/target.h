@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <span>
 #include <string_view>
 
@@ -13,7 +14,7 @@ namespace lockstep::codegen {
 /// Registers of all classes share one numbering.
 using Register = uint8_t;
 using RegisterSet = uint32_t;
-inline constexpr unsigned kRegisterCount = 32;
+inline constexpr unsigned kRegisterCount = std::numeric_limits<RegisterSet>::digits;
 inline constexpr Register kNoRegister = 0xff;
 
 constexpr RegisterSet only(Register reg) { return RegisterSet{1} << reg; }
@@ -67,9 +68,8 @@ inline constexpr OpcodeTraits kPlain = 0;
 inline constexpr OpcodeTraits kStartsBlock = 1U << 0U; ///< Its results are the block's parameters.
 inline constexpr OpcodeTraits kCommutes = 1U << 1U;    ///< Operands 1 and 2 may be exchanged.
 inline constexpr OpcodeTraits kCalls = 1U << 2U;       ///< Clobbers all but preserved registers.
-inline constexpr OpcodeTraits kVectorResult = 1U << 3U;
-inline constexpr OpcodeTraits kSetsFlags = 1U << 4U; ///< Leaves nothing of the earlier flags.
-inline constexpr OpcodeTraits kReadsFlags = 1U << 5U;
+/// This bit and those above it mean what the target likes.
+inline constexpr OpcodeTraits kFirstTargetTrait = 1U << 3U;
 
 inline constexpr size_t kMaxListedOperands = 7;
 

@@ -72,7 +72,7 @@ enum class Shape : uint8_t {
   Bind,           ///< scalar of at most 64 bits, ptr to 8 bytes aligned to 8 -> the same scalar
   Phi,            ///< T... -> given T; one operand and one target for each distinct predecessor
   Br,             ///< one target
-  CondBr,         ///< i1; targets: if true, if false
+  CondBr,         ///< i1; targets: if true, if false; immediate = weights
   Switch,         ///< scalar I, distinct constants...; targets: default, then one a constant
   IndirectBr,     ///< ptr; targets: every block that it may reach
   Ret,            ///< the function's results

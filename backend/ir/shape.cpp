@@ -1,3 +1,4 @@
+#include "backend/ir/bits.h"
 #include "backend/ir/typing.h"
 
 #include <bit>
@@ -20,7 +21,26 @@ bool takesAlignment(Shape shape) {
 bool takesImmediate(Shape shape) {
   using enum Shape;
   return shape == Slot || shape == PtrAdd || shape == Call || shape == Guard || shape == ExitCall ||
-         shape == PinnedLoad || shape == PinnedStore;
+         shape == PinnedLoad || shape == PinnedStore || shape == CondBr;
+}
+
+uint16_t defaultAlignment(Shape shape, Type stated, Type first, Type second) {
+  switch (shape) {
+  case Shape::Slot:
+    return kAllocaAlignment;
+  case Shape::Load:
+  case Shape::AtomicLoad:
+  case Shape::StoreTrunc:
+    return naturalAlignment(stated);
+  case Shape::Store:
+  case Shape::AtomicStore:
+    return naturalAlignment(first);
+  case Shape::AtomicRmw:
+  case Shape::CmpXchg:
+    return naturalAlignment(second);
+  default:
+    return 1;
+  }
 }
 
 std::optional<unsigned> operandCount(Shape shape) {

@@ -35,6 +35,9 @@ Result<ResultTypes> checkTypes(const Module &module, FunctionId function, const 
 bool statesType(Shape shape);
 bool takesAlignment(Shape shape);
 bool takesImmediate(Shape shape);
+/// Where none is given. `stated` is the result's type, or what `store.trunc` writes; the other two
+/// are those of the first operands.
+uint16_t defaultAlignment(Shape shape, Type stated, Type first, Type second);
 /// Nothing for a shape that takes any number.
 std::optional<unsigned> operandCount(Shape shape);
 

@@ -51,6 +51,9 @@ Result<void> verifyGlobal(const Module &module, const Global &global) {
   if (!global.element.isValue()) {
     return fail(fmt::format("the element type cannot be {}", toString(global.element)));
   }
+  if (global.declared && (!global.bytes.empty() || global.linkage != Linkage::External)) {
+    return fail("a declared global is external, and has no bytes");
+  }
   uint64_t free = 0;
   for (const auto &[position, target] : global.relocations) {
     const bool toGlobal = target.global.index < module.globalCount() && !target.function;

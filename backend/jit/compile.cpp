@@ -1,144 +1,177 @@
-#include "backend/codegen/legalize/legalize.h"
-#include "backend/codegen/regalloc/allocation.h"
-#include "backend/ir/body.h"
-#include "backend/ir/scratch.h"
+#include "backend/driver/compilation.h"
+#include "backend/driver/host_machine.h"
+#include "backend/elf/module_file.h"
 #include "backend/ir/try.h"
-#include "backend/jit/data_layout.h"
 #include "backend/jit/image.h"
-#include "backend/opt/passes.h"
-#include "backend/x64/cpu.h"
-#include "backend/x64/encode/code_buffer.h"
-#include "backend/x64/select/select.h"
+#include "backend/jit/profiler.h"
 
 #include <lockstep/compile.h>
 
 #include <fmt/format.h>
 
-#include <chrono>
+#include <algorithm>
+#include <cstring>
 #include <utility>
-#include <vector>
 
 namespace lockstep {
+namespace jit {
 namespace {
 
-enum class Stage : uint8_t { Verify, Optimize, Legalize, Select, Allocate, Check, Encode, Load };
+using codegen::Extent;
+using codegen::Reference;
 
-class Stopwatch {
+/// Finds memory for a compiled module, and links it there.
+class Loader {
 public:
-  /// Charges the time since the last call to a stage.
-  void finish(Stage stage) {
-    const auto now = std::chrono::steady_clock::now();
-    times_[std::to_underlying(stage)].time += now - std::exchange(last_, now);
-  }
+  explicit Loader(driver::Compilation &compiled)
+      : compiled_(compiled), module_(compiled.module), code_(compiled.code),
+        platform_(compiled.machine.platform()) {}
 
-  std::vector<StageTime> take() { return std::move(times_); }
-
-private:
-  std::vector<StageTime> times_{{"verify"},   {"optimize"}, {"legalize"}, {"select"},
-                                {"allocate"}, {"check"},    {"encode"},   {"load"}};
-  std::chrono::steady_clock::time_point last_ = std::chrono::steady_clock::now();
-};
-
-class Compilation {
-public:
-  Compilation(Module &module, const CompileOptions &options, Cpu cpu)
-      : module_(module), options_(options), cpu_(cpu) {}
-
-  Result<Code> run() {
-    LOCKSTEP_TRY(prepare());
-    const jit::DataLayout layout = LOCKSTEP_TRY(jit::layOutData(module_));
-    symbols_.globalOffsets = layout.globalOffsets;
-
-    std::vector<x64::Extent> extents(module_.functionCount());
-    for (const FunctionId function : ir::functionsOf(module_)) {
-      if (!module_.isDefined(function)) {
-        continue;
-      }
-      const Result<x64::Extent> extent = generate(function);
-      if (!extent) {
-        const Error &error = extent.error();
-        return fail(fmt::format("in @{}: {}", module_.function(function).name, error.message),
-                    error.line);
-      }
-      extents[function.index] = *extent;
+  Result<std::unique_ptr<Code::Image>> load() {
+    LOCKSTEP_TRY(findMemory());
+    LOCKSTEP_TRY(loadGlobals());
+    loadCode();
+    if (image_->ownPages) {
+      LOCKSTEP_TRY(image_->ownPages->pages.seal());
+      announce(*image_->ownPages);
     }
-    code_.link(extents);
-
-    auto image = LOCKSTEP_TRY(
-        Code::Image::load(module_, {layout, code_.bytes(), extents, symbols_.hostFunctions}));
-    stopwatch_.finish(Stage::Load);
-    image->stageTimes = stopwatch_.take();
-    return Code(std::move(image));
+    if (compiled_.options.tellProfiler) {
+      LOCKSTEP_TRY(tellProfiler(compiled_, places_.addresses[Section::Code]));
+    }
+    listSymbols();
+    return std::move(image_);
   }
 
 private:
-  /// The stages that work on IR.
-  Result<void> prepare() {
-    if (options_.verify) {
-      LOCKSTEP_TRY(verify(module_));
-      stopwatch_.finish(Stage::Verify);
+  Result<void> findMemory() {
+    // A debugger cannot write its breakpoints into shared pages.
+    if (!compiled_.options.ownPages && !compiled_.options.tellDebugger) {
+      const codegen::FrameProgram program = programOfModule();
+      if (const auto shape = Shape::fitting(compiled_.layout.sizes, program.bytes().size())) {
+        image_->slot = Slot::take(*shape, program.bytes(), platform_);
+      }
     }
-    if (options_.optimize) {
-      LOCKSTEP_TRY(opt::optimize(module_, options_.gate, options_.checkBackend));
+    if (!image_->slot) {
+      image_->ownPages =
+          std::make_unique<OwnPages>(LOCKSTEP_TRY(Pages::createPrivate(compiled_.layout.sizes)));
     }
-    stopwatch_.finish(Stage::Optimize);
-
-    const uint32_t usersFunctions = module_.functionCount();
-    codegen::legalize(module_, x64::X64Legality(cpu_));
-    bindDeclarations(usersFunctions);
-    stopwatch_.finish(Stage::Legalize);
+    places_ = image_->slot ? image_->slot.places() : image_->ownPages->pages.places();
     return {};
   }
 
-  /// Only the declarations that legalisation added reach the runtime helpers.
-  void bindDeclarations(uint32_t usersFunctions) {
-    symbols_.hostFunctions.resize(module_.functionCount());
-    for (const FunctionId function : ir::functionsOf(module_)) {
-      const std::string &name = module_.function(function).name;
-      if (function.index >= usersFunctions) {
-        symbols_.hostFunctions[function.index] = codegen::runtimeFunction(name);
-      } else if (!module_.isDefined(function) && options_.resolve) {
-        symbols_.hostFunctions[function.index] = options_.resolve(name);
+  codegen::FrameProgram programOfModule() const {
+    codegen::FrameProgram program(platform_.entryFrame, 0);
+    for (const Extent &function : code_.functions) {
+      const uint32_t end = function.offset + function.size;
+      program.addFunction(code_.rulesOf(function), end < code_.bytes().size() ? end : 0);
+    }
+    return program;
+  }
+
+  uint8_t *addressOf(GlobalId id) const {
+    const Global &global = module_.global(id);
+    return global.declared
+               ? static_cast<uint8_t *>(compiled_.imports[codegen::symbolOf(module_, id)])
+               : places_.addresses[driver::sectionOf(global)] + compiled_.layout.offsetOf(id);
+  }
+
+  uint8_t *addressOf(FunctionId id) const {
+    return module_.isDefined(id)
+               ? places_.addresses[Section::Code] + code_.functions[id.index].offset
+               : static_cast<uint8_t *>(compiled_.imports[id.index]);
+  }
+
+  Result<void> loadGlobals() {
+    for (const GlobalId id : ir::globalsOf(module_)) {
+      const Global &global = module_.global(id);
+      uint8_t *bytes = places_.writable[driver::sectionOf(global)] + compiled_.layout.offsetOf(id);
+      driver::copyInitialBytes(global, bytes);
+      for (const auto &[position, target] : global.relocations) {
+        const uint8_t *base = target.global ? addressOf(target.global) : addressOf(target.function);
+        if (base == nullptr) {
+          return fail(
+              fmt::format("in @{}: {}", global.name,
+                          codegen::describeUnbound(module_, codegen::symbolOf(module_, target))));
+        }
+        const uintptr_t pointer = reinterpret_cast<uintptr_t>(base) + target.offset;
+        std::memcpy(bytes + position, &pointer, sizeof pointer);
       }
+    }
+    return {};
+  }
+
+  void loadCode() {
+    for (const Reference &reference : code_.references) {
+      const uint8_t *target = places_.addresses[Section::Variables];
+      if (reference.kind == Reference::Kind::Constants) {
+        target = places_.addresses[Section::Constants];
+      } else if (reference.kind == Reference::Kind::Function) {
+        target = addressOf(FunctionId{reference.symbol});
+      }
+      compiled_.machine.resolve(code_, reference, target - places_.addresses[Section::Code]);
+    }
+    std::ranges::copy(code_.bytes(), places_.writable[Section::Code]);
+  }
+
+  /// To the unwinder, and if asked to the debugger.
+  void announce(OwnPages &own) const {
+    codegen::UnwindTable table(platform_.entryFrame, codegen::UnwindTable::Addresses::Absolute);
+    for (const Extent &function : code_.functions) {
+      if (function.size != 0) {
+        codegen::FrameProgram program(platform_.entryFrame, function.offset);
+        program.addFunction(code_.rulesOf(function));
+        table.add(reinterpret_cast<uintptr_t>(places_.addresses[Section::Code] + function.offset),
+                  function.size, program.bytes());
+      }
+    }
+    const auto lock = lockProcess();
+    // The unwinder takes no table without entries.
+    const std::span<const uint8_t> frames = code_.bytes().empty()
+                                                ? std::span(table.bytes)
+                                                : own.table.emplace(std::move(table)).bytes();
+    if (compiled_.options.tellDebugger) {
+      own.debuggerEntry.emplace(elf::writeSymbolFile(compiled_, places_.addresses, frames));
     }
   }
 
-  Result<x64::Extent> generate(FunctionId function) {
-    const ScratchScope scope;
-    codegen::MachineFunction machine =
-        LOCKSTEP_TRY(x64::selectInstructions(module_, function, symbols_, cpu_));
-    stopwatch_.finish(Stage::Select);
-    const codegen::Allocation allocation = codegen::allocateRegisters(machine);
-    stopwatch_.finish(Stage::Allocate);
-    if (options_.checkBackend) {
-      if (const Result<void> checked = codegen::checkAllocation(machine, allocation); !checked) {
-        return fail(fmt::format("wrong register allocation {}", checked.error().message));
+  void listSymbols() {
+    ScratchVector<SymbolTable::Symbol> symbols;
+    symbols.reserve(codegen::symbolCount(module_));
+    for (const FunctionId id : ir::functionsOf(module_)) {
+      if (module_.isDefined(id)) {
+        symbols.push_back(
+            {module_.function(id).name, {addressOf(id), code_.functions[id.index].size}});
       }
-      stopwatch_.finish(Stage::Check);
     }
-    const x64::Extent extent = LOCKSTEP_TRY(code_.encode(machine, allocation));
-    stopwatch_.finish(Stage::Encode);
-    return extent;
+    for (const GlobalId id : ir::globalsOf(module_)) {
+      if (!module_.global(id).declared) {
+        symbols.push_back({module_.global(id).name, {addressOf(id), size_t{0}}});
+      }
+    }
+    image_->symbols = SymbolTable(symbols);
   }
 
-  Module &module_;
-  const CompileOptions &options_;
-  Cpu cpu_;
-  Stopwatch stopwatch_;
-  x64::Symbols symbols_;
-  x64::CodeBuffer code_;
+  const driver::Compilation &compiled_;
+  const Module &module_;
+  codegen::ModuleCode &code_;
+  const codegen::Platform &platform_;
+  std::unique_ptr<Code::Image> image_ = std::make_unique<Code::Image>();
+  Places places_;
 };
 
 } // namespace
+} // namespace jit
 
 Result<Code> compile(Module module, const CompileOptions &options) {
-  const Cpu cpu = options.cpu == Cpu::Host ? x64::hostCpu() : options.cpu;
-  // Newer instructions need not trap on an older processor: `lzcnt` runs as `bsr`.
-  if (cpu != Cpu::Baseline && cpu > x64::hostCpu()) {
-    return fail(fmt::format("this machine does not run x86-64-v{}", std::to_underlying(cpu) + 1));
-  }
+  const driver::HostMachine machine(options.cpu);
+  LOCKSTEP_TRY(machine.checkRunsHere());
   const ScratchScope scope;
-  return Compilation(module, options, cpu).run();
+  driver::Compilation compilation(module, options, machine);
+  LOCKSTEP_TRY(compilation.run(driver::Linking::Now));
+  std::unique_ptr<Code::Image> image = LOCKSTEP_TRY(jit::Loader(compilation).load());
+  compilation.stopwatch.finish(driver::Stage::Load);
+  image->durations = compilation.stopwatch.durations;
+  return Code(std::move(image));
 }
 
 } // namespace lockstep

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <sys/mman.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <system_error>
 
@@ -29,17 +30,18 @@ std::unexpected<Error> systemFailure(const char *action) {
 
 } // namespace
 
-Result<Mapping> Mapping::create(size_t size, Access access) {
-  // Pages that are about to be written are cheaper to get now than by a fault each. As they are
-  // then reserved anyway, the other flag only keeps the kernel from joining them to the heap's
-  // mappings, and parting them again, at each change of access.
-  const int flags = MAP_PRIVATE | MAP_ANONYMOUS |
-                    (access == Access::ReadWrite ? MAP_POPULATE | MAP_NORESERVE : 0);
-  void *pages = mmap(nullptr, size, protectionFor(access), flags, -1, 0);
+Result<Mapping> Mapping::create(size_t size, Access access, int flags) {
+  void *pages = mmap(nullptr, size, protectionFor(access), flags | MAP_ANONYMOUS, -1, 0);
   if (pages == MAP_FAILED) {
     return systemFailure("map");
   }
   return Mapping({static_cast<uint8_t *>(pages), size});
+}
+
+Result<Mapping> Mapping::reserve(size_t size) { return create(size, Access::None, MAP_PRIVATE); }
+
+Result<Mapping> Mapping::createShared(size_t size) {
+  return create(size, Access::ReadWrite, MAP_SHARED);
 }
 
 Mapping::~Mapping() {
@@ -48,11 +50,28 @@ Mapping::~Mapping() {
   }
 }
 
-Result<void> Mapping::protect(size_t offset, size_t size, Access access) const {
-  if (size != 0 && mprotect(data() + offset, size, protectionFor(access)) != 0) {
+Result<void> protect(std::span<uint8_t> pages, Access access) {
+  if (!pages.empty() && mprotect(pages.data(), pages.size(), protectionFor(access)) != 0) {
     return systemFailure("protect");
   }
   return {};
+}
+
+Result<void> showAt(std::span<uint8_t> shared, uint8_t *place) {
+  // With an old size of zero, the pages stay where they are as well.
+  if (!shared.empty() &&
+      mremap(shared.data(), 0, shared.size(), MREMAP_MAYMOVE | MREMAP_FIXED, place) == MAP_FAILED) {
+    return systemFailure("share");
+  }
+  return {};
+}
+
+void fillWithZeros(std::span<uint8_t> bytes) {
+  constexpr size_t kLongStretch = 16 * kPageSize;
+  // The system keeps pages that the host has locked.
+  if (bytes.size() < kLongStretch || madvise(bytes.data(), bytes.size(), MADV_DONTNEED) != 0) {
+    std::ranges::fill(bytes, 0);
+  }
 }
 
 } // namespace lockstep::jit

@@ -1,3 +1,4 @@
+#include "backend/ir/branch_weights.h"
 #include "backend/opt/passes.h"
 #include "backend/opt/unit.h"
 
@@ -62,6 +63,11 @@ private:
   bool convert(Block head) {
     const Value branch = body_.last(head);
     if (body_.op(branch) != Op::CondBr) {
+      return false;
+    }
+    // A branch that nearly always goes one way is predicted, and a select would lengthen that way.
+    const uint32_t weights = body_.immediate(branch);
+    if (ir::isSeldomTaken(weights, 0) || ir::isSeldomTaken(weights, 1)) {
       return false;
     }
     const Side yes = sideOf(head, body_.targets(branch)[0]);

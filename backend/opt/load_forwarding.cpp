@@ -51,8 +51,8 @@ private:
   size_t count_ = 0;
 };
 
-void forwardWithin(ir::Body &body, Block block, KnownMemory &memory,
-                   ir::Replacements &replacements) {
+void forwardWithin(Unit &unit, Block block, KnownMemory &memory, ir::Replacements &replacements) {
+  ir::Body &body = unit.body;
   for (const Value value : body.instructions(block)) {
     const ir::OpInfo &op = ir::info(body.op(value));
     if (op.op == Op::PtrAdd) {
@@ -62,7 +62,7 @@ void forwardWithin(ir::Body &body, Block block, KnownMemory &memory,
       continue;
     }
     replacements.update(value);
-    const std::optional<Location> location = plainAccess(body, value);
+    const std::optional<Location> location = plainAccess(unit.module, body, value);
     if (!location) {
       if (body.hasEffect(value)) {
         memory.forgetAll();
@@ -99,7 +99,7 @@ void forwardLoads(Unit &unit) {
     } else {
       memory = passedOn[inheritance[block.index]];
     }
-    forwardWithin(body, block, memory, replacements);
+    forwardWithin(unit, block, memory, replacements);
     if (memory.empty() || std::ranges::none_of(body.successors(block), inherits)) {
       continue;
     }

@@ -10,7 +10,7 @@ constexpr unsigned kMaxSteps = 6;
 
 } // namespace
 
-std::optional<Location> plainAccess(const ir::Body &body, Value instruction) {
+std::optional<Location> plainAccess(const Module &module, const ir::Body &body, Value instruction) {
   const bool stores = body.op(instruction) == Op::Store;
   if ((!stores && body.op(instruction) != Op::Load) || body.details(instruction).has(kVolatile)) {
     return std::nullopt;
@@ -28,7 +28,10 @@ std::optional<Location> plainAccess(const ir::Body &body, Value instruction) {
     }
     pointer = body.operand(pointer, 0);
   }
-  if (body.op(pointer) == Op::Slot || body.op(pointer) == Op::GlobalAddress) {
+  // Two declared globals may be bound to one place.
+  if (body.op(pointer) == Op::Slot ||
+      (body.op(pointer) == Op::GlobalAddress &&
+       !module.global(GlobalId{body.immediate(pointer)}).declared)) {
     location.object = pointer;
   }
   return location;

@@ -20,7 +20,7 @@ struct Location {
 };
 
 /// Of a `load` or `store` that is not volatile; nothing for any other instruction.
-std::optional<Location> plainAccess(const ir::Body &body, Value instruction);
+std::optional<Location> plainAccess(const Module &module, const ir::Body &body, Value instruction);
 
 bool mayOverlap(const Location &one, const Location &other);
 

@@ -48,7 +48,7 @@ private:
   }
 
   bool isAlwaysReadable(Value load) const {
-    const std::optional<Location> location = plainAccess(body_, load);
+    const std::optional<Location> location = plainAccess(unit_.module, body_, load);
     if (!location || body_.op(location->base) != Op::GlobalAddress) {
       return false;
     }
@@ -95,7 +95,7 @@ private:
     if (writes_.empty()) {
       findWrites();
     }
-    const Location location = *plainAccess(body_, load);
+    const Location location = *plainAccess(unit_.module, body_, load);
     const Writes &writes = writes_[loop.index];
     return writes.anywhere || std::ranges::any_of(writes.stores, [&](const Location &store) {
              return mayOverlap(store, location);
@@ -107,7 +107,7 @@ private:
     for (const Block block : body_.layout()) {
       for (const Value value : body_.instructions(block)) {
         if (body_.hasEffect(value) && value != body_.last(block)) {
-          noteWrite(plainAccess(body_, value), loops_.loopOf(block));
+          noteWrite(plainAccess(unit_.module, body_, value), loops_.loopOf(block));
         }
       }
     }

@@ -97,6 +97,7 @@ void Unit::jumpStraightTo(Value terminator, Block target) {
     }
   }
   body.setOp(terminator, Op::Br);
+  body.setDetails(terminator, {});
   body.setOperands(terminator, {});
   body.setTargets(terminator, std::array{target});
 }

@@ -18,6 +18,11 @@ enum class Opcode : uint8_t {
 #undef X64_OP
 };
 
+inline constexpr codegen::OpcodeTraits kVectorResult = codegen::kFirstTargetTrait;
+/// Leaves nothing of the earlier flags.
+inline constexpr codegen::OpcodeTraits kSetsFlags = kVectorResult << 1U;
+inline constexpr codegen::OpcodeTraits kReadsFlags = kVectorResult << 2U;
+
 /// The operands of an opcode. `d` is a result, `t` a result in the register of the next operand,
 /// `r` a register, `m` a register or memory, and `i` an immediate. Where x86 allows it, selection
 /// may give an address or an immediate in place of a register.

@@ -2,6 +2,7 @@
 
 #include "backend/codegen/target.h"
 
+#include <algorithm>
 #include <array>
 
 namespace lockstep::x64 {
@@ -24,11 +25,13 @@ inline constexpr RegisterSet kVectorRegisters = ~kGeneralRegisters;
 inline constexpr RegisterSet kPreservedRegisters =
     only(Rbx) | only(Rbp) | only(R12) | only(R13) | only(R14) | only(R15);
 
-inline constexpr auto kGeneralArguments = std::to_array<Register>({Rdi, Rsi, Rdx, Rcx, R8, R9});
-inline constexpr auto kVectorArguments =
-    std::to_array<Register>({Xmm0, Xmm1, Xmm2, Xmm3, Xmm4, Xmm5, Xmm6, Xmm7});
-
 constexpr Register pinnedRegister(unsigned number) { return static_cast<Register>(R15 - number); }
+
+/// DWARF's number for a general register.
+constexpr uint8_t dwarfNumberOf(Register reg) {
+  constexpr auto kInDwarfOrder = std::to_array<Register>({Rax, Rdx, Rcx, Rbx, Rsi, Rdi, Rbp, Rsp});
+  return reg >= R8 ? reg : std::ranges::find(kInDwarfOrder, reg) - kInDwarfOrder.begin();
+}
 
 // Sizes in bytes.
 inline constexpr unsigned kByte = 1;

@@ -1,5 +1,6 @@
 #include "backend/codegen/legalize/lower.h"
 #include "backend/ir/bits.h"
+#include "backend/ir/branch_weights.h"
 
 #include <algorithm>
 #include <array>
@@ -85,9 +86,9 @@ void lowerGuard(Rewriter &out, Op op, std::span<const Value> operands, uint32_t 
   const Block onward = out.createFollowingBlock();
   const Block leaving = out.createColdBlock();
   if (op == Op::Guard) {
-    out.branch(operands[0], onward, leaving);
+    out.branch(operands[0], onward, leaving, ir::packWeights(1, 0));
   } else {
-    out.branch(operands[0], leaving, onward);
+    out.branch(operands[0], leaving, onward, ir::packWeights(0, 1));
   }
   out.moveTo(leaving);
   returnFromGuard(out, lowerExitCall(out, operands.subspan(1), exit));

@@ -29,7 +29,23 @@ struct Convention {
   std::optional<uint32_t> spareRegister;
 };
 
-/// Adds the legal signature to the module.
-Convention makeConvention(Module &module, SignatureId signature);
+class Rewriter;
+
+/// The part of a target's calling convention that is expressed in IR.
+class CallingConvention {
+public:
+  CallingConvention() = default;
+  CallingConvention(const CallingConvention &) = delete;
+  CallingConvention &operator=(const CallingConvention &) = delete;
+
+  /// Adds the legal signature to the module.
+  virtual Convention describe(Module &module, SignatureId signature) const = 0;
+  virtual Value lowerVaArg(Rewriter &out, Type type, Value list) const = 0;
+  /// Emits what must follow a `va.start`, in a function whose signature was not legal.
+  virtual void finishVaStart(Rewriter &out, Value list) const = 0;
+
+protected:
+  ~CallingConvention() = default;
+};
 
 } // namespace lockstep::codegen::legalizer

@@ -89,8 +89,8 @@ private:
     }
     if (isSelected(body_, instruction, out_.context().target())) {
       out_.keep(instruction);
-      if (body_.op(instruction) == Op::VaStart && out_.ownConvention().spareRegister) {
-        releaseSpareRegister(out_, body_.operand(instruction, 0));
+      if (body_.op(instruction) == Op::VaStart && signatureChanges_) {
+        out_.context().target().calls.finishVaStart(out_, body_.operand(instruction, 0));
       }
       return;
     }

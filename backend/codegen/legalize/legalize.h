@@ -1,5 +1,6 @@
 #pragma once
 
+#include "backend/codegen/legalize/convention.h"
 #include "backend/ir/body.h"
 
 #include <lockstep/module.h>
@@ -9,8 +10,8 @@
 // Legalisation rewrites IR into the subset that selection handles.
 //
 // Types: i1, i8, i16, i32, i64, f32, f64, ptr, and the 128-bit vectors of i8, i16, i32, i64, f32
-// and f64. Signatures hold only these, in an order for which plain System V assignment puts each
-// part of a wider type where LLVM puts it; they keep `signext`, `zeroext`, `byval` and `sret`.
+// and f64. Signatures hold only these, in an order that the calling convention
+// chooses; they keep `signext`, `zeroext`, `byval` and `sret`.
 //
 // Always selected:
 // - on every legal type: leaves, phi, select on an i1, freeze, copy, pi, load, store, call, ret;
@@ -30,12 +31,11 @@ namespace lockstep::codegen {
 
 class Legality {
 public:
-  Legality() = default;
+  explicit Legality(const legalizer::CallingConvention &calls) : calls(calls) {}
   Legality(const Legality &) = delete;
   Legality(Legality &&) = delete;
   Legality &operator=(const Legality &) = delete;
   Legality &operator=(Legality &&) = delete;
-  virtual ~Legality() = default;
 
   /// Asked about an instruction outside the list above, whose operands and results all have legal
   /// types. It need not be in a block yet.
@@ -44,6 +44,11 @@ public:
   /// fcmp whose result type is the integer vector of the operands' shape, with all ones in true
   /// lanes. Likewise a vector select is asked about with such a vector as its condition.
   virtual bool selects(const ir::Body &body, Value instruction) const = 0;
+
+  const legalizer::CallingConvention &calls;
+
+protected:
+  ~Legality() = default;
 };
 
 /// Rewrites a valid module in place, and leaves no unreachable block. It may declare functions that
@@ -52,5 +57,7 @@ void legalize(Module &module, const Legality &target);
 
 /// The address of a helper that legalised code calls, or null for any other name.
 void *runtimeFunction(std::string_view name);
+/// The name under which a linker finds such a helper, or else `name` itself.
+std::string_view runtimeLinkName(std::string_view name);
 
 } // namespace lockstep::codegen

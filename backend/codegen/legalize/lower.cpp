@@ -152,7 +152,7 @@ Results lower(Rewriter &out, const Instruction &instruction) {
   case Shape::CmpXchg:
     return lowerCmpXchg(out, instruction);
   case Shape::VaArg:
-    return lowerVaArg(out, instruction.type(), instruction.x());
+    return out.context().target().calls.lowerVaArg(out, instruction.type(), instruction.x());
   case Shape::VaCopy:
     lowerVaCopy(out, instruction.x(), instruction.y());
     break;

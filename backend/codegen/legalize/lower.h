@@ -87,6 +87,7 @@ void lowerStore(Rewriter &out, const Instruction &instruction);
 void lowerTruncatingStore(Rewriter &out, const Instruction &instruction);
 void lowerMemCopy(Rewriter &out, const Instruction &instruction);
 void lowerMemSet(Rewriter &out, const Instruction &instruction);
+void lowerVaCopy(Rewriter &out, Value to, Value from);
 void lowerAllocaFree(Rewriter &out, Value allocation);
 
 // atomics.cpp
@@ -103,12 +104,6 @@ Results lowerCall(Rewriter &out, Value callee, std::span<const Value> arguments,
 void lowerReturn(Rewriter &out, std::span<const Value> results);
 Results callHelper(Rewriter &out, Helper helper, ir::ResultTypes types,
                    std::initializer_list<Value> arguments);
-
-// varargs.cpp
-Value lowerVaArg(Rewriter &out, Type type, Value list);
-void lowerVaCopy(Rewriter &out, Value to, Value from);
-/// To follow `va.start`, in a function whose convention has a spare register.
-void releaseSpareRegister(Rewriter &out, Value list);
 
 // control.cpp
 void lowerGuard(Rewriter &out, Op op, std::span<const Value> operands, uint32_t exit);

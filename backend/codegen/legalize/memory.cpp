@@ -1,5 +1,6 @@
 #include "backend/codegen/legalize/lower.h"
 #include "backend/ir/bits.h"
+#include "backend/ir/typing.h"
 
 #include <algorithm>
 #include <array>
@@ -170,6 +171,11 @@ void lowerMemSet(Rewriter &out, const Instruction &instruction) {
 }
 
 /// Goes back to the stack pointer from just before the allocation, which is saved on first need.
+void lowerVaCopy(Rewriter &out, Value to, Value from) {
+  out.emit(
+      {Op::MemCpy, {}, {to, from, out.constant(kI64, ir::kVaListSize)}, {.alignment = kWordBytes}});
+}
+
 void lowerAllocaFree(Rewriter &out, Value allocation) {
   ir::Body &body = out.body();
   Value saved = body.previous(allocation);

@@ -27,7 +27,7 @@ std::span<const Value> Instruction::usedOperands() const {
 const Convention &Context::convention(SignatureId signature) {
   const auto [entry, isNew] = conventions_.try_emplace(signature.index);
   if (isNew) {
-    entry->second = makeConvention(module_, signature);
+    entry->second = target_.calls.describe(module_, signature);
   }
   return entry->second;
 }
@@ -191,8 +191,8 @@ Block Rewriter::createColdBlock() { return coldBlocks_.emplace_back(body_.create
 
 void Rewriter::branch(Block target) { place(Op::Br, {}, {}, {}, std::array{target}); }
 
-void Rewriter::branch(Value condition, Block ifTrue, Block ifFalse) {
-  place(Op::CondBr, {}, std::array{condition}, {}, std::array{ifTrue, ifFalse});
+void Rewriter::branch(Value condition, Block ifTrue, Block ifFalse, uint32_t weights) {
+  place(Op::CondBr, {}, std::array{condition}, {.immediate = weights}, std::array{ifTrue, ifFalse});
 }
 
 Value Rewriter::phi(Type type) {

@@ -158,7 +158,7 @@ public:
   /// To be laid out at the end of the function.
   Block createColdBlock();
   void branch(Block target);
-  void branch(Value condition, Block ifTrue, Block ifFalse);
+  void branch(Value condition, Block ifTrue, Block ifFalse, uint32_t weights = 0);
   /// An empty phi of any type.
   Value phi(Type type);
   /// May emit code, so the current block must be `from`, or come before it.

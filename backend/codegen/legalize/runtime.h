@@ -1,5 +1,7 @@
 #pragma once
 
+#include <lockstep/type.h>
+
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
@@ -31,5 +33,21 @@ enum class Helper : uint8_t {
 inline constexpr size_t kHelperCount = static_cast<size_t>(Helper::CmpXchg128) + 1;
 
 std::string_view nameOf(Helper helper);
+
+/// Returned in two registers, like the two results of a function of the IR.
+struct Decomposed {
+  double fraction;
+  int exponent;
+};
+
+// The helpers that no other library has, under the names by which an object file calls them.
+extern "C" {
+Bits lockstep_f64_to_i128(double x);
+uint16_t lockstep_f64_to_f16(double x);
+Decomposed lockstep_frexp(double x);
+// The target defines these two. The second returns the old value.
+Bits lockstep_load_i128(Bits *cell);
+Bits lockstep_cmpxchg_i128(Bits *cell, Bits expected, Bits replacement);
+}
 
 } // namespace lockstep::codegen::legalizer

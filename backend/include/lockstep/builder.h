@@ -42,6 +42,12 @@ struct SwitchCase {
   Block target;
 };
 
+/// How often a branch goes each way. A side that has at most a sixteenth of the total is cold.
+struct BranchWeights {
+  uint32_t ifTrue = 0;
+  uint32_t ifFalse = 0;
+};
+
 struct MemoryOptions {
   uint16_t alignment = 0; ///< 0 is the natural one: the size rounded up to a power of two.
   bool isVolatile = false;
@@ -315,6 +321,7 @@ public:
   void addIncoming(Value phi, Value x, Block from);
   void br(Block target);
   void condBr(Value condition, Block ifTrue, Block ifFalse);
+  void condBr(Value condition, Block ifTrue, Block ifFalse, BranchWeights weights);
   void switchOn(Value x, Block otherwise, const std::vector<SwitchCase> &cases);
   void indirectBr(Value address, const std::vector<Block> &targets);
   void ret() { emit(Op::Ret, {}); }

@@ -16,7 +16,7 @@ namespace lockstep {
 /// The x86-64 psABI levels. `Host` is the highest that this machine runs.
 enum class Cpu : uint8_t { Baseline, V2, V3, Host };
 
-/// The address of a function that the module declares, or null if there is none.
+/// The address of a function or global that the module declares, or null if there is none.
 using SymbolResolver = std::function<void *(std::string_view name)>;
 
 struct CompileOptions {
@@ -30,6 +30,12 @@ struct CompileOptions {
   bool verify = true;
   /// Verifies after every pass and proves the register allocation right. For tests and fuzzing.
   bool checkBackend = false;
+  /// Shares no page with another module, nor with the child of a `fork`.
+  bool ownPages = false;
+  /// Tells gdb the module's names and unwind tables. The module then has its own pages.
+  bool tellDebugger = false;
+  /// Appends the names of its functions to `/tmp/perf-PID.map`, where perf looks for them.
+  bool tellProfiler = false;
 };
 
 struct StageTime {

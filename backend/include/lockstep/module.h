@@ -87,6 +87,8 @@ struct Global {
   bool constant = false;
   Linkage linkage = Linkage::External;
   bool dsoLocal = true;
+  /// It has no bytes here, and is bound by name like a function without blocks.
+  bool declared = false;
 };
 
 inline constexpr unsigned kMaxPinnedRegisters = 4;

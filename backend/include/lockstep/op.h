@@ -79,7 +79,7 @@ struct Details {
   /// In bytes, a power of two, for every op that allocates or accesses memory through a pointer.
   uint16_t alignment = 0;
   /// The size of a slot, the scale of `ptradd`, an exit number, the number of a pinned register,
-  /// or the `SignatureId` of a call.
+  /// the `SignatureId` of a call, or the packed weights of a `br.if`.
   uint32_t immediate = 0;
 
   bool has(Flags flag) const { return (flags & flag) != 0; }

@@ -1,6 +1,6 @@
 #include "backend/ir/text/parse_body.h"
 
-#include "backend/ir/bits.h"
+#include "backend/ir/branch_weights.h"
 #include "backend/ir/text/local_scope.h"
 #include "backend/ir/text/syntax.h"
 #include "backend/ir/try.h"
@@ -174,7 +174,7 @@ private:
       LOCKSTEP_TRY(parseSuffixes());
     }
     if (takesAlignment(shape) && draft_.details.alignment == 0) {
-      draft_.details.alignment = defaultAlignment();
+      draft_.details.alignment = impliedAlignment();
     }
     return {};
   }
@@ -186,6 +186,10 @@ private:
     }
     if (lexer_.accept("align")) {
       draft_.details.alignment = LOCKSTEP_TRY(parseAlignment(lexer_));
+    } else if (draft_.op == Op::CondBr && lexer_.accept("weights")) {
+      const uint32_t ifTrue = LOCKSTEP_TRY(parseCount(lexer_));
+      LOCKSTEP_TRY(lexer_.expect(","));
+      draft_.details.immediate = packWeights(ifTrue, LOCKSTEP_TRY(parseCount(lexer_)));
     } else if (lexer_.accept(immediateWord(shapeOf(draft_.op)))) {
       draft_.details.immediate = LOCKSTEP_TRY(parseCount(lexer_));
     } else {
@@ -216,27 +220,12 @@ private:
     return {};
   }
 
-  uint16_t defaultAlignment() const {
-    const auto ofOperand = [&](size_t index) -> uint16_t {
-      return index < operands_.size() ? naturalAlignment(body_.type(operands_[index])) : 1;
+  uint16_t impliedAlignment() const {
+    const auto typeOf = [&](size_t index) {
+      return index < operands_.size() ? body_.type(operands_[index]) : kVoid;
     };
-    switch (shapeOf(draft_.op)) {
-    case Shape::Slot:
-      return kAllocaAlignment;
-    case Shape::Load:
-    case Shape::AtomicLoad:
-      return naturalAlignment(draft_.type);
-    case Shape::StoreTrunc:
-      return naturalAlignment(draft_.details.memoryType);
-    case Shape::Store:
-    case Shape::AtomicStore:
-      return ofOperand(0);
-    case Shape::AtomicRmw:
-    case Shape::CmpXchg:
-      return ofOperand(1);
-    default:
-      return 1;
-    }
+    const Type stated = draft_.op == Op::StoreTrunc ? draft_.details.memoryType : draft_.type;
+    return defaultAlignment(shapeOf(draft_.op), stated, typeOf(0), typeOf(1));
   }
 
   Result<void> parseTarget() {

@@ -42,8 +42,12 @@ private:
     if (lexer_.peek().kind == Token::Kind::Symbol) {
       return parseGlobal();
     }
-    if (lexer_.at("define") || lexer_.at("declare")) {
-      return parseFunction();
+    if (lexer_.accept("declare")) {
+      const bool isData = lexer_.at("global") || lexer_.at("constant");
+      return isData ? parseDeclaredGlobal() : parseFunction(/*defined=*/false);
+    }
+    if (lexer_.accept("define")) {
+      return parseFunction(/*defined=*/true);
     }
     if (!lexer_.at("pinned")) {
       return lexer_.expected("'define', 'declare' or a global");
@@ -86,6 +90,15 @@ private:
     return defineSymbol(name, {.global = module_.addGlobal(std::move(global))});
   }
 
+  Result<void> parseDeclaredGlobal() {
+    const bool constant = lexer_.take().text == "constant";
+    const Token name = LOCKSTEP_TRY(expectToken(lexer_, Token::Kind::Symbol, "the global's @name"));
+    relocationNames_.emplace_back();
+    const GlobalId id =
+        module_.addGlobal({.name = name.text, .constant = constant, .declared = true});
+    return defineSymbol(name, {.global = id});
+  }
+
   Result<void> resolveRelocations() {
     for (uint32_t global = 0; global < relocationNames_.size(); ++global) {
       std::vector<Relocation> &relocations = module_.global(GlobalId{global}).relocations;
@@ -98,8 +111,7 @@ private:
     return {};
   }
 
-  Result<void> parseFunction() {
-    const bool defined = lexer_.take().text == "define";
+  Result<void> parseFunction(bool defined) {
     Function function;
     parseVisibility(function);
     Signature signature{.results = LOCKSTEP_TRY(parseResults(lexer_))};

@@ -1,6 +1,7 @@
 #include "backend/ir/text/printer.h"
 
 #include "backend/ir/body.h"
+#include "backend/ir/branch_weights.h"
 #include "backend/ir/local_names.h"
 #include "backend/ir/text/literal.h"
 #include "backend/ir/text/syntax.h"
@@ -202,6 +203,9 @@ private:
     if (!immediateWord(shape).empty() && !byteOffset) {
       write(", {} {}", immediateWord(shape), details.immediate);
     }
+    if (shape == Shape::CondBr && details.immediate != 0) {
+      write(", weights {}", fmt::join(unpackWeights(details.immediate), ", "));
+    }
     if (takesAlignment(shape)) {
       write(", align {}", details.alignment);
     }
@@ -264,6 +268,11 @@ std::string toString(const Module &module) {
   }
   for (const GlobalId id : ir::globalsOf(module)) {
     const Global &global = module.global(id);
+    if (global.declared) {
+      text += fmt::format("declare {} @{}\n", global.constant ? "constant" : "global",
+                          ir::formatName(global.name));
+      continue;
+    }
     text += fmt::format("@{} = {}{} {}, align {}\n", ir::formatName(global.name),
                         ir::formatVisibility(global.linkage, global.dsoLocal),
                         global.constant ? "constant" : "global",

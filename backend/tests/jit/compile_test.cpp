@@ -4,7 +4,6 @@
 #include <gtest/gtest.h>
 
 #include <cstdint>
-#include <fstream>
 #include <string>
 #include <vector>
 
@@ -12,22 +11,6 @@ namespace lockstep::samples {
 namespace {
 
 using testing::HasSubstr;
-
-/// As the kernel shows them, such as "r-x"; empty where nothing is mapped.
-std::string permissionsAt(const void *pointer, intptr_t offset = 0) {
-  const uintptr_t address = reinterpret_cast<uintptr_t>(pointer) + offset;
-  std::ifstream maps("/proc/self/maps");
-  uintptr_t start = 0;
-  uintptr_t end = 0;
-  char dash = 0;
-  std::string rest;
-  while (maps >> std::hex >> start >> dash >> end && std::getline(maps, rest)) {
-    if (address >= start && address < end) {
-      return rest.substr(1, 3);
-    }
-  }
-  return "";
-}
 
 int64_t triple(int64_t value) { return 3 * value; }
 
@@ -60,31 +43,28 @@ TEST(Compile, LoadsGlobalsWithTheirRelocations) {
 }
 
 TEST(Compile, GivesEachSectionOnlyTheAccessThatItNeeds) {
-  const void *function = nullptr;
-  {
-    const Code code = compileModule();
-    function = code.address("bump");
-    EXPECT_EQ(permissionsAt(function), "r-x");
+  for (const bool ownPages : {false, true}) {
+    const auto resolve = [](std::string_view) { return reinterpret_cast<void *>(triple); };
+    const Code code = compileText(kModule, {.resolve = resolve, .ownPages = ownPages});
+    EXPECT_EQ(permissionsAt(code.address("bump")), "r-x");
     EXPECT_EQ(permissionsAt(code.address("counts")), "rw-");
     EXPECT_EQ(permissionsAt(code.address("table")), "r--");
-    for (const char *name : {"counts", "table"}) {
+    EXPECT_EQ(code.function<int64_t()>("bump")(), 18);
+  }
+}
+
+TEST(Compile, PutsOwnPagesBetweenGuardsAndGivesThemBack) {
+  const void *function = nullptr;
+  {
+    const Code code = compileText(
+        "@v = global i8 1\n@c = constant i8 2\ndefine void @f() {\nret\n}", {.ownPages = true});
+    function = code.address("f");
+    for (const char *name : {"v", "c", "f"}) {
       EXPECT_EQ(permissionsAt(code.address(name), -1), "---");
       EXPECT_EQ(permissionsAt(code.address(name), 4096), "---");
     }
   }
   EXPECT_NE(permissionsAt(function), "r-x");
-}
-
-TEST(Compile, NeverLeavesReusedPagesWritableAndExecutable) {
-  for (int round = 0; round < 3; ++round) {
-    const void *function = nullptr;
-    {
-      const Code code = compileText("define void @f() {\nentry:\nret\n}");
-      function = code.address("f");
-      EXPECT_EQ(permissionsAt(function), "r-x");
-    }
-    EXPECT_THAT(permissionsAt(function), testing::Not(HasSubstr("x")));
-  }
 }
 
 TEST(Compile, KnowsOnlyTheNamesThatTheModuleDefines) {

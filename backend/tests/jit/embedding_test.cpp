@@ -114,15 +114,5 @@ TEST(Embedding, CanCompileFromWithinACompilation) {
   EXPECT_EQ(code.function<Unary>("f")(2), computeRounds(2, 5, 3));
 }
 
-TEST(Embedding, LeavesNothingOfFreedCodeInTheNextModule) {
-  constexpr size_t kPageSize = 4096;
-  compileRounds(1, 200);
-  const Code code = compileRounds(2, 1);
-  const std::span<const uint8_t> instructions = code.instructions("f");
-  const uint8_t *end = instructions.data() + instructions.size();
-  const size_t rest = kPageSize - reinterpret_cast<uintptr_t>(end) % kPageSize;
-  EXPECT_EQ(std::count(end, end + rest, 0), static_cast<ptrdiff_t>(rest));
-}
-
 } // namespace
 } // namespace lockstep

@@ -2,6 +2,7 @@
 #include "backend/codegen/legalize/selected.h"
 #include "backend/ir/verifier.h"
 #include "backend/tests/support/op_samples.h"
+#include "backend/x64/sysv/system_v.h"
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>
@@ -16,12 +17,14 @@ namespace {
 using ::testing::ElementsAre;
 
 /// Selects only what every target must.
-struct BareTarget : Legality {
+struct BareTarget final : Legality {
+  BareTarget() : Legality(x64::SystemV::get()) {}
   bool selects(const ir::Body & /*body*/, Value /*instruction*/) const override { return false; }
 };
 
 /// Selects every computation on legal types too.
-struct RichTarget : Legality {
+struct RichTarget final : Legality {
+  RichTarget() : Legality(x64::SystemV::get()) {}
   bool selects(const ir::Body &body, Value instruction) const override {
     return ir::info(body.op(instruction)).isComputation();
   }

@@ -69,8 +69,9 @@ TEST(Frame, IsNotSetUpOnTheWayToAnEarlyReturn) {
 void runAboveGuardPage(const Code &code) {
   constexpr size_t kStack = 64 << 10;
   constexpr size_t kBelow = 1 << 20;
-  const auto memory = jit::Mapping::create(kBelow + kStack, jit::Access::ReadWrite).value();
-  memory.protect(kBelow - jit::kPageSize, jit::kPageSize, jit::Access::None).value();
+  const auto memory = jit::Mapping::createShared(kBelow + kStack).value();
+  jit::protect({memory.data() + kBelow - jit::kPageSize, jit::kPageSize}, jit::Access::None)
+      .value();
   ucontext_t caller{};
   ucontext_t callee{};
   getcontext(&callee);

@@ -25,10 +25,9 @@ constexpr size_t kShortReach = 128;
 } // namespace
 
 Encoder::Encoder(const MachineFunction &function, const Allocation &allocation,
-                 std::span<uint8_t> buffer, size_t start,
-                 std::vector<CodeBuffer::Reference> &references)
+                 std::span<uint8_t> buffer, size_t start, ModuleCode &code)
     : CodeGenerator(buffer.size(), buffer.data()), function_(function), allocation_(allocation),
-      references_(references), poolOffset_(start), blocks_(function.blockCount() + 1) {
+      code_(code), poolOffset_(start), blocks_(function.blockCount() + 1) {
   setSize(start);
 }
 
@@ -36,6 +35,8 @@ std::optional<Extent> Encoder::run(ShortJumps shortJumps) {
   db(function_.pool.data(), function_.pool.size());
   nop(ir::alignUp(getSize(), kVectorSize) - getSize());
   const auto start = static_cast<uint32_t>(getSize());
+  const auto firstRule = static_cast<uint32_t>(code_.frameRules.size());
+  const size_t firstReference = code_.references.size();
   findEdits();
   layOutFrame();
   postponeFrame();
@@ -52,7 +53,9 @@ std::optional<Extent> Encoder::run(ShortJumps shortJumps) {
   if (!patchJumps()) {
     return std::nullopt;
   }
-  return Extent{start, static_cast<uint32_t>(getSize()) - start};
+  findDisplacements(firstReference);
+  return Extent{start, static_cast<uint32_t>(getSize()) - start, firstRule,
+                static_cast<uint32_t>(code_.frameRules.size()) - firstRule};
 }
 
 void Encoder::findEdits() {
@@ -169,6 +172,11 @@ void Encoder::encodeBlock(uint32_t block) {
     nop(ir::alignUp(getSize(), kLoopAlignment) - getSize());
   }
   state.offset = static_cast<uint32_t>(getSize());
+  const Described wanted =
+      state.isFrameless || state.setsUpFrame ? Described::NoFrame : Described::Frame;
+  if (described_ != wanted) {
+    describeFrame(wanted);
+  }
   if (state.setsUpFrame) {
     encodePrologue();
   }
@@ -274,12 +282,6 @@ void Encoder::repeatIf(Condition condition, size_t start) {
 void Encoder::patchDistance(size_t position, size_t from, size_t to) {
   const auto distance = static_cast<uint32_t>(to - from);
   std::memcpy(top_ + position, &distance, sizeof distance);
-}
-
-/// The last four bytes become the distance to a function.
-void Encoder::referTo(int64_t function) {
-  references_.push_back(
-      {static_cast<uint32_t>(getSize()), FunctionId{static_cast<uint32_t>(function)}});
 }
 
 } // namespace lockstep::x64

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 // The stack frame, and the calls that leave it.
 namespace lockstep::x64 {
@@ -26,9 +27,9 @@ bool usesStackPointer(Opcode opcode) {
 } // namespace
 
 void Encoder::layOutFrame() {
-  frame_.saved = allocation_.usedRegisters & kPreservedRegisters;
-  frame_.savedBytes =
-      (std::popcount(frame_.saved) + (function_.movesStackPointer ? 1 : 0)) * kQword;
+  frame_.saved = (allocation_.usedRegisters & kPreservedRegisters) |
+                 (function_.movesStackPointer ? only(Rbp) : 0);
+  frame_.savedBytes = std::popcount(frame_.saved) * kQword;
   frame_.outgoing = ir::alignUp(function_.outgoingBytes, kStackAlignment);
   frame_.slots = frame_.outgoing + ir::alignUp(allocation_.spillBytes, kStackAlignment);
   frame_.size = frame_.slots + function_.slotBytes;
@@ -103,42 +104,90 @@ void Encoder::postponeFrame() {
   }
 }
 
+/// Adds a rule for unwinding, which holds from the next instruction on.
+void Encoder::describe(FrameRule::Kind kind, Register reg, uint32_t distance) {
+  constexpr size_t kUsualRules = 40;
+  if (code_.frameRules.empty()) {
+    code_.frameRules.reserve(kUsualRules);
+  }
+  code_.frameRules.push_back(
+      {static_cast<uint32_t>(getSize()), kind, dwarfNumberOf(reg), distance});
+}
+
+/// For a block that control does not reach in the state in which the one before it ends.
+void Encoder::describeFrame(Described wanted) {
+  const Described before = std::exchange(described_, wanted);
+  if (frame_.savedBytes + frame_.size == 0) {
+    return;
+  }
+  const bool hasFrame = wanted == Described::Frame;
+  uint32_t pushed = kQword;
+  for (const Register reg : RegistersIn{frame_.saved}) {
+    pushed += kQword;
+    if (!hasFrame || before == Described::NoFrame) {
+      describe(hasFrame ? FrameRule::Kind::Saved : FrameRule::Kind::Unsaved, reg, pushed);
+    }
+  }
+  describe(FrameRule::Kind::FrameAddress, function_.movesStackPointer ? Rbp : Rsp,
+           hasFrame ? pushed + frame_.size : kQword);
+}
+
 /// Where the stack pointer moves, rbp keeps the value that it had after the prologue.
 void Encoder::encodePrologue() {
-  if (function_.movesStackPointer) {
-    push(rbp);
-  }
+  uint32_t pushed = kQword;
   for (const Register reg : RegistersIn{frame_.saved}) {
     push(general(reg, kQword));
+    pushed += kQword;
+    describe(FrameRule::Kind::FrameAddress, Rsp, pushed);
+    describe(FrameRule::Kind::Saved, reg, pushed);
   }
   if (frame_.size >= kProbeInterval) {
-    mov(r11d, frame_.size);
-    growStack();
+    probeFrame(pushed);
   } else if (frame_.size != 0) {
     sub(rsp, frame_.size);
+    describe(FrameRule::Kind::FrameAddress, Rsp, pushed + frame_.size);
   }
   if (function_.movesStackPointer) {
     mov(rbp, rsp);
+    describe(FrameRule::Kind::FrameAddress, Rbp, pushed + frame_.size);
   }
+  described_ = Described::Frame;
 }
 
+/// Makes room page by page. Meanwhile r11 stays put, so that the frame can be found from it.
+void Encoder::probeFrame(uint32_t pushed) {
+  const uint32_t pages = frame_.size - frame_.size % kProbeInterval;
+  lea(r11, ptr[rsp - pages]);
+  describe(FrameRule::Kind::FrameAddress, R11, pushed + pages);
+  const size_t start = getSize();
+  sub(rsp, kProbeInterval);
+  test(qword[rsp], r11);
+  cmp(rsp, r11);
+  repeatIf(Condition::NotEqual, start);
+  sub(rsp, frame_.size - pages);
+  describe(FrameRule::Kind::FrameAddress, Rsp, pushed + frame_.size);
+  test(qword[rsp], r11);
+}
+
+/// A popped register still lies in the red zone, so its rule stays true.
 void Encoder::encodeEpilogue() {
   if (blocks_[block_].isFrameless) {
     return;
   }
+  uint32_t pushed = frame_.savedBytes + kQword;
   if (function_.movesStackPointer) {
     lea(rsp, ptr[rbp + frame_.size]);
+    describe(FrameRule::Kind::FrameAddress, Rsp, pushed);
   } else if (frame_.size != 0) {
     add(rsp, frame_.size);
+    describe(FrameRule::Kind::FrameAddress, Rsp, pushed);
   }
-  for (Register reg = Xmm0; reg-- > 0;) {
-    if (contains(frame_.saved, reg)) {
-      pop(general(reg, kQword));
-    }
+  for (RegisterSet rest = frame_.saved; rest != 0; rest -= std::bit_floor(rest)) {
+    pop(general(lowest(std::bit_floor(rest)), kQword));
+    pushed -= kQword;
+    describe(FrameRule::Kind::FrameAddress, Rsp, pushed);
   }
-  if (function_.movesStackPointer) {
-    pop(rbp);
-  }
+  described_ = Described::LeftFrame;
 }
 
 /// By r11 bytes.
@@ -153,7 +202,7 @@ void Encoder::growStack() {
   test(qword[rsp], r11);
 }
 
-/// The callee is a function of the module, given as an immediate, or else in a register.
+/// The callee is a function whose index is the immediate, or else in a register.
 void Encoder::transferTo(bool isTail) {
   if (isImmediate(0)) {
     if (isTail) {
@@ -161,7 +210,7 @@ void Encoder::transferTo(bool isTail) {
     }
     db(isTail ? kNearJump : kNearCall);
     dd(0);
-    referTo(instruction_->immediate);
+    referTo(Reference::Kind::Function, instruction_->immediate);
   } else if (isTail) {
     // The epilogue may restore the callee's register.
     mov(r11, general(0));

@@ -83,7 +83,9 @@ Xbyak::Address Encoder::addressOf(Memory memory, unsigned size,
     return sized[inFrame(frame_.size + frame_.savedBytes + kQword) + registers + displacement];
   case Base::Outgoing:
     return sized[rsp + registers + displacement];
-  case Base::Data:
+  case Base::Variables:
+  case Base::Constants:
+    noteDataReference(memory.base);
     return relativeTo(0);
   case Base::Pool:
     return relativeTo(poolOffset_);
@@ -137,7 +139,10 @@ void Encoder::rematerialize(Register reg, VReg value) {
     lea(general(reg, kQword), addressOf(info.memory(), 0));
   } else if (info.home == Home::Function) {
     lea(general(reg, kQword), ptr[rip]);
-    referTo(info.payload);
+    referTo(Reference::Kind::Function, info.payload);
+  } else if (info.home == Home::Import) {
+    mov(general(reg, kQword), ptr[rip]);
+    referTo(Reference::Kind::Import, info.payload);
   } else if (contains(kVectorRegisters, reg)) {
     if (info.payload == 0) {
       xorps(xmmOf(reg), xmmOf(reg));

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "backend/codegen/machine_ir.h"
+#include "backend/codegen/module_code.h"
 #include "backend/codegen/regalloc/allocation.h"
 #include "backend/ir/scratch.h"
-#include "backend/x64/encode/code_buffer.h"
 #include "backend/x64/opcodes.h"
 
 // Without this, Xbyak has assertions and a warning, and the library must neither abort nor print.
@@ -16,7 +16,6 @@
 #include <limits>
 #include <optional>
 #include <span>
-#include <vector>
 
 namespace lockstep::x64 {
 
@@ -27,13 +26,13 @@ class Encoder : Xbyak::CodeGenerator {
 public:
   /// The function goes at `start` of `buffer`, which begins with the start of the module's code.
   Encoder(const codegen::MachineFunction &function, const codegen::Allocation &allocation,
-          std::span<uint8_t> buffer, size_t start, std::vector<CodeBuffer::Reference> &references);
+          std::span<uint8_t> buffer, size_t start, codegen::ModuleCode &code);
 
   /// Which forward jumps take the short form: those whose targets seem near enough, or none.
   enum class ShortJumps : uint8_t { Guessed, None };
 
   /// Nothing if a guess was wrong.
-  std::optional<Extent> run(ShortJumps shortJumps);
+  std::optional<codegen::Extent> run(ShortJumps shortJumps);
 
   /// In instructions and moves.
   static constexpr uint32_t kLongestCopiedBlock = 5;
@@ -80,6 +79,9 @@ private:
     bool setsUpFrame = false;
   };
 
+  /// What the rules for unwinding say so far. An epilogue leaves them between the other two.
+  enum class Described : uint8_t { NoFrame, Frame, LeftFrame };
+
   struct Jump {
     uint32_t end;
     uint32_t block;
@@ -118,14 +120,21 @@ private:
   void land(size_t skip);
   void repeatIf(Condition condition, size_t start);
   void patchDistance(size_t position, size_t from, size_t to);
-  void referTo(int64_t function);
+
+  // encode_references.cpp
+  void referTo(codegen::Reference::Kind kind, int64_t symbol);
+  void noteDataReference(codegen::Base section) const;
+  void findDisplacements(size_t firstReference);
 
   // encode_frame.cpp
   void layOutFrame();
   bool needsFrame(uint32_t block) const;
   bool needsFrame(codegen::Location location) const;
   void postponeFrame();
+  void describe(codegen::FrameRule::Kind kind, Register reg, uint32_t distance = 0);
+  void describeFrame(Described wanted);
   void encodePrologue();
+  void probeFrame(uint32_t pushed);
   void encodeEpilogue();
   void growStack();
   void transferTo(bool isTail);
@@ -174,9 +183,10 @@ private:
 
   const codegen::MachineFunction &function_;
   const codegen::Allocation &allocation_;
-  std::vector<CodeBuffer::Reference> &references_;
+  codegen::ModuleCode &code_;
   size_t poolOffset_;
   Frame frame_;
+  Described described_ = Described::NoFrame;
   ScratchVector<BlockState> blocks_;
   ScratchVector<Jump> jumps_;
 

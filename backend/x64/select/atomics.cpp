@@ -1,4 +1,4 @@
-#include "backend/x64/select/selector.h"
+#include "backend/x64/select/topics.h"
 
 // On x86 every load acquires, every store releases, and a locked instruction is a full fence. Only
 // a seq_cst store or fence needs more than the plain instruction.
@@ -30,59 +30,61 @@ std::optional<RmwOpcodes> opcodesFor(RmwOp rmw) {
 
 } // namespace
 
-void Selector::selectAtomicStore() {
-  if (body_.details(current_).ordering != Ordering::SeqCst) {
-    store(operand(0), address(operand(1)));
-  } else if (isInVectorRegister(body_.type(operand(0)))) {
-    refuseInstruction();
+void selectAtomicStore(Selection &out) {
+  if (out.body.details(out.current).ordering != Ordering::SeqCst) {
+    store(out, out.operand(0), address(out, out.operand(1)));
+  } else if (isInVectorRegister(out.body.type(out.operand(0)))) {
+    out.refuseInstruction();
   } else {
-    compute(Opcode::Exchange, sizeOf(operand(0)), {reg(operand(0)), address(operand(1))});
+    out.compute(Opcode::Exchange, out.sizeOf(out.operand(0)),
+                {out.reg(out.operand(0)), address(out, out.operand(1))});
   }
 }
 
-void Selector::selectFence() {
-  if (body_.details(current_).ordering == Ordering::SeqCst) {
-    emit(Opcode::Fence, 0, {});
+void selectFence(Selection &out) {
+  if (out.body.details(out.current).ordering == Ordering::SeqCst) {
+    out.emit(Opcode::Fence, 0, {});
   }
 }
 
-VReg Selector::selectAtomicRmw() {
-  const RmwOp rmw = body_.details(current_).rmw;
+VReg selectAtomicRmw(Selection &out) {
+  const RmwOp rmw = out.body.details(out.current).rmw;
   const std::optional<RmwOpcodes> opcodes = opcodesFor(rmw);
-  if (isInVectorRegister(body_.type(current_)) || (!opcodes && rmw != RmwOp::Xchg)) {
+  if (isInVectorRegister(out.body.type(out.current)) || (!opcodes && rmw != RmwOp::Xchg)) {
     return {};
   }
-  const unsigned size = sizeOf(current_);
-  const MachineAddress cell = address(operand(0));
+  const unsigned size = out.sizeOf(out.current);
+  const MachineAddress cell = address(out, out.operand(0));
   if (rmw == RmwOp::Xchg) {
-    return compute(Opcode::Exchange, size, {reg(operand(1)), cell});
+    return out.compute(Opcode::Exchange, size, {out.reg(out.operand(1)), cell});
   }
-  if (!isDemanded(current_)) {
-    emit(opcodes->update, size, {cell, regOrImmediate(operand(1))}).variant = kLocked;
-    return temporary();
+  if (!out.isDemanded(out.current)) {
+    out.emit(opcodes->update, size, {cell, out.regOrImmediate(out.operand(1))}).variant = kLocked;
+    return out.temporary();
   }
   if (opcodes->fetch != Opcode::FetchAdd) {
-    return compute(opcodes->fetch, size, {cell, reg(operand(1))});
+    return out.compute(opcodes->fetch, size, {cell, out.reg(out.operand(1))});
   }
-  const VReg addend = rmw == RmwOp::Sub
-                          ? compute(Opcode::Neg, wordSizeOf(current_), {reg(operand(1))})
-                          : reg(operand(1));
-  return compute(Opcode::FetchAdd, size, {addend, cell});
+  const VReg addend = rmw == RmwOp::Sub ? out.compute(Opcode::Neg, out.wordSizeOf(out.current),
+                                                      {out.reg(out.operand(1))})
+                                        : out.reg(out.operand(1));
+  return out.compute(Opcode::FetchAdd, size, {addend, cell});
 }
 
-VReg Selector::selectCmpXchg() {
-  const VReg old = compute(Opcode::CompareExchange, sizeOf(current_),
-                           {address(operand(0)), reg(operand(1)), reg(operand(2))});
-  defineFlagResult();
+VReg selectCmpXchg(Selection &out) {
+  const VReg old =
+      out.compute(Opcode::CompareExchange, out.sizeOf(out.current),
+                  {address(out, out.operand(0)), out.reg(out.operand(1)), out.reg(out.operand(2))});
+  defineFlagResult(out);
   return old;
 }
 
-VReg Selector::selectCmpXchgPair() {
-  const VReg high = temporary();
-  define(body_.second(current_), high);
-  return compute(Opcode::CompareExchangePair, kVectorSize,
-                 {high, address(operand(0)), reg(operand(1)), reg(operand(2)), reg(operand(3)),
-                  reg(operand(4))});
+VReg selectCmpXchgPair(Selection &out) {
+  const VReg high = out.temporary();
+  out.define(out.body.second(out.current), high);
+  return out.compute(Opcode::CompareExchangePair, kVectorSize,
+                     {high, address(out, out.operand(0)), out.reg(out.operand(1)),
+                      out.reg(out.operand(2)), out.reg(out.operand(3)), out.reg(out.operand(4))});
 }
 
 } // namespace lockstep::x64

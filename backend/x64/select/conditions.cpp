@@ -1,4 +1,4 @@
-#include "backend/x64/select/selector.h"
+#include "backend/x64/select/topics.h"
 
 #include <utility>
 
@@ -50,36 +50,9 @@ bool needsSwap(Predicate predicate) {
          predicate == Predicate::FUgt || predicate == Predicate::FUge;
 }
 
-} // namespace
-
-/// Sets the flags for the current instruction, which must read them before it changes them.
-Condition Selector::testCondition(Value condition) {
-  Value preceding = body_.previous(current_);
-  const bool negated =
-      isOnlyUse(condition, Op::Xor) && constantOf(body_.operand(condition, 1)) == -1;
-  if (negated) {
-    // It has no other use, so no code stands for it.
-    preceding = preceding == condition ? body_.previous(condition) : preceding;
-    condition = body_.operand(condition, 0);
-  }
-
-  const Op op = body_.op(condition);
-  Condition result = Condition::NotEqual;
-  if ((op == Op::ICmp || op == Op::FCmp) && body_.blockOf(condition) == block_) {
-    result = compare(condition);
-  } else if (op == Op::Second && body_.definition(condition) == preceding &&
-             flagsLeftBy(preceding)) {
-    infoOf(preceding).demanded = true;
-    result = *flagsLeftBy(preceding);
-  } else {
-    emit(Opcode::Test, kByte, {reg(condition), 1});
-  }
-  return negated ? opposite(result) : result;
-}
-
 /// The flags that hold the second result of an instruction right after it.
-std::optional<Condition> Selector::flagsLeftBy(Value instruction) const {
-  switch (body_.op(instruction)) {
+std::optional<Condition> flagsLeftBy(Selection &out, Value instruction) {
+  switch (out.body.op(instruction)) {
   case Op::SAddOverflow:
   case Op::SSubOverflow:
   case Op::SMulOverflow:
@@ -95,97 +68,126 @@ std::optional<Condition> Selector::flagsLeftBy(Value instruction) const {
   }
 }
 
-void Selector::defineFlagResult() {
-  const Value flag = body_.second(current_);
-  if (isDemanded(flag)) {
-    define(flag, setIf(*flagsLeftBy(current_)));
+/// `test` leaves the same flags as a comparison with zero.
+void testAgainstZero(Selection &out, Value value) {
+  if (out.isOnlyUse(value, Op::And)) {
+    out.emit(Opcode::Test, out.sizeOf(value),
+             {out.reg(out.body.operand(value, 0)), out.regOrImmediate(out.body.operand(value, 1))});
+  } else {
+    out.emit(Opcode::Test, out.sizeOf(value), {out.reg(value), out.reg(value)});
   }
 }
 
-Condition Selector::compare(Value comparison) {
-  return body_.op(comparison) == Op::ICmp ? compareIntegers(comparison) : compareFloats(comparison);
-}
-
-Condition Selector::compareIntegers(Value comparison) {
-  Value left = body_.operand(comparison, 0);
-  Value right = body_.operand(comparison, 1);
-  Predicate predicate = body_.details(comparison).predicate;
-  if (body_.isConstant(left)) {
+Condition compareIntegers(Selection &out, Value comparison) {
+  Value left = out.body.operand(comparison, 0);
+  Value right = out.body.operand(comparison, 1);
+  Predicate predicate = out.body.details(comparison).predicate;
+  if (out.body.isConstant(left)) {
     std::swap(left, right);
     predicate = ir::swapped(predicate);
   }
-  const unsigned size = sizeOf(left);
-  const bool mayFold = infoOf(comparison).uses == 1;
-  if (body_.type(left) == kI1) {
-    refuseInstruction();
-  } else if (mayFold && canFoldLoad(left, size)) {
-    emit(Opcode::Compare, size, {regOrMemory(left, size), regOrImmediate(right)});
-  } else if (constantOf(right) == 0) {
-    testAgainstZero(left);
+  const unsigned size = out.sizeOf(left);
+  const bool mayFold = out.infoOf(comparison).uses == 1;
+  if (out.body.type(left) == kI1) {
+    out.refuseInstruction();
+  } else if (mayFold && out.canFoldLoad(left, size)) {
+    out.emit(Opcode::Compare, size, {out.regOrMemory(left, size), out.regOrImmediate(right)});
+  } else if (out.constantOf(right) == 0) {
+    testAgainstZero(out, left);
   } else {
-    emit(Opcode::Compare, size, {reg(left), mayFold ? source(right, size) : regOrImmediate(right)});
+    out.emit(Opcode::Compare, size,
+             {out.reg(left), mayFold ? out.source(right, size) : out.regOrImmediate(right)});
   }
   return conditionFor(predicate);
 }
 
-/// `test` leaves the same flags as a comparison with zero.
-void Selector::testAgainstZero(Value value) {
-  if (isOnlyUse(value, Op::And)) {
-    emit(Opcode::Test, sizeOf(value),
-         {reg(body_.operand(value, 0)), regOrImmediate(body_.operand(value, 1))});
-  } else {
-    emit(Opcode::Test, sizeOf(value), {reg(value), reg(value)});
-  }
-}
-
-Condition Selector::compareFloats(Value comparison) {
-  Value left = body_.operand(comparison, 0);
-  Value right = body_.operand(comparison, 1);
-  Predicate predicate = body_.details(comparison).predicate;
+Condition compareFloats(Selection &out, Value comparison) {
+  Value left = out.body.operand(comparison, 0);
+  Value right = out.body.operand(comparison, 1);
+  Predicate predicate = out.body.details(comparison).predicate;
   if (predicate == Predicate::FTrue || predicate == Predicate::FFalse) {
-    emit(Opcode::Compare, kDword, {integerConstant(0), 0});
+    out.emit(Opcode::Compare, kDword, {out.integerConstant(0), 0});
     return predicate == Predicate::FTrue ? Condition::Equal : Condition::NotEqual;
   }
   if (needsSwap(predicate)) {
     std::swap(left, right);
     predicate = ir::swapped(predicate);
   }
-  const unsigned size = sizeOf(left);
-  emit(size == kQword ? Opcode::Ucomisd : Opcode::Ucomiss, size,
-       {reg(left), regOrMemory(right, size)});
+  const unsigned size = out.sizeOf(left);
+  out.emit(size == kQword ? Opcode::Ucomisd : Opcode::Ucomiss, size,
+           {out.reg(left), out.regOrMemory(right, size)});
   return conditionFor(predicate);
 }
 
-VReg Selector::setIf(Condition condition) {
-  return compute(Opcode::SetIf, kByte, {}, std::to_underlying(condition));
+} // namespace
+
+Condition testCondition(Selection &out, Value condition) {
+  Value preceding = out.body.previous(out.current);
+  const bool negated =
+      out.isOnlyUse(condition, Op::Xor) && out.constantOf(out.body.operand(condition, 1)) == -1;
+  if (negated) {
+    // It has no other use, so no code stands for it.
+    preceding = preceding == condition ? out.body.previous(condition) : preceding;
+    condition = out.body.operand(condition, 0);
+  }
+
+  const Op op = out.body.op(condition);
+  Condition result = Condition::NotEqual;
+  if ((op == Op::ICmp || op == Op::FCmp) && out.body.blockOf(condition) == out.block) {
+    result = compare(out, condition);
+  } else if (op == Op::Second && out.body.definition(condition) == preceding &&
+             flagsLeftBy(out, preceding)) {
+    out.infoOf(preceding).demanded = true;
+    result = *flagsLeftBy(out, preceding);
+  } else {
+    out.emit(Opcode::Test, kByte, {out.reg(condition), 1});
+  }
+  return negated ? opposite(result) : result;
 }
 
-VReg Selector::moveIf(Condition condition, unsigned size, VReg chosen, VReg otherwise) {
-  return compute(Opcode::MoveIf, size, {otherwise, chosen}, std::to_underlying(condition));
+void defineFlagResult(Selection &out) {
+  const Value flag = out.body.second(out.current);
+  if (out.isDemanded(flag)) {
+    out.define(flag, setIf(out, *flagsLeftBy(out, out.current)));
+  }
 }
 
-VReg Selector::selectSelect() {
-  if (const VReg extreme = selectFloatMinMax()) {
+Condition compare(Selection &out, Value comparison) {
+  return out.body.op(comparison) == Op::ICmp ? compareIntegers(out, comparison)
+                                             : compareFloats(out, comparison);
+}
+
+VReg setIf(Selection &out, Condition condition) {
+  return out.compute(Opcode::SetIf, kByte, {}, std::to_underlying(condition));
+}
+
+VReg moveIf(Selection &out, Condition condition, unsigned size, VReg chosen, VReg otherwise) {
+  return out.compute(Opcode::MoveIf, size, {otherwise, chosen}, std::to_underlying(condition));
+}
+
+VReg selectSelect(Selection &out) {
+  if (const VReg extreme = selectFloatMinMax(out)) {
     return extreme;
   }
-  if (body_.type(operand(0)).isVector()) {
-    return blend(reg(operand(0)), reg(operand(1)), reg(operand(2)));
+  if (out.body.type(out.operand(0)).isVector()) {
+    return blend(out, out.reg(out.operand(0)), out.reg(out.operand(1)), out.reg(out.operand(2)));
   }
-  Condition condition = testCondition(operand(0));
-  VReg chosen = reg(operand(1));
-  VReg otherwise = reg(operand(2));
+  Condition condition = testCondition(out, out.operand(0));
+  VReg chosen = out.reg(out.operand(1));
+  VReg otherwise = out.reg(out.operand(2));
   // The result overwrites `otherwise`, which is best the value that a loop carries round.
-  const bool keepsPhi = body_.op(operand(1)) == Op::Phi && body_.op(operand(2)) != Op::Phi;
+  const bool keepsPhi =
+      out.body.op(out.operand(1)) == Op::Phi && out.body.op(out.operand(2)) != Op::Phi;
   if (condition == Condition::OrderedAndEqual ||
       (keepsPhi && condition != Condition::UnorderedOrNotEqual)) {
     std::swap(chosen, otherwise);
     condition = opposite(condition);
   }
-  if (isInVectorRegister(body_.type(current_))) {
-    return compute(Opcode::MoveVectorIf, kVectorSize, {otherwise, chosen},
-                   std::to_underlying(condition));
+  if (isInVectorRegister(out.body.type(out.current))) {
+    return out.compute(Opcode::MoveVectorIf, kVectorSize, {otherwise, chosen},
+                       std::to_underlying(condition));
   }
-  return moveIf(condition, wordSizeOf(current_), chosen, otherwise);
+  return moveIf(out, condition, out.wordSizeOf(out.current), chosen, otherwise);
 }
 
 } // namespace lockstep::x64

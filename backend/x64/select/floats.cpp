@@ -1,5 +1,5 @@
 #include "backend/ir/bits.h"
-#include "backend/x64/select/selector.h"
+#include "backend/x64/select/topics.h"
 
 #include <array>
 #include <utility>
@@ -20,20 +20,40 @@ Opcode pick(const FloatOpcodes &opcodes, Type type) {
 /// The immediate of `roundsd`, which also asks it not to signal an inexact result.
 enum class Rounding : uint8_t { ToEven = 8, Down, Up, ToZero };
 
+VReg selectFloatSign(Selection &out) {
+  const Type lane = out.body.type(out.current).element();
+  const auto sign = static_cast<uint64_t>(ir::signBit(lane.bits()));
+  const auto masked = [&](Opcode opcode, Value value, uint64_t mask) {
+    return out.packed(opcode, out.reg(value), out.splatConstant(lane.storeSize(), mask));
+  };
+  switch (out.body.op(out.current)) {
+  case Op::FNeg:
+    return masked(Xorps, out.operand(0), sign);
+  case Op::FAbs:
+    return masked(Andps, out.operand(0), ~sign);
+  case Op::CopySign: {
+    const VReg magnitude = masked(Andps, out.operand(0), ~sign);
+    return out.packed(Orps, magnitude, masked(Andps, out.operand(1), sign));
+  }
+  default:
+    return {};
+  }
+}
+
 } // namespace
 
-VReg Selector::selectFloat() {
-  const Type type = body_.type(current_);
-  const unsigned size = sizeOf(current_);
+VReg selectFloat(Selection &out) {
+  const Type type = out.body.type(out.current);
+  const unsigned size = out.sizeOf(out.current);
   const auto binary = [&](const FloatOpcodes &opcodes) {
-    const auto [left, right] = commutedOperands(size);
-    return compute(pick(opcodes, type), size, {reg(left), regOrMemory(right, size)});
+    const auto [left, right] = out.commutedOperands(size);
+    return out.compute(pick(opcodes, type), size, {out.reg(left), out.regOrMemory(right, size)});
   };
   const auto round = [&](Rounding rounding) {
-    return compute(pick({Roundss, Roundsd, Roundps, Roundpd}, type), size,
-                   {reg(operand(0)), std::to_underlying(rounding)});
+    return out.compute(pick({Roundss, Roundsd, Roundps, Roundpd}, type), size,
+                       {out.reg(out.operand(0)), std::to_underlying(rounding)});
   };
-  switch (body_.op(current_)) {
+  switch (out.body.op(out.current)) {
   case Op::FAdd:
     return binary({Addss, Addsd, Addps, Addpd});
   case Op::FSub:
@@ -43,10 +63,12 @@ VReg Selector::selectFloat() {
   case Op::FDiv:
     return binary({Divss, Divsd, Divps, Divpd});
   case Op::Sqrt:
-    return compute(pick({Sqrtss, Sqrtsd, Sqrtps, Sqrtpd}, type), size, {reg(operand(0))});
+    return out.compute(pick({Sqrtss, Sqrtsd, Sqrtps, Sqrtpd}, type), size,
+                       {out.reg(out.operand(0))});
   case Op::Fma:
-    return compute(pick({Vfmadd213ss, Vfmadd213sd, Vfmadd213ps, Vfmadd213pd}, type), size,
-                   {reg(operand(0)), reg(operand(1)), regOrMemory(operand(2), size)});
+    return out.compute(
+        pick({Vfmadd213ss, Vfmadd213sd, Vfmadd213ps, Vfmadd213pd}, type), size,
+        {out.reg(out.operand(0)), out.reg(out.operand(1)), out.regOrMemory(out.operand(2), size)});
   case Op::Floor:
     return round(Rounding::Down);
   case Op::Ceil:
@@ -58,95 +80,76 @@ VReg Selector::selectFloat() {
   case Op::NearbyInt:
     return round(Rounding::ToEven);
   default:
-    return selectFloatSign();
+    return selectFloatSign(out);
   }
 }
 
-VReg Selector::selectFloatSign() {
-  const Type lane = body_.type(current_).element();
-  const auto sign = static_cast<uint64_t>(ir::signBit(lane.bits()));
-  const auto masked = [&](Opcode opcode, Value value, uint64_t mask) {
-    return packed(opcode, reg(value), splatConstant(lane.storeSize(), mask));
-  };
-  switch (body_.op(current_)) {
-  case Op::FNeg:
-    return masked(Xorps, operand(0), sign);
-  case Op::FAbs:
-    return masked(Andps, operand(0), ~sign);
-  case Op::CopySign: {
-    const VReg magnitude = masked(Andps, operand(0), ~sign);
-    return packed(Orps, magnitude, masked(Andps, operand(1), sign));
-  }
-  default:
+VReg selectFloatMinMax(Selection &out) {
+  const Value comparison = out.operand(0);
+  if (out.body.op(comparison) != Op::FCmp) {
     return {};
   }
-}
-
-/// `minsd` is exactly `a < b ? a : b`, for NaNs and zeros too. No register if this is not that.
-VReg Selector::selectFloatMinMax() {
-  const Value comparison = operand(0);
-  if (body_.op(comparison) != Op::FCmp) {
-    return {};
-  }
-  Predicate predicate = body_.details(comparison).predicate;
-  Value left = body_.operand(comparison, 0);
-  Value right = body_.operand(comparison, 1);
-  if (left != operand(1)) {
+  Predicate predicate = out.body.details(comparison).predicate;
+  Value left = out.body.operand(comparison, 0);
+  Value right = out.body.operand(comparison, 1);
+  if (left != out.operand(1)) {
     std::swap(left, right);
     predicate = ir::swapped(predicate);
   }
-  if (left != operand(1) || right != operand(2) ||
+  if (left != out.operand(1) || right != out.operand(2) ||
       (predicate != Predicate::FOlt && predicate != Predicate::FOgt)) {
     return {};
   }
   constexpr FloatOpcodes kMinimum{Minss, Minsd, Minps, Minpd};
   constexpr FloatOpcodes kMaximum{Maxss, Maxsd, Maxps, Maxpd};
-  return compute(pick(predicate == Predicate::FOlt ? kMinimum : kMaximum, body_.type(current_)),
-                 sizeOf(current_), {reg(left), reg(right)});
+  return out.compute(
+      pick(predicate == Predicate::FOlt ? kMinimum : kMaximum, out.body.type(out.current)),
+      out.sizeOf(out.current), {out.reg(left), out.reg(right)});
 }
 
-VReg Selector::selectCast() {
-  const Value value = operand(0);
-  const Op op = body_.op(current_);
-  const unsigned from = sizeOf(value);
-  const unsigned to = sizeOf(current_);
-  if (body_.type(current_).isVector()) {
+VReg selectCast(Selection &out) {
+  const Value value = out.operand(0);
+  const Op op = out.body.op(out.current);
+  const unsigned from = out.sizeOf(value);
+  const unsigned to = out.sizeOf(out.current);
+  if (out.body.type(out.current).isVector()) {
     const bool converts = op == Op::SIToFP || op == Op::FPToSI;
-    return converts && body_.type(value).lanes() == kVectorSize / kDword
-               ? compute(op == Op::SIToFP ? Cvtdq2ps : Cvttps2dq, kVectorSize, {reg(value)})
+    return converts && out.body.type(value).lanes() == kVectorSize / kDword
+               ? out.compute(op == Op::SIToFP ? Cvtdq2ps : Cvttps2dq, kVectorSize, {out.reg(value)})
                : VReg{};
   }
   switch (op) {
   case Op::Trunc:
-    return reg(value);
+    return out.reg(value);
   case Op::ZExt:
   case Op::SExt:
-    return extended(value, op == Op::SExt, to);
+    return out.extended(value, op == Op::SExt, to);
   case Op::FPExt:
-    return compute(Cvtss2sd, from, {reg(value)});
+    return out.compute(Cvtss2sd, from, {out.reg(value)});
   case Op::FPTrunc:
-    return compute(Cvtsd2ss, from, {reg(value)});
+    return out.compute(Cvtsd2ss, from, {out.reg(value)});
   case Op::SIToFP:
-    return compute(IntToFloat, wordSizeOf(value), {extended(value, true)}, to);
+    return out.compute(IntToFloat, out.wordSizeOf(value), {out.extended(value, true)}, to);
   case Op::FPToSI:
-    return compute(FloatToInt, wordSizeOf(current_), {reg(value)}, from);
+    return out.compute(FloatToInt, out.wordSizeOf(out.current), {out.reg(value)}, from);
   // An unsigned value of up to 32 bits fits a signed one of 64.
   case Op::UIToFP:
-    return from < kQword ? compute(IntToFloat, kQword, {extended(value, false, kQword)}, to)
+    return from < kQword ? out.compute(IntToFloat, kQword, {out.extended(value, false, kQword)}, to)
                          : VReg{};
   case Op::FPToUI:
-    return to < kQword ? compute(FloatToInt, kQword, {reg(value)}, from) : VReg{};
+    return to < kQword ? out.compute(FloatToInt, kQword, {out.reg(value)}, from) : VReg{};
   default:
     return {};
   }
 }
 
-VReg Selector::selectBitcast() {
-  const bool toVector = isInVectorRegister(body_.type(current_));
-  if (toVector == isInVectorRegister(body_.type(operand(0)))) {
-    return reg(operand(0));
+VReg selectBitcast(Selection &out) {
+  const bool toVector = isInVectorRegister(out.body.type(out.current));
+  if (toVector == isInVectorRegister(out.body.type(out.operand(0)))) {
+    return out.reg(out.operand(0));
   }
-  return compute(toVector ? ToVector : FromVector, sizeOf(current_), {reg(operand(0))});
+  return out.compute(toVector ? ToVector : FromVector, out.sizeOf(out.current),
+                     {out.reg(out.operand(0))});
 }
 
 } // namespace lockstep::x64

@@ -77,7 +77,7 @@ bool selectsVector(const ir::Body &body, Value instruction, Cpu cpu) {
 
 } // namespace
 
-bool X64Legality::selects(const ir::Body &body, Value instruction) const {
+bool canSelect(const ir::Body &body, Value instruction, Cpu cpu) {
   switch (body.op(instruction)) {
   case Op::Floor:
   case Op::Ceil:
@@ -85,12 +85,12 @@ bool X64Legality::selects(const ir::Body &body, Value instruction) const {
   case Op::RoundEven:
   case Op::Rint:
   case Op::NearbyInt:
-    return cpu_ >= levelOf(Opcode::Roundsd);
+    return cpu >= levelOf(Opcode::Roundsd);
   case Op::Fma:
-    return cpu_ >= levelOf(Opcode::Vfmadd213sd);
+    return cpu >= levelOf(Opcode::Vfmadd213sd);
   default:
-    return body.type(instruction).isVector() ? selectsVector(body, instruction, cpu_)
-                                             : selectsScalar(body, instruction, cpu_);
+    return body.type(instruction).isVector() ? selectsVector(body, instruction, cpu)
+                                             : selectsScalar(body, instruction, cpu);
   }
 }
 

@@ -1,6 +1,7 @@
-#include "backend/x64/select/selector.h"
-
-#include "backend/ir/typing.h"
+#include "backend/x64/select/branches.h"
+#include "backend/x64/select/calls.h"
+#include "backend/x64/select/select.h"
+#include "backend/x64/select/topics.h"
 
 #include <fmt/format.h>
 
@@ -12,225 +13,178 @@ namespace {
 
 using namespace codegen;
 
-constexpr Weight kUsualWeight = 16;
-/// Each loop is taken to run eight times, down to this depth.
-constexpr uint32_t kLoopWeightShift = 3;
-constexpr uint32_t kDeepestWeighedLoop = 6;
+/// Walks a function backwards, and hands each instruction to the rules for its topic.
+class Selector {
+public:
+  Selector(const Module &module, FunctionId function, const Symbols &symbols, Cpu cpu)
+      : out_(module, function, symbols, cpu), calls_(out_), branches_(out_) {}
 
-} // namespace
+  Result<MachineFunction> run();
 
-Result<MachineFunction> selectInstructions(const Module &module, FunctionId function,
-                                           const Symbols &symbols, Cpu cpu) {
-  return Selector(module, function, symbols, cpu).run();
-}
+private:
+  void survey(Block block);
+  void selectBlock(Block block);
+  void select(Value instruction);
+  /// Groups are made from the last to the first, and all is turned round at the end.
+  void endGroup();
+  std::unexpected<Error> refusal() const;
 
-Selector::Selector(const Module &module, FunctionId function, const Symbols &symbols, Cpu cpu)
-    : module_(module), body_(module.body(function)), signature_(module.signature(function)),
-      symbols_(symbols), cpu_(cpu), cfg_(body_), order_(orderBlocks(body_, cfg_)),
-      code_(describeTarget(module.pinnedRegisters())), values_(body_.valueCount()),
-      blocks_(body_.blockCount()) {
-  const size_t expected = body_.instructionCount() + body_.layout().size() * 4;
-  code_.vregs.reserve(body_.valueCount() + expected);
-  code_.instructions.reserve(expected * 2);
-  code_.operands.reserve(expected * 4);
-  defined_.reserve(body_.valueCount());
-}
+  Selection out_;
+  CallSelector calls_;
+  BranchSelector branches_;
+  uint32_t epoch_ = 0;
+  size_t groupStart_ = 0;
+};
 
 Result<MachineFunction> Selector::run() {
-  survey();
-  for (const Block block : std::views::reverse(order_.blocks)) {
+  for (const Block block : branches_.order()) {
+    survey(block);
+  }
+  branches_.collectPhiInputs();
+  for (const Block block : std::views::reverse(branches_.order())) {
     selectBlock(block);
-    if (error_) {
-      return std::unexpected(std::move(*error_));
+    if (out_.refusal) {
+      return refusal();
     }
   }
-  std::ranges::reverse(code_.instructions);
-  resolveRegisters();
-  if (error_) {
-    return std::unexpected(std::move(*error_));
+  MachineFunction &code = out_.code;
+  std::ranges::reverse(code.instructions);
+  out_.resolveRegisters();
+  if (out_.refusal) {
+    return refusal();
   }
-  code_.findBlocks();
-  if (code_.movesStackPointer) {
-    code_.target.allocatable[std::to_underlying(RegisterClass::General)] &= ~only(Rbp);
+  code.findBlocks();
+  if (code.movesStackPointer) {
+    code.target.allocatable[std::to_underlying(RegisterClass::General)] &= ~only(Rbp);
   }
-  return std::move(code_);
+  return std::move(code);
 }
 
-void Selector::survey() {
-  ArgumentPlaces places;
-  parameters_.reserve(signature_.params.size());
-  for (const Param &param : signature_.params) {
-    const ArgumentPlace place = places.next(param);
-    parameters_.push_back(param.passing == Passing::ByValue
-                              ? addressConstant(at(Base::Incoming, int64_t(place.offset)).memory)
-                              : temporary(isInVectorRegister(param.type)));
-  }
-  if (places.stackBytes() > kMaxDisplacement) {
-    refuse("its arguments are too large");
-  }
-
-  uint32_t epoch = 0;
-  for (const Block block : order_.blocks) {
-    surveyBlock(block, epoch);
-  }
-  collectPhiInputs();
-  // A block's address is that of a word at the start of the pool: see `selectIndirectBranch`.
-  reservePool(blockAddresses_ * kDword);
-  if (startsVaList_) {
-    registerSaveArea_ = reserveFrame(
-        kGeneralArguments.size() * kQword + kVectorArguments.size() * kVectorSize, kVectorSize);
-  }
-}
-
-void Selector::surveyBlock(Block block, uint32_t &epoch) {
-  blocks_[block.index].label = code_.addLabel();
-  const Op terminator = body_.op(body_.last(block));
-  bool cold = terminator == Op::Unreachable;
-  for (const Value instruction : body_.instructions(block)) {
-    infoOf(instruction).epoch = epoch;
-    epoch += body_.hasEffect(instruction) ? 1 : 0;
-    for (const Value used : body_.operands(instruction)) {
-      if (infoOf(used).uses++ == 0 && body_.op(used) == Op::BlockAddress) {
-        blocks_[body_.immediate(used)].addressNumber = blockAddresses_++;
+void Selector::survey(Block block) {
+  const ir::Body &body = out_.body;
+  for (const Value instruction : body.instructions(block)) {
+    out_.infoOf(instruction).epoch = epoch_;
+    epoch_ += body.hasEffect(instruction) ? 1 : 0;
+    for (const Value used : body.operands(instruction)) {
+      ++out_.infoOf(used).uses;
+      if (body.op(used) == Op::BlockAddress && !out_.infoOf(used).reg) {
+        branches_.placeBlockAddress(used);
       }
     }
-    switch (body_.op(instruction)) {
-    case Op::Call:
-      cold |= terminator == Op::Ret && callsExitHandler(instruction);
-      break;
-    case Op::VaStart:
-      startsVaList_ = true;
-      break;
-    case Op::Slot:
-      placeSlot(instruction);
-      break;
-    default:
-      break;
+    if (body.op(instruction) == Op::VaStart) {
+      calls_.reserveSaveArea();
+    } else if (body.op(instruction) == Op::Slot) {
+      placeSlot(out_, instruction);
     }
   }
-  blocks_[block.index].cold = cold && block != body_.entry();
-}
-
-void Selector::placeSlot(Value slot) {
-  if (const uint16_t alignment = body_.details(slot).alignment; alignment <= kStackAlignment) {
-    const int32_t offset = reserveFrame(body_.immediate(slot), alignment);
-    infoOf(slot).reg = addressConstant(at(Base::Frame, offset).memory);
-  }
-}
-
-/// This is all that legalisation leaves of a guard's exit, which is expected not to be taken.
-bool Selector::callsExitHandler(Value call) const {
-  static const Signature handler = ir::exitHandlerSignature();
-  return module_.signature(SignatureId{body_.immediate(call)}) == handler;
 }
 
 void Selector::selectBlock(Block block) {
-  block_ = block;
-  current_ = body_.last(block);
-  for (; current_ && body_.op(current_) != Op::Phi; current_ = body_.previous(current_)) {
-    if (isDemanded(current_) || body_.hasEffect(current_)) {
-      beginGroup();
-      select(current_);
+  const ir::Body &body = out_.body;
+  Value &current = out_.current;
+  out_.block = block;
+  for (current = body.last(block); current && body.op(current) != Op::Phi;
+       current = body.previous(current)) {
+    if (out_.isDemanded(current) || body.hasEffect(current)) {
+      select(current);
       endGroup();
+      if (out_.refusal) {
+        return;
+      }
     }
   }
-
-  beginGroup();
-  emitLabel(blocks_[block.index].label, weightOf(block), blocks_[block.index].cold);
-  for (Value phi = body_.first(block); body_.op(phi) == Op::Phi; phi = body_.next(phi)) {
-    if (infoOf(phi).uses != 0) {
-      define(phi, temporary(isInVectorRegister(body_.type(phi))));
-      code_.appendOperand({infoOf(phi).reg.index, Role::Def});
-    }
-  }
-  if (block == body_.entry()) {
-    selectArguments();
+  branches_.selectLabel();
+  if (block == body.entry()) {
+    calls_.selectArguments();
   }
   endGroup();
 }
 
 void Selector::select(Value instruction) {
-  const Type type = body_.type(instruction);
-  const Details &details = body_.details(instruction);
+  const Type type = out_.body.type(instruction);
+  const Details &details = out_.body.details(instruction);
   using enum ir::Shape;
-  switch (ir::shapeOf(body_.op(instruction))) {
+  switch (ir::shapeOf(out_.body.op(instruction))) {
   case IntUnary:
   case ByteSwap:
   case IntBinary:
   case IntTernary:
   case Overflow:
-    return define(instruction, type.isVector() ? selectVector() : selectInteger());
+    return out_.define(instruction, type.isVector() ? selectVector(out_) : selectInteger(out_));
   case IntCompare:
   case FloatCompare:
-    return define(instruction, type.isVector() ? selectVector() : setIf(compare(instruction)));
+    return out_.define(instruction, type.isVector() ? selectVector(out_)
+                                                    : setIf(out_, compare(out_, instruction)));
   case Select:
-    return define(instruction, selectSelect());
+    return out_.define(instruction, selectSelect(out_));
   case Identity:
   case PtrToInt:
   case IntToPtr:
-    return define(instruction, reg(operand(0)));
+    return out_.define(instruction, out_.reg(out_.operand(0)));
   case FloatUnary:
   case FloatBinary:
   case FloatTernary:
-    return define(instruction, selectFloat());
+    return out_.define(instruction, selectFloat(out_));
   case IntNarrow:
   case IntWiden:
   case FloatNarrow:
   case FloatWiden:
   case FloatToInt:
   case IntToFloat:
-    return define(instruction, selectCast());
+    return out_.define(instruction, selectCast(out_));
   case Bitcast:
-    return define(instruction, selectBitcast());
+    return out_.define(instruction, selectBitcast(out_));
   case Splat:
-    return define(instruction, selectSplat());
+    return out_.define(instruction, selectSplat(out_));
   case ExtractElement:
-    return define(instruction, selectExtract());
+    return out_.define(instruction, selectExtract(out_));
   case InsertElement:
-    return define(instruction, selectInsert());
+    return out_.define(instruction, selectInsert(out_));
   case Shuffle:
-    return define(instruction, selectShuffle());
+    return out_.define(instruction, selectShuffle(out_));
   case Slot:
-    return define(instruction, selectSlot());
+    return out_.define(instruction, selectSlot(out_));
   case Alloca:
-    return define(instruction, selectAlloca());
+    return out_.define(instruction, selectAlloca(out_));
   case StackSave:
-    return define(instruction, compute(Opcode::ReadStackTop, kQword, {}));
+    return out_.define(instruction, out_.compute(Opcode::ReadStackTop, kQword, {}));
   case PointerEffect:
-    return selectPointerEffect();
+    return out_.body.op(instruction) == Op::VaStart ? calls_.selectVaStart()
+                                                    : selectStackRestore(out_);
   case PtrAdd:
-    return define(instruction, selectPtrAdd());
+    return out_.define(instruction, selectPtrAdd(out_));
   case Load:
   case AtomicLoad:
-    return define(instruction, load(type, address(operand(0))));
+    return out_.define(instruction, load(out_, type, address(out_, out_.operand(0))));
   case Store:
-    return selectStore();
+    return selectStore(out_);
   case AtomicStore:
-    return selectAtomicStore();
+    return selectAtomicStore(out_);
   case AtomicRmw:
-    return define(instruction, selectAtomicRmw());
+    return out_.define(instruction, selectAtomicRmw(out_));
   case CmpXchg:
-    return define(instruction, selectCmpXchg());
+    return out_.define(instruction, selectCmpXchg(out_));
   case CmpXchgPair:
-    return define(instruction, selectCmpXchgPair());
+    return out_.define(instruction, selectCmpXchgPair(out_));
   case Fence:
-    return selectFence();
+    return selectFence(out_);
   case Call:
-    return selectCall();
+    return calls_.selectCall();
   case PinnedLoad:
-    return define(instruction, compute(Opcode::ReadPinned, kQword, {details.immediate}));
+    return out_.define(instruction, out_.compute(Opcode::ReadPinned, kQword, {details.immediate}));
   case PinnedStore:
-    emit(Opcode::WritePinned, kQword, {reg(operand(0)), details.immediate});
+    out_.emit(Opcode::WritePinned, kQword, {out_.reg(out_.operand(0)), details.immediate});
     return;
   case Bind:
-    return define(instruction, selectBind());
+    return out_.define(instruction, selectBind(out_));
   case Br:
   case CondBr:
   case Switch:
   case IndirectBr:
-  case Ret:
   case Unreachable:
-    return selectTerminator();
+    return branches_.selectTerminator();
+  case Ret:
+    return calls_.selectReturn();
   case Leaf:
   case Phi:
   case Ldexp:
@@ -245,84 +199,33 @@ void Selector::select(Value instruction) {
   case VaArg:
   case Guard:
   case ExitCall:
-    return refuseInstruction();
+    return out_.refuseInstruction();
   }
 }
 
-/// Groups are made from the last to the first, and all is turned round at the end.
 void Selector::endGroup() {
-  std::ranges::reverse(std::span(code_.instructions).subspan(groupStart_));
+  std::ranges::reverse(std::span(out_.code.instructions).subspan(groupStart_));
+  groupStart_ = out_.code.instructions.size();
 }
 
-void Selector::resolveRegisters() {
-  const auto resolve = [&](uint32_t &index) {
-    if (index >= kPendingRegister && index != VReg::kNone) {
-      index = values_[index - kPendingRegister].reg.index;
-    }
-  };
-  // A value may simply share the register of an earlier one.
-  for (const Value value : std::views::reverse(defined_)) {
-    resolve(infoOf(value).reg.index);
+std::unexpected<Error> Selector::refusal() const {
+  const ir::Body &body = out_.body;
+  const Value current = out_.current;
+  const uint32_t line = current ? body.line(current) : 0;
+  if (!out_.refusal->empty()) {
+    return fail(*out_.refusal, line);
   }
-  for (Operand &operand : code_.operands) {
-    resolve(operand.index);
-    if (operand.index == VReg::kNone) {
-      return refuse("a value is used and never defined");
-    }
-  }
+  const bool byOperand = body.type(current).isVoid() && !body.operands(current).empty();
+  return fail(fmt::format("cannot select {} of {}", ir::nameOf(body.op(current)),
+                          toString(body.type(byOperand ? out_.operand(0) : current))),
+              line);
 }
 
-void Selector::refuse(std::string message) {
-  if (!error_) {
-    error_ = Error{std::move(message), current_ ? body_.line(current_) : 0};
-  }
-}
+} // namespace
 
-void Selector::refuseInstruction() {
-  const bool byOperand = body_.type(current_).isVoid() && !body_.operands(current_).empty();
-  refuse(fmt::format("cannot select {} of {}", ir::nameOf(body_.op(current_)),
-                     toString(body_.type(byOperand ? operand(0) : current_))));
-}
-
-Weight Selector::weightOf(Block block) const {
-  const uint32_t depth = std::min(order_.loopDepth[block.index], kDeepestWeighedLoop);
-  return blocks_[block.index].cold ? kColdWeight : kUsualWeight << (depth * kLoopWeightShift);
-}
-
-Instruction &Selector::emit(Opcode opcode, unsigned size, Arguments arguments) {
-  if (levelOf(opcode) > cpu_) {
-    refuseInstruction();
-  }
-  return code_.append(std::to_underlying(opcode), size, arguments);
-}
-
-VReg Selector::compute(Opcode opcode, unsigned size, Arguments sources, uint8_t variant) {
-  if (levelOf(opcode) > cpu_) {
-    refuseInstruction();
-  }
-  const VReg result =
-      temporary(code_.target.opcodes[std::to_underlying(opcode)].has(kVectorResult));
-  code_.append(std::to_underlying(opcode), size, sources, result).variant = variant;
-  return result;
-}
-
-VReg Selector::temporary(bool isVector) {
-  static constexpr VRegInfo kInVectorRegister{RegisterClass::Vector, kVectorSize};
-  static constexpr VRegInfo kInGeneralRegister{};
-  return code_.addVReg(isVector ? kInVectorRegister : kInGeneralRegister);
-}
-
-/// No register stands for an instruction that cannot be selected.
-void Selector::define(Value value, VReg reg) {
-  if (!reg) {
-    return refuseInstruction();
-  }
-  infoOf(value).reg = reg;
-  defined_.push_back(value);
-}
-
-void Selector::emitLabel(codegen::Label label, Weight weight, bool outOfLine) {
-  code_.appendLabel(std::to_underlying(Opcode::Label), label, weight, outOfLine);
+Result<MachineFunction> selectInstructions(const Module &module, FunctionId function,
+                                           const Symbols &symbols, Cpu cpu) {
+  return Selector(module, function, symbols, cpu).run();
 }
 
 } // namespace lockstep::x64

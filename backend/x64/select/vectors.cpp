@@ -1,5 +1,5 @@
 #include "backend/ir/bits.h"
-#include "backend/x64/select/selector.h"
+#include "backend/x64/select/topics.h"
 #include "backend/x64/select/vector_ops.h"
 
 #include <algorithm>
@@ -25,86 +25,44 @@ enum class FloatTest : uint8_t { Oeq, Olt, Ole, Uno, Une, Uge, Ugt, Ord };
 
 unsigned laneSizeOf(Type type) { return type.element().storeSize(); }
 
-} // namespace
-
-VReg Selector::selectVector() {
-  const Op op = body_.op(current_);
-  const std::optional<Opcode> opcode = packedOpcode(op, laneSizeOf(body_.type(current_)), cpu_);
-  if (opcode && op == Op::Abs) {
-    return compute(*opcode, kVectorSize, {reg(operand(0))});
-  }
-  if (opcode) {
-    const auto [left, right] = commutedOperands(kVectorSize);
-    return packed(*opcode, reg(left), regOrMemory(right, kVectorSize));
-  }
-  switch (op) {
-  case Op::Mul:
-    return selectVectorMultiply();
-  case Op::SMin:
-  case Op::SMax:
-  case Op::UMin:
-  case Op::UMax:
-    return selectVectorMinMax();
-  case Op::Abs:
-    return selectVectorAbs();
-  case Op::Shl:
-  case Op::LShr:
-  case Op::AShr:
-    return selectVectorShift();
-  case Op::ICmp:
-    return selectVectorCompare();
-  case Op::FCmp:
-    return selectVectorFloatCompare();
-  default:
-    return {};
-  }
+VReg inverted(Selection &out, VReg vector) {
+  return out.packed(Pxor, vector, out.vectorConstant(~Bits{0}));
 }
 
-VReg Selector::packed(Opcode opcode, VReg left, const Argument &right) {
-  return compute(opcode, kVectorSize, {left, right});
-}
-
-VReg Selector::inverted(VReg vector) { return packed(Pxor, vector, vectorConstant(~Bits{0})); }
-
-VReg Selector::blend(VReg mask, VReg chosen, VReg otherwise) {
-  const VReg kept = packed(Pand, chosen, mask);
-  return packed(Por, kept, packed(Pandn, mask, otherwise));
-}
-
-VReg Selector::equalLanes(unsigned laneSize, VReg left, VReg right) {
-  if (laneSize == kQword && cpu_ < levelOf(Pcmpeqq)) {
-    const VReg halves = packed(Pcmpeqd, left, right);
-    return packed(Pand, packed(Pshufd, halves, kExchanged), halves);
+VReg equalLanes(Selection &out, unsigned laneSize, VReg left, VReg right) {
+  if (laneSize == kQword && out.cpu < levelOf(Pcmpeqq)) {
+    const VReg halves = out.packed(Pcmpeqd, left, right);
+    return out.packed(Pand, out.packed(Pshufd, halves, kExchanged), halves);
   }
   constexpr std::array kOpcodes{Pcmpeqb, Pcmpeqw, Pcmpeqd, Pcmpeqq};
-  return packed(kOpcodes[std::countr_zero(laneSize)], left, right);
+  return out.packed(kOpcodes[std::countr_zero(laneSize)], left, right);
 }
 
-VReg Selector::greaterLanes(unsigned laneSize, bool isSigned, VReg left, VReg right) {
+VReg greaterLanes(Selection &out, unsigned laneSize, bool isSigned, VReg left, VReg right) {
   // SSE compares as signed, and flipping the sign bits turns that into unsigned.
-  const bool byHalves = laneSize == kQword && cpu_ < levelOf(Pcmpgtq);
+  const bool byHalves = laneSize == kQword && out.cpu < levelOf(Pcmpgtq);
   const Bits flipped = (isSigned ? 0 : ir::signBit(laneSize * kBitsPerByte)) |
                        (byHalves ? ir::signBit(kDwordBits) : 0);
   if (flipped != 0) {
-    const VReg bias = splatConstant(laneSize, static_cast<uint64_t>(flipped));
-    left = packed(Pxor, left, bias);
-    right = packed(Pxor, right, bias);
+    const VReg bias = out.splatConstant(laneSize, static_cast<uint64_t>(flipped));
+    left = out.packed(Pxor, left, bias);
+    right = out.packed(Pxor, right, bias);
   }
   if (!byHalves) {
     constexpr std::array kOpcodes{Pcmpgtb, Pcmpgtw, Pcmpgtd, Pcmpgtq};
-    return packed(kOpcodes[std::countr_zero(laneSize)], left, right);
+    return out.packed(kOpcodes[std::countr_zero(laneSize)], left, right);
   }
-  const VReg greater = packed(Pcmpgtd, left, right);
-  const VReg highEqual = packed(Pshufd, packed(Pcmpeqd, left, right), kBothHigh);
-  const VReg byLow = packed(Pand, highEqual, packed(Pshufd, greater, kBothLow));
-  return packed(Por, byLow, packed(Pshufd, greater, kBothHigh));
+  const VReg greater = out.packed(Pcmpgtd, left, right);
+  const VReg highEqual = out.packed(Pshufd, out.packed(Pcmpeqd, left, right), kBothHigh);
+  const VReg byLow = out.packed(Pand, highEqual, out.packed(Pshufd, greater, kBothLow));
+  return out.packed(Por, byLow, out.packed(Pshufd, greater, kBothHigh));
 }
 
-VReg Selector::selectVectorCompare() {
-  const unsigned laneSize = laneSizeOf(body_.type(operand(0)));
-  Predicate predicate = body_.details(current_).predicate;
-  VReg left = reg(operand(0));
-  VReg right = reg(operand(1));
+VReg selectVectorCompare(Selection &out) {
+  const unsigned laneSize = laneSizeOf(out.body.type(out.operand(0)));
+  Predicate predicate = out.body.details(out.current).predicate;
+  VReg left = out.reg(out.operand(0));
+  VReg right = out.reg(out.operand(1));
   using enum Predicate;
   const bool negated = predicate == Ne || predicate == Ule || predicate == Uge ||
                        predicate == Sle || predicate == Sge;
@@ -112,23 +70,24 @@ VReg Selector::selectVectorCompare() {
   if (predicate == Ult || predicate == Slt) {
     std::swap(left, right);
   }
-  const VReg mask = predicate == Eq ? equalLanes(laneSize, left, right)
-                                    : greaterLanes(laneSize, ir::isSigned(predicate), left, right);
-  return negated ? inverted(mask) : mask;
+  const VReg mask = predicate == Eq
+                        ? equalLanes(out, laneSize, left, right)
+                        : greaterLanes(out, laneSize, ir::isSigned(predicate), left, right);
+  return negated ? inverted(out, mask) : mask;
 }
 
-VReg Selector::selectVectorFloatCompare() {
-  const Opcode opcode = body_.type(operand(0)).element() == kF64 ? Cmppd : Cmpps;
+VReg selectVectorFloatCompare(Selection &out) {
+  const Opcode opcode = out.body.type(out.operand(0)).element() == kF64 ? Cmppd : Cmpps;
   const auto test = [&](FloatTest which, bool swapped = false) {
-    return compute(
-        opcode, kVectorSize,
-        {reg(operand(swapped ? 1 : 0)), reg(operand(swapped ? 0 : 1)), std::to_underlying(which)});
+    return out.compute(opcode, kVectorSize,
+                       {out.reg(out.operand(swapped ? 1 : 0)),
+                        out.reg(out.operand(swapped ? 0 : 1)), std::to_underlying(which)});
   };
   const auto both = [&](Opcode combine, FloatTest first, FloatTest second) {
     const VReg mask = test(first);
-    return packed(combine, mask, test(second));
+    return out.packed(combine, mask, test(second));
   };
-  const Predicate predicate = body_.details(current_).predicate;
+  const Predicate predicate = out.body.details(out.current).predicate;
   switch (predicate) {
   case Predicate::FOeq:
     return test(FloatTest::Oeq);
@@ -155,100 +114,147 @@ VReg Selector::selectVectorFloatCompare() {
   case Predicate::FUeq:
     return both(Orps, FloatTest::Uno, FloatTest::Oeq);
   default:
-    return vectorConstant(predicate == Predicate::FTrue ? ~Bits{0} : 0);
+    return out.vectorConstant(predicate == Predicate::FTrue ? ~Bits{0} : 0);
   }
 }
 
-VReg Selector::selectVectorMinMax() {
-  const Op op = body_.op(current_);
-  const VReg left = reg(operand(0));
-  const VReg right = reg(operand(1));
-  const VReg greater =
-      greaterLanes(laneSizeOf(body_.type(current_)), op == Op::SMin || op == Op::SMax, left, right);
-  return op == Op::SMax || op == Op::UMax ? blend(greater, left, right)
-                                          : blend(greater, right, left);
+VReg selectVectorMinMax(Selection &out) {
+  const Op op = out.body.op(out.current);
+  const VReg left = out.reg(out.operand(0));
+  const VReg right = out.reg(out.operand(1));
+  const VReg greater = greaterLanes(out, laneSizeOf(out.body.type(out.current)),
+                                    op == Op::SMin || op == Op::SMax, left, right);
+  return op == Op::SMax || op == Op::UMax ? blend(out, greater, left, right)
+                                          : blend(out, greater, right, left);
 }
 
-VReg Selector::selectVectorAbs() {
-  const unsigned laneSize = laneSizeOf(body_.type(current_));
-  const VReg vector = reg(operand(0));
-  const VReg negative = laneSize == kQword
-                            ? packed(Pshufd, packed(Psrad, vector, kDwordBits - 1), kBothHigh)
-                            : greaterLanes(laneSize, true, vectorConstant(0), vector);
-  return packed(*packedOpcode(Op::Sub, laneSize, cpu_), packed(Pxor, vector, negative), negative);
+VReg selectVectorAbs(Selection &out) {
+  const unsigned laneSize = laneSizeOf(out.body.type(out.current));
+  const VReg vector = out.reg(out.operand(0));
+  const VReg negative =
+      laneSize == kQword ? out.packed(Pshufd, out.packed(Psrad, vector, kDwordBits - 1), kBothHigh)
+                         : greaterLanes(out, laneSize, true, out.vectorConstant(0), vector);
+  return out.packed(*packedOpcode(Op::Sub, laneSize, out.cpu), out.packed(Pxor, vector, negative),
+                    negative);
 }
 
 /// For lanes that have no multiplication of their own, from those of another size.
-VReg Selector::selectVectorMultiply() {
-  const unsigned laneSize = laneSizeOf(body_.type(current_));
-  const VReg left = reg(operand(0));
-  const VReg right = reg(operand(1));
+VReg selectVectorMultiply(Selection &out) {
+  const unsigned laneSize = laneSizeOf(out.body.type(out.current));
+  const VReg left = out.reg(out.operand(0));
+  const VReg right = out.reg(out.operand(1));
   if (laneSize == kByte) {
-    const VReg even = packed(Pand, packed(Pmullw, left, right), splatConstant(kWord, kByteMask));
-    const VReg oddLeft = packed(Psrlw, left, kBitsPerByte);
-    const VReg oddRight = packed(Pand, right, splatConstant(kWord, ~kByteMask));
-    return packed(Por, even, packed(Pmullw, oddLeft, oddRight));
+    const VReg even =
+        out.packed(Pand, out.packed(Pmullw, left, right), out.splatConstant(kWord, kByteMask));
+    const VReg oddLeft = out.packed(Psrlw, left, kBitsPerByte);
+    const VReg oddRight = out.packed(Pand, right, out.splatConstant(kWord, ~kByteMask));
+    return out.packed(Por, even, out.packed(Pmullw, oddLeft, oddRight));
   }
-  const VReg highLeft = packed(Pshufd, left, kBothHigh);
-  const VReg highRight = packed(Pshufd, right, kBothHigh);
-  const VReg low = packed(Pmuludq, left, right);
+  const VReg highLeft = out.packed(Pshufd, left, kBothHigh);
+  const VReg highRight = out.packed(Pshufd, right, kBothHigh);
+  const VReg low = out.packed(Pmuludq, left, right);
   if (laneSize == kDword) {
-    const VReg high = packed(Pmuludq, highLeft, highRight);
-    const VReg sorted = compute(Shufps, kVectorSize, {low, high, laneOrder(0, 2, 0, 2)});
-    return packed(Pshufd, sorted, laneOrder(0, 2, 1, 3));
+    const VReg high = out.packed(Pmuludq, highLeft, highRight);
+    const VReg sorted = out.compute(Shufps, kVectorSize, {low, high, laneOrder(0, 2, 0, 2)});
+    return out.packed(Pshufd, sorted, laneOrder(0, 2, 1, 3));
   }
-  const VReg firstCross = packed(Pmuludq, highLeft, right);
-  const VReg crosses = packed(Paddq, firstCross, packed(Pmuludq, highRight, left));
-  return packed(Paddq, low, packed(Psllq, crosses, kDwordBits));
+  const VReg firstCross = out.packed(Pmuludq, highLeft, right);
+  const VReg crosses = out.packed(Paddq, firstCross, out.packed(Pmuludq, highRight, left));
+  return out.packed(Paddq, low, out.packed(Psllq, crosses, kDwordBits));
 }
 
-VReg Selector::selectVectorShift() {
-  const Op op = body_.op(current_);
-  const unsigned laneSize = laneSizeOf(body_.type(current_));
-  const Value count = operand(1);
-  if (const std::optional<uint64_t> constant = uniformConstant(body_, count)) {
-    const auto bits = static_cast<unsigned>(*constant % (laneSize * kBitsPerByte));
-    return laneSize == kByte ? shiftBytes(op, reg(operand(0)), bits)
-                             : shiftLanes(op, laneSize, reg(operand(0)), bits);
-  }
-  if (const std::optional<Opcode> opcode = laneShiftOpcode(op, laneSize, cpu_)) {
-    return packed(*opcode, reg(operand(0)), reg(count));
-  }
-  if (body_.op(count) != Op::Splat || laneSize == kByte) {
-    return {};
-  }
-  const VReg bits = compute(ToVector, kDword, {extended(body_.operand(count, 0), false)});
-  return shiftLanes(op, laneSize, reg(operand(0)), bits);
-}
-
-VReg Selector::shiftLanes(Op op, unsigned laneSize, VReg vector, const Argument &count) {
+VReg shiftLanes(Selection &out, Op op, unsigned laneSize, VReg vector, const Argument &count) {
   if (op == Op::AShr && laneSize == kQword) {
-    const VReg sign = splatConstant(kQword, static_cast<uint64_t>(ir::signBit(2 * kDwordBits)));
-    const VReg shiftedSign = packed(Psrlq, sign, count);
-    return packed(Psubq, packed(Pxor, packed(Psrlq, vector, count), shiftedSign), shiftedSign);
+    const VReg sign = out.splatConstant(kQword, static_cast<uint64_t>(ir::signBit(2 * kDwordBits)));
+    const VReg shiftedSign = out.packed(Psrlq, sign, count);
+    return out.packed(Psubq, out.packed(Pxor, out.packed(Psrlq, vector, count), shiftedSign),
+                      shiftedSign);
   }
   constexpr std::array kLeft{Psllw, Pslld, Psllq};
   constexpr std::array kRight{Psrlw, Psrld, Psrlq};
   constexpr std::array kArithmetic{Psraw, Psrad};
   const size_t index = std::countr_zero(laneSize) - 1;
   if (op == Op::AShr) {
-    return packed(kArithmetic[index], vector, count);
+    return out.packed(kArithmetic[index], vector, count);
   }
-  return packed(op == Op::Shl ? kLeft[index] : kRight[index], vector, count);
+  return out.packed(op == Op::Shl ? kLeft[index] : kRight[index], vector, count);
 }
 
 /// As 16-bit lanes, without the bits that cross from one byte to the next.
-VReg Selector::shiftBytes(Op op, VReg vector, unsigned count) {
+VReg shiftBytes(Selection &out, Op op, VReg vector, unsigned count) {
   if (op == Op::Shl) {
-    return packed(Pand, packed(Psllw, vector, count), splatConstant(kByte, kByteMask << count));
+    return out.packed(Pand, out.packed(Psllw, vector, count),
+                      out.splatConstant(kByte, kByteMask << count));
   }
-  const VReg shifted =
-      packed(Pand, packed(Psrlw, vector, count), splatConstant(kByte, kByteMask >> count));
+  const VReg shifted = out.packed(Pand, out.packed(Psrlw, vector, count),
+                                  out.splatConstant(kByte, kByteMask >> count));
   if (op == Op::LShr) {
     return shifted;
   }
-  const VReg sign = splatConstant(kByte, static_cast<uint64_t>(ir::signBit(kBitsPerByte - count)));
-  return packed(Psubb, packed(Pxor, shifted, sign), sign);
+  const VReg sign =
+      out.splatConstant(kByte, static_cast<uint64_t>(ir::signBit(kBitsPerByte - count)));
+  return out.packed(Psubb, out.packed(Pxor, shifted, sign), sign);
+}
+
+VReg selectVectorShift(Selection &out) {
+  const Op op = out.body.op(out.current);
+  const unsigned laneSize = laneSizeOf(out.body.type(out.current));
+  const Value count = out.operand(1);
+  if (const std::optional<uint64_t> constant = uniformConstant(out.body, count)) {
+    const auto bits = static_cast<unsigned>(*constant % (laneSize * kBitsPerByte));
+    return laneSize == kByte ? shiftBytes(out, op, out.reg(out.operand(0)), bits)
+                             : shiftLanes(out, op, laneSize, out.reg(out.operand(0)), bits);
+  }
+  if (const std::optional<Opcode> opcode = laneShiftOpcode(op, laneSize, out.cpu)) {
+    return out.packed(*opcode, out.reg(out.operand(0)), out.reg(count));
+  }
+  if (out.body.op(count) != Op::Splat || laneSize == kByte) {
+    return {};
+  }
+  const VReg bits =
+      out.compute(ToVector, kDword, {out.extended(out.body.operand(count, 0), false)});
+  return shiftLanes(out, op, laneSize, out.reg(out.operand(0)), bits);
+}
+
+} // namespace
+
+VReg selectVector(Selection &out) {
+  const Op op = out.body.op(out.current);
+  const std::optional<Opcode> opcode =
+      packedOpcode(op, laneSizeOf(out.body.type(out.current)), out.cpu);
+  if (opcode && op == Op::Abs) {
+    return out.compute(*opcode, kVectorSize, {out.reg(out.operand(0))});
+  }
+  if (opcode) {
+    const auto [left, right] = out.commutedOperands(kVectorSize);
+    return out.packed(*opcode, out.reg(left), out.regOrMemory(right, kVectorSize));
+  }
+  switch (op) {
+  case Op::Mul:
+    return selectVectorMultiply(out);
+  case Op::SMin:
+  case Op::SMax:
+  case Op::UMin:
+  case Op::UMax:
+    return selectVectorMinMax(out);
+  case Op::Abs:
+    return selectVectorAbs(out);
+  case Op::Shl:
+  case Op::LShr:
+  case Op::AShr:
+    return selectVectorShift(out);
+  case Op::ICmp:
+    return selectVectorCompare(out);
+  case Op::FCmp:
+    return selectVectorFloatCompare(out);
+  default:
+    return {};
+  }
+}
+
+VReg blend(Selection &out, VReg mask, VReg chosen, VReg otherwise) {
+  const VReg kept = out.packed(Pand, chosen, mask);
+  return out.packed(Por, kept, out.packed(Pandn, mask, otherwise));
 }
 
 } // namespace lockstep::x64

@@ -1,4 +1,4 @@
-#include "backend/x64/abi.h"
+#include "backend/x64/sysv/places.h"
 
 #include "backend/ir/bits.h"
 

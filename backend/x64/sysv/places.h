@@ -4,10 +4,24 @@
 
 #include <lockstep/module.h>
 
+#include <array>
 #include <cstdint>
 
 // The System V calling convention, for signatures of legal types.
 namespace lockstep::x64 {
+
+inline constexpr auto kGeneralArguments = std::to_array<Register>({Rdi, Rsi, Rdx, Rcx, R8, R9});
+inline constexpr auto kVectorArguments =
+    std::to_array<Register>({Xmm0, Xmm1, Xmm2, Xmm3, Xmm4, Xmm5, Xmm6, Xmm7});
+
+// The fields of a `va_list`.
+inline constexpr int32_t kGeneralOffsetField = 0;
+inline constexpr int32_t kVectorOffsetField = 4;
+inline constexpr int32_t kStackAreaField = 8;
+inline constexpr int32_t kSaveAreaField = 16;
+// The save area holds the general argument registers, and then the vector ones.
+inline constexpr uint32_t kFirstSavedVector = kGeneralArguments.size() * kQword;
+inline constexpr uint32_t kSaveAreaSize = kFirstSavedVector + kVectorArguments.size() * kVectorSize;
 
 constexpr bool isInVectorRegister(Type type) { return type.isVector() || type.isFloat(); }
 
