@@ -9,7 +9,7 @@ lockstep_layer(backend
   opt
   codegen codegen/legalize codegen/regalloc codegen/machine
   x64 x64/sysv x64/select x64/encode x64/machine
-  driver elf jit)
+  driver elf jit c)
 add_library(Lockstep::backend ALIAS lockstep_backend)
 target_include_directories(lockstep_backend
   PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
@@ -38,6 +38,12 @@ install(EXPORT LockstepTargets NAMESPACE Lockstep:: DESTINATION ${package_dir} C
 install(FILES ${PROJECT_SOURCE_DIR}/ci/cmake/LockstepConfig.cmake
               ${CMAKE_CURRENT_BINARY_DIR}/LockstepConfigVersion.cmake
         DESTINATION ${package_dir} COMPONENT backend)
+
+# It finds the rest from its own place, so the prefix can be chosen at installation.
+file(RELATIVE_PATH prefix_from_pc ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_PREFIX})
+configure_file(${PROJECT_SOURCE_DIR}/ci/cmake/lockstep.pc.in lockstep.pc @ONLY)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/lockstep.pc
+        DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig COMPONENT backend)
 
 if(LOCKSTEP_TESTS AND NOT LOCKSTEP_SANITIZE)
   # Built here too, so that warnings and clang-tidy cover it.

@@ -22,6 +22,17 @@ if(output MATCHES "LLVM")
   message(FATAL_ERROR "The example needs LLVM:\n${output}")
 endif()
 
+# The C example, as strict C99, with what pkg-config says.
+file(GLOB_RECURSE description ${scratch}/prefix/lockstep.pc)
+run(pkg-config --cflags --libs ${description})
+separate_arguments(flags UNIX_COMMAND "${output}")
+run(gcc -std=c99 -pedantic -Wall -Wextra -Werror ${CMAKE_CURRENT_LIST_DIR}/../examples/c/sum.c
+    ${flags} -o ${scratch}/sum)
+run(${scratch}/sum)
+if(NOT output STREQUAL "321\n")
+  message(FATAL_ERROR "The sum came out as: ${output}")
+endif()
+
 # Every member must link into a shared object, which takes position-independent code.
 file(GLOB_RECURSE library ${scratch}/prefix/liblockstep_backend.a)
 run(${COMPILER} -shared -Wl,-z,text -Wl,--whole-archive ${library} -Wl,--no-whole-archive
