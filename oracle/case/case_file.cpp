@@ -1,5 +1,6 @@
 #include "oracle/case/case_file.h"
 
+#include "backend/ir/body.h"
 #include "backend/ir/text/lexer.h"
 #include "backend/ir/text/literal.h"
 #include "backend/ir/try.h"
@@ -255,7 +256,14 @@ Result<Case> parseCase(std::string_view text, Calls calls) {
   if (std::ranges::count(directives, Directive::Kind::Llvm, &Directive::kind) != 0) {
     return parseLlvmCase(text, calls);
   }
-  return CaseReader({.module = LOCKSTEP_TRY(parseModule(text))}).read(directives, calls);
+  Module module = LOCKSTEP_TRY(parseModule(text));
+  for (const GlobalId id : ir::globalsOf(module)) {
+    if (module.global(id).declared) {
+      return fail(fmt::format("@{} is only declared, but a case must define its globals",
+                              module.global(id).name));
+    }
+  }
+  return CaseReader({.module = std::move(module)}).read(directives, calls);
 }
 
 Result<Case> parseLlvmCase(std::string_view contents, Calls calls) {

@@ -6,7 +6,7 @@
 namespace lockstep::fuzz {
 namespace {
 
-/// With no flag, it stands for the tail kind.
+/// With no flag, it stands for the tail kind of a call, or the weights of a branch.
 struct Mark {
   Site instruction;
   Flags flag = kNoFlags;
@@ -21,7 +21,8 @@ std::vector<Mark> marksOf(const Module &module) {
         marks.push_back({site, flag});
       }
     }
-    if (details.tail != TailKind::None) {
+    const bool isBranch = module.body(site.function).op(site.value) == Op::CondBr;
+    if (details.tail != TailKind::None || (isBranch && details.immediate != 0)) {
       marks.push_back({site});
     }
   }
@@ -39,7 +40,7 @@ void removeFlags(Search &search) {
           Details details = body.details(site.value);
           details.flags &= static_cast<Flags>(~flag);
           details.tail = flag == kNoFlags ? TailKind::None : details.tail;
-          body.setDetails(site.value, details);
+          body.setDetails(site.value, body.op(site.value) == Op::CondBr ? Details{} : details);
         }
       });
 }

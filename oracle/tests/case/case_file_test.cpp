@@ -183,6 +183,7 @@ TEST(CaseFile, ReadsFilesAsPeopleSaveThem) {
   }
   EXPECT_EQ(formatRunLines(caseOf(std::string(kModule) + "; run: @f(1) == 2")), clean);
   EXPECT_THAT(parseCase("; run: @f()\rdefine\r").error().message, HasSubstr("carriage return"));
+  EXPECT_THAT(parseCase("declare global @x").error().message, HasSubstr("@x is only declared"));
 }
 
 TEST(CaseFile, RefusesNearMisses) {
