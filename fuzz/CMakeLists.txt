@@ -5,7 +5,7 @@ find_package(Threads REQUIRED)
 lockstep_layer(fuzz
   text
   store
-  reduce reduce/reductions blame
+  reduce reduce/reductions reduce/llvm_reductions blame
   triage
   sources abilities guided
   campaign
@@ -21,7 +21,7 @@ set_source_files_properties(store/version.cpp
 
 set(header store/embedded_files.h)
 lockstep_embed(fuzz ${header} embeddedKnownFiles ${PROJECT_SOURCE_DIR}
-               corpus/known/*.lir corpus/known/finding.json)
+               corpus/known/*.lir corpus/known/*.ll corpus/known/finding.json)
 lockstep_embed(fuzz ${header} embeddedLitmusFiles ${PROJECT_SOURCE_DIR} corpus/litmus/*.lir)
 lockstep_embed(fuzz ${header} embeddedBenchFiles ${PROJECT_SOURCE_DIR} corpus/bench/*.lir)
 lockstep_embed(fuzz ${header} embeddedReportFiles ${CMAKE_CURRENT_SOURCE_DIR}/report *.css)

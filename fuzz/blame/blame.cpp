@@ -51,6 +51,20 @@ std::string firstBadStep(const oracle::Case &subject, const oracle::Disagreement
   return merelyEnables ? std::string() : whole.steps[bad - 1];
 }
 
+/// Machine code goes wrong only once some step relies on a false promise. The interpreter sees the
+/// promise broken, and so finds the step that made it.
+std::string firstFalsePromise(const oracle::Case &subject, const oracle::Disagreement &disagreement,
+                              const oracle::EngineInfo &engine, oracle::Prober &prober,
+                              const oracle::ProbeOptions &options) {
+  if (engine.interpreter.empty() || !disagreement.call) {
+    return {};
+  }
+  const Probe probe = prober.probe(subject, engine.interpreter, options);
+  const bool isWrong = probe.status == Probe::Status::Failed &&
+                       probe.disagreement.kind == oracle::FindingKind::WrongCode;
+  return isWrong ? firstBadStep(subject, probe.disagreement, prober, options) : std::string();
+}
+
 /// That some function fell back is not enough, as it may not be the one that is wrong.
 std::string guiltyCodeGenerator(const oracle::Case &subject,
                                 const oracle::Disagreement &disagreement,
@@ -74,9 +88,13 @@ Blame blame(const oracle::Case &subject, const oracle::Disagreement &disagreemen
   const auto answers = oracle::answer(subject);
   const oracle::ProbeOptions options{
       .hangSeconds =
-          kPatience * patienceFor(disagreement.kind, subject.module, answers ? answers->steps : 0)};
+          kPatience * patienceFor(disagreement.kind, subject, answers ? answers->steps : 0)};
   Blame result;
   result.step = firstBadStep(subject, disagreement, prober, options);
+  if (!result.step.empty()) {
+    const std::string maker = firstFalsePromise(subject, disagreement, engine, prober, options);
+    result.step = maker.empty() ? result.step : maker;
+  }
   result.culprit = result.step.empty()
                        ? guiltyCodeGenerator(subject, disagreement, engine, prober, options)
                        : result.step;

@@ -77,7 +77,7 @@ Result<void> fileTheRest(OutFolder &out, const fs::path &root, const Stored &sto
   for (const auto &[name, file] : stored.unreduced) {
     // A shard that is still running takes these away as it goes.
     if (const Result<std::string> text = readFile(file)) {
-      LOCKSTEP_TRY(putIfChanged(out, root / kUnreducedFolder / name / kOriginalFile, *text));
+      LOCKSTEP_TRY(putIfChanged(out, root / kUnreducedFolder / name / file.filename(), *text));
     }
   }
   if (!stored.scorecard.empty()) {

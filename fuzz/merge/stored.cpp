@@ -126,7 +126,7 @@ private:
         LOCKSTEP_TRY(parseVersioned(folder / kFindingFile, kJsonFormat, parseFindingJson, json));
     std::string caseText;
     std::optional<oracle::Case> subject =
-        record ? parseFile(folder / kCaseFile, parseWholeCase, caseText) : std::nullopt;
+        record ? parseFile(caseFileIn(folder, kCaseStem), parseWholeCase, caseText) : std::nullopt;
     if (!subject) {
       return {};
     }

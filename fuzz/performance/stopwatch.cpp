@@ -4,6 +4,7 @@
 #include "backend/ir/try.h"
 #include "fuzz/performance/results.h"
 #include "oracle/engine/machine_code.h"
+#include "oracle/formats/llvm_import.h"
 #include "oracle/machine/trampoline.h"
 #include "oracle/reference/host/host.h"
 
@@ -110,16 +111,19 @@ Outcome<double> timeElsewhere(oracle::Artifact &artifact, const oracle::Case &su
 
 Stopwatch::Stopwatch(const oracle::Case &subject, oracle::Engine &engine, Announcer announce)
     : subject_(&subject), engine_(&engine), announce_(std::move(announce)),
-      module_(subject.module) {
-  for (const oracle::Call &call : subject.calls) {
-    module_.function(call.function).linkage = Linkage::External;
+      own_(oracle::importCase(subject)) {
+  if (own_) {
+    for (const oracle::Call &call : own_->calls) {
+      own_->module.function(call.function).linkage = Linkage::External;
+    }
   }
 }
 
 Outcome<double> Stopwatch::compileOnce() {
   announce_(Phase::Compiling);
-  if (auto *inProcess = engine_->codeLoader()) {
-    return timeMaking([&] { return inProcess->load(module_, oracle::resolveHostFunction, {}); });
+  if (auto *inProcess = engine_->codeLoader(); inProcess != nullptr && own_) {
+    return timeMaking(
+        [&] { return inProcess->load(own_->module, oracle::resolveHostFunction, {}); });
   }
   return timeMaking([&] { return engine_->compile(*subject_, {}); });
 }
@@ -166,11 +170,11 @@ Outcome<double> Stopwatch::timeRunning() {
 
 Outcome<uint64_t> Stopwatch::codeBytes() {
   auto *inProcess = engine_->codeLoader();
-  if (inProcess == nullptr) {
+  if (inProcess == nullptr || !own_) {
     return 0;
   }
   // An engine only tells the size of an external function.
-  Module exported = module_;
+  Module exported = own_->module;
   std::vector<std::string> names;
   for (const FunctionId id : ir::functionsOf(exported)) {
     if (exported.isDefined(id)) {

@@ -42,8 +42,9 @@ private:
   const oracle::Case *subject_;
   oracle::Engine *engine_;
   Announcer announce_;
-  /// The case's module, with what its calls name made external so that no engine drops it.
-  Module module_;
+  /// The case in our IR, which all builders are timed on alike, with what its calls name made
+  /// external so that no engine drops it.
+  Result<oracle::Case> own_;
   std::unique_ptr<oracle::Artifact> artifact_;
   /// How often a batch repeats the calls.
   size_t repeats_ = 1;

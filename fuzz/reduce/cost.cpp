@@ -3,7 +3,9 @@
 #include "backend/ir/bits.h"
 #include "backend/ir/float_bits.h"
 #include "fuzz/reduce/features.h"
+#include "fuzz/reduce/llvm_edit.h"
 #include "generators/edit/walk.h"
+#include "oracle/case/llvm_source.h"
 
 #include <algorithm>
 #include <bit>
@@ -87,15 +89,8 @@ void addFunction(Cost &cost, const Module &module, FunctionId id) {
   }
 }
 
-} // namespace
-
-uint64_t intricacy(const oracle::Datum &datum) {
-  return intricacyOfBits(datum.type, datum.lanes) + (datum.base ? 1 : 0);
-}
-
-Cost costOf(const oracle::Case &subject) {
-  const Module &module = subject.module;
-  Cost cost{.marks = module.pinnedRegisters() + subject.callees.size()};
+Cost costOfOwn(const Module &module) {
+  Cost cost{.marks = module.pinnedRegisters()};
   for (const FunctionId function : ir::functionsOf(module)) {
     addFunction(cost, module, function);
   }
@@ -106,6 +101,18 @@ Cost costOf(const oracle::Case &subject) {
     cost.data += global.bytes.size() + global.relocations.size();
     cost.numbers += global.bytes.size() - std::ranges::count(global.bytes, 0);
   }
+  return cost;
+}
+
+} // namespace
+
+uint64_t intricacy(const oracle::Datum &datum) {
+  return intricacyOfBits(datum.type, datum.lanes) + (datum.base ? 1 : 0);
+}
+
+Cost costOf(const oracle::Case &subject) {
+  Cost cost = subject.llvm ? costOf(subject.llvm->module()) : costOfOwn(subject.module);
+  cost.marks += subject.callees.size();
   for (const oracle::Call &call : subject.calls) {
     ++cost.data;
     for (const oracle::Datum &argument : call.arguments) {

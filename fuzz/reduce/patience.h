@@ -15,13 +15,13 @@ constexpr bool isHang(oracle::FindingKind kind) {
 
 /// CPU seconds after which a variation of a failing case counts as hanging. `steps` is what the
 /// reference takes for it. Every probe that keeps a hang waits this long, so for those it is short.
-inline double patienceFor(oracle::FindingKind kind, const Module &module, uint64_t steps) {
+inline double patienceFor(oracle::FindingKind kind, const oracle::Case &subject, uint64_t steps) {
   constexpr double kSecondsForHang = 0.15;
   constexpr double kSecondsOtherwise = 2;
   constexpr double kSecondsPerInstruction = 5e-4;
   constexpr double kSecondsPerStep = 2e-8;
   return (isHang(kind) ? kSecondsForHang : kSecondsOtherwise) +
-         kSecondsPerInstruction * ir::instructionCount(module) +
+         kSecondsPerInstruction * instructionCount(subject) +
          kSecondsPerStep * static_cast<double>(steps);
 }
 

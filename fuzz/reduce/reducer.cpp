@@ -1,6 +1,7 @@
 #include "fuzz/reduce/reducer.h"
 
 #include "fuzz/reduce/crash_message.h"
+#include "fuzz/reduce/llvm_reductions.h"
 #include "fuzz/reduce/patience.h"
 #include "fuzz/reduce/reductions.h"
 #include "fuzz/reduce/search.h"
@@ -59,10 +60,38 @@ constexpr auto kReductions = std::to_array<Reduction>({
     {Stage::Numbers, shrinkInputs},
 });
 
+constexpr auto kLlvmReductions = std::to_array<Reduction>({
+    {Stage::Opening, removeCalls},
+    {Stage::Opening, llvm_reductions::cutOutCalled},
+    {Stage::Structure, sweepUnused},
+    {Stage::Structure, removeCalls},
+    {Stage::Structure, llvm_reductions::callInnerFunctions},
+    {Stage::Structure, llvm_reductions::foldBranches},
+    {Stage::Structure, llvm_reductions::removeUnusedInstructions},
+    {Stage::Structure, llvm_reductions::replaceByArguments},
+    {Stage::Structure, llvm_reductions::returnEarly},
+    {Stage::Structure, llvm_reductions::mergeBlocks},
+    {Stage::Structure, llvm_reductions::promoteSlots},
+    {Stage::Structure, llvm_reductions::inlineCalls},
+    {Stage::Structure, llvm_reductions::replaceByOperands},
+    {Stage::Structure, llvm_reductions::replaceByConstants},
+    {Stage::Structure, llvm_reductions::removeEdges},
+    {Stage::Structure, llvm_reductions::removeParameters},
+    {Stage::Form, llvm_reductions::removeMetadata},
+    {Stage::Form, llvm_reductions::removeAttributes},
+    {Stage::Form, llvm_reductions::removeFlags},
+    {Stage::Form, llvm_reductions::simplifySymbols},
+    {Stage::Numbers, llvm_reductions::shrinkGlobals},
+    {Stage::Numbers, llvm_reductions::shrinkConstants},
+    {Stage::Numbers, shrinkInputs},
+});
+
 /// Returns whether the case got simpler.
 bool runStage(Search &search, Stage stage) {
   const Cost before = search.cost();
-  for (const Reduction &reduction : kReductions) {
+  using Reductions = std::span<const Reduction>;
+  for (const Reduction &reduction :
+       search.best().llvm ? Reductions(kLlvmReductions) : kReductions) {
     if (reduction.stage == stage && !search.exhausted()) {
       reduction.run(search);
     }

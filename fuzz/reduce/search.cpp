@@ -2,6 +2,7 @@
 
 #include "backend/ir/cfg.h"
 #include "fuzz/reduce/crash_message.h"
+#include "fuzz/reduce/llvm_edit.h"
 #include "fuzz/reduce/patience.h"
 #include "generators/edit/compact.h"
 #include "oracle/case/case_file.h"
@@ -36,6 +37,10 @@ const Trace &Search::trace() {
 }
 
 void Search::tidy(oracle::Case &candidate) const {
+  if (candidate.llvm) {
+    sweepLlvm(candidate, sweep_);
+    return;
+  }
   for (const FunctionId function : ir::functionsOf(candidate.module)) {
     ir::Body &body = candidate.module.body(function);
     if (sweep_.unreachableBlocks && candidate.module.isDefined(function)) {
@@ -51,7 +56,7 @@ void Search::tidy(oracle::Case &candidate) const {
 
 std::optional<oracle::Disagreement> Search::probe(oracle::Case &candidate, uint64_t &steps) {
   ++attempts_;
-  if (!verify(candidate.module)) {
+  if (!candidate.llvm && !verify(candidate.module)) {
     return std::nullopt;
   }
   const size_t hash = std::hash<std::string>{}(oracle::formatCase(candidate));
@@ -63,7 +68,7 @@ std::optional<oracle::Disagreement> Search::probe(oracle::Case &candidate, uint6
     return std::nullopt;
   }
   ++result_.probes;
-  const double seconds = patience_ * patienceFor(disagreement().kind, candidate.module, steps);
+  const double seconds = patience_ * patienceFor(disagreement().kind, candidate, steps);
   oracle::Probe probe =
       prober_.probe(candidate, disagreement().engine, {.hangSeconds = seconds, .limits = limits_});
   if (probe.status != oracle::Probe::Status::Failed ||

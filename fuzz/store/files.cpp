@@ -2,6 +2,7 @@
 
 #include "backend/ir/try.h"
 #include "generators/front_ends.h"
+#include "oracle/case/directives.h"
 #include "oracle/formats/load_case.h"
 
 #include <fmt/format.h>
@@ -16,7 +17,7 @@ namespace fs = std::filesystem;
 Result<void> collectCaseFiles(const fs::path &folder, std::vector<fs::path> &files) {
   std::error_code error;
   if (fs::exists(folder / kFindingFile, error)) {
-    files.push_back(folder / kCaseFile);
+    files.push_back(caseFileIn(folder, kCaseStem));
     return {};
   }
   for (fs::directory_iterator entry(folder, error); !error && entry != fs::directory_iterator();
@@ -37,6 +38,16 @@ Result<void> collectCaseFiles(const fs::path &folder, std::vector<fs::path> &fil
 }
 
 } // namespace
+
+std::string fileNameFor(std::string_view stem, std::string_view caseText) {
+  return fmt::format("{}.{}", stem, oracle::saysItIsLlvm(caseText) ? "ll" : "lir");
+}
+
+fs::path caseFileIn(const fs::path &folder, std::string_view stem) {
+  fs::path file = folder / fmt::format("{}.ll", stem);
+  std::error_code ignored;
+  return fs::exists(file, ignored) ? file : file.replace_extension(".lir");
+}
 
 std::string describeAt(std::string_view name, const Error &error) {
   std::string place(name);

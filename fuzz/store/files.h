@@ -33,11 +33,17 @@ inline constexpr std::string_view kRunsFolder = "runs";
 inline constexpr std::string_view kCorpusFolder = "corpus";
 
 // The names within a finding's folder.
-inline constexpr std::string_view kCaseFile = "case.lir";
-inline constexpr std::string_view kOriginalFile = "original.lir";
+/// These two lack their extension, which depends on the kind of case.
+inline constexpr std::string_view kCaseStem = "case";
+inline constexpr std::string_view kOriginalStem = "original";
 inline constexpr std::string_view kReportFile = "report.md";
 inline constexpr std::string_view kFindingFile = "finding.json";
 inline constexpr std::string_view kScriptFile = "repro.sh";
 inline constexpr std::string_view kAssemblyFile = "disassembly.txt";
+
+/// With `.ll` or `.lir`, as fits a case that `formatCase` wrote.
+std::string fileNameFor(std::string_view stem, std::string_view caseText);
+/// The `.ll` file of this stem if the folder has one, and else the `.lir` file.
+std::filesystem::path caseFileIn(const std::filesystem::path &folder, std::string_view stem);
 
 } // namespace lockstep::fuzz

@@ -189,7 +189,7 @@ Result<std::vector<KnownCase>> builtInKnownCases() {
     const auto found = files.find(recordPath);
     const auto record =
         found == files.end() ? std::nullopt : std::optional<std::string>(found->second);
-    if (!record || path.filename() == kCaseFile) {
+    if (!record || path.stem() == kCaseStem) {
       cases.push_back(
           LOCKSTEP_TRY(makeKnownCase(path, contents, oracle::parseCase(contents), record)));
       cases.back().isBuiltIn = true;
@@ -202,7 +202,7 @@ Result<std::vector<KnownCase>> loadKnownCases(const fs::path &folder) {
   std::vector<KnownCase> cases;
   for (const fs::path &path : LOCKSTEP_TRY(findCaseFiles(folder))) {
     // Left unreduced in a folder that was given to `--out`.
-    if (path.filename() == kOriginalFile) {
+    if (path.stem() == kOriginalStem) {
       continue;
     }
     std::optional<std::string> record;

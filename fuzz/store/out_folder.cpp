@@ -103,7 +103,7 @@ Result<std::unique_ptr<OutFolder>> OutFolder::open(const fs::path &root) {
 std::vector<fs::path> OutFolder::unreducedIn(const fs::path &root) {
   std::vector<fs::path> files = entriesOf(root / kUnreducedFolder);
   for (fs::path &file : files) {
-    file /= kOriginalFile;
+    file = caseFileIn(file, kOriginalStem);
   }
   return files;
 }
@@ -135,7 +135,7 @@ void OutFolder::withdraw(const fs::path &folder) {
 Result<fs::path> OutFolder::keepUnreduced(std::string_view text, std::string_view engine) {
   fs::path target = root_ / kUnreducedFolder / shortHash(fmt::format("{}\n{}", engine, text));
   const Draft folder = LOCKSTEP_TRY(draft());
-  LOCKSTEP_TRY(folder.add({std::string(kOriginalFile), std::string(text)}));
+  LOCKSTEP_TRY(folder.add({fileNameFor(kOriginalStem, text), std::string(text)}));
   LOCKSTEP_TRY(folder.publishAs(target));
   return target;
 }

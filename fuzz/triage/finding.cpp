@@ -41,7 +41,7 @@ std::string Finding::title() const {
 
 std::string Finding::command() const {
   const bool namesEngine = disagreement.engine != oracle::kReferenceName;
-  return fmt::format("lockstep run {}{}", kCaseFile,
+  return fmt::format("lockstep run {}{}", fileNameFor(kCaseStem, oracle::formatCase(subject)),
                      namesEngine ? " -e " + oracle::shellWord(disagreement.engine) : "");
 }
 

@@ -60,8 +60,9 @@ oracle::ReproRequest reproRequestFor(const Finding &finding) {
 Result<Draft> draftFinding(OutFolder &out, Finding &finding,
                            std::span<const oracle::ReproFile> repro, oracle::Worker &worker) {
   Draft draft = LOCKSTEP_TRY(out.draft());
-  LOCKSTEP_TRY(draft.add({std::string(kOriginalFile), finding.original}));
-  LOCKSTEP_TRY(draft.add({std::string(kCaseFile), oracle::formatCase(finding.subject)}));
+  LOCKSTEP_TRY(draft.add({fileNameFor(kOriginalStem, finding.original), finding.original}));
+  const std::string reduced = oracle::formatCase(finding.subject);
+  LOCKSTEP_TRY(draft.add({fileNameFor(kCaseStem, reduced), reduced}));
   for (const oracle::ReproFile &file : repro) {
     LOCKSTEP_TRY(draft.add(file));
   }

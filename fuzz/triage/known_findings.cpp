@@ -4,6 +4,10 @@
 #include "fuzz/reduce/crash_message.h"
 #include "fuzz/reduce/patience.h"
 #include "fuzz/reduce/reducer.h"
+#include "oracle/case/llvm_source.h"
+#include "oracle/system/spelled.h"
+
+#include <llvm/IR/Module.h>
 
 #include <algorithm>
 
@@ -17,7 +21,11 @@ using oracle::Probe;
 constexpr oracle::ProbeOptions kAfresh{.freshWorker = true, .hangSeconds = 1};
 
 bool isSameProgram(const oracle::Case &one, const oracle::Case &other) {
-  return toString(one.module) == toString(other.module);
+  // Comments and layout make no difference, and the linked LLVM prints without them.
+  const auto textOf = [](const oracle::Case &each) {
+    return each.llvm ? oracle::spelled(each.llvm->module()) : toString(each.module);
+  };
+  return textOf(one) == textOf(other);
 }
 
 /// Line numbers move from one build to the next, and a value that is read from a stray register

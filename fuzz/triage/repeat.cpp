@@ -7,6 +7,7 @@
 #include "fuzz/triage/signature.h"
 #include "generators/edit/compact.h"
 #include "generators/mutate/inputs.h"
+#include "oracle/case/llvm_case.h"
 
 #include <fmt/format.h>
 
@@ -90,7 +91,7 @@ Probe probeVariation(oracle::Case variation, const oracle::Disagreement &disagre
   }
   return prober.probe(
       variation, disagreement.engine,
-      {.hangSeconds = patienceFor(disagreement.kind, variation.module, steps), .limits = limits});
+      {.hangSeconds = patienceFor(disagreement.kind, variation, steps), .limits = limits});
 }
 
 bool repeats(const Probe &probe, const oracle::Disagreement &disagreement) {
@@ -121,6 +122,9 @@ oracle::Case replaceSuspects(oracle::Case subject, const std::set<Site> &suspect
 oracle::Case failingPart(oracle::Case subject, const oracle::Disagreement &disagreement) {
   if (disagreement.call && subject.calls[*disagreement.call].race == 0) {
     subject.calls = {subject.calls[*disagreement.call]};
+    if (subject.llvm) {
+      return oracle::cutOut(subject, subject.calls.front().function).value_or(subject);
+    }
     generators::compact(subject, generators::usedSymbols(subject));
   }
   return subject;
@@ -170,7 +174,7 @@ void measureConstant(BugSignature &bucket, const oracle::Case &reduced,
 void measureReach(BugSignature &bucket, const oracle::Case &reduced,
                   const oracle::Disagreement &disagreement, oracle::Prober &prober) {
   const auto answers = oracle::answer(reduced);
-  if (bucket.shape.empty() || bucket.shape.front().maxBits == 0 || !answers) {
+  if (reduced.llvm || bucket.shape.empty() || bucket.shape.front().maxBits == 0 || !answers) {
     return;
   }
   const auto failsAs = [&](const generators::Retyping &retyping) {
@@ -198,7 +202,8 @@ bool mayRepeat(const oracle::Case &subject, const oracle::Disagreement &disagree
   return disagreement.engine == bucket.engine && disagreement.kind == bucket.kind &&
          crashMessage(disagreement) == bucket.message && crashPlace(disagreement) == bucket.place &&
          (!bucket.place.empty() ||
-          (!findSuspects(subject.module, bucket).empty() && hasNeededLanes(subject, bucket)));
+          (!subject.llvm && !findSuspects(subject.module, bucket).empty() &&
+           hasNeededLanes(subject, bucket)));
 }
 
 bool confirmRepeat(const oracle::Case &subject, const oracle::Disagreement &disagreement,
@@ -242,7 +247,7 @@ std::optional<oracle::Case> withoutSuspects(const oracle::Case &subject,
   const oracle::Case part = othersRan ? failingPart(subject, disagreement) : subject;
   const std::set<Site> suspects = findSuspects(part.module, bucket);
   const auto answers = oracle::answer(part);
-  if (suspects.empty() || !answers || !answers->races.empty()) {
+  if (subject.llvm || suspects.empty() || !answers || !answers->races.empty()) {
     return std::nullopt;
   }
   const oracle::ReferenceLimits limits = limitsAfter(answers->steps);

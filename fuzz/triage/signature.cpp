@@ -2,6 +2,7 @@
 
 #include "backend/ir/op_table.h"
 #include "fuzz/reduce/crash_message.h"
+#include "fuzz/triage/llvm_shape.h"
 #include "generators/edit/walk.h"
 
 #include <fmt/format.h>
@@ -101,7 +102,7 @@ std::string BugSignature::summary() const {
     return place.empty() ? message : fmt::format("{} ({})", message, place);
   }
   if (shape.empty()) {
-    return "many ops";
+    return llvmOps.empty() ? "many ops" : llvmOps;
   }
   std::vector<std::string> features;
   features.reserve(shape.size());
@@ -114,6 +115,9 @@ std::string BugSignature::summary() const {
 std::string BugSignature::key() const {
   const std::string key =
       fmt::format("{} | {} | {} | {}", engine, oracle::nameOf(kind), culprit, summary());
+  if (!message.empty() && place.empty() && !llvmOps.empty()) {
+    return fmt::format("{} | {}", key, llvmOps);
+  }
   const bool needsOps = !message.empty() && place.empty() && !shape.empty();
   return needsOps ? fmt::format("{} | {}", key, fmt::join(opsOf(*this), " ")) : key;
 }
@@ -131,12 +135,18 @@ BugSignature signatureOf(const oracle::Case &reduced, const oracle::Disagreement
                          .kind = disagreement.kind,
                          .culprit = std::string(culprit),
                          .message = crashMessage(disagreement),
-                         .place = crashPlace(disagreement),
-                         .shape = featuresOf(reduced.module)};
+                         .place = crashPlace(disagreement)};
+  const std::optional<Module> imported = reduced.llvm ? importedCode(reduced) : std::nullopt;
+  if (reduced.llvm && !imported) {
+    signature.llvmOps = listLlvmOps(reduced);
+    return signature;
+  }
+  const Module &module = imported ? *imported : reduced.module;
+  signature.shape = featuresOf(module);
   if (signature.shape.size() > kMostFeatures) {
     signature.shape.clear();
   }
-  noteLanes(reduced.module, signature);
+  noteLanes(module, signature);
   return signature;
 }
 
@@ -148,7 +158,7 @@ bool isSameBug(const BugSignature &reduced, const BugSignature &bucket) {
     return false;
   }
   if (!bucket.place.empty() || bucket.shape.empty()) {
-    return !bucket.place.empty() || reduced.shape.empty();
+    return !bucket.place.empty() || (reduced.shape.empty() && reduced.llvmOps == bucket.llvmOps);
   }
   // Words such as "Segmentation fault" come of any cause, so they count only with the same ops.
   if (!bucket.message.empty()) {

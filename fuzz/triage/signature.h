@@ -24,6 +24,8 @@ struct BugSignature {
   std::string place;
   /// Sorted. Empty when the case has too many different ops for any of them to be suspected.
   std::vector<Feature> shape;
+  /// In place of a shape, the ops of an LLVM case that our IR cannot say.
+  std::string llvmOps;
   /// Of a lone op that fails with this constant and with none of its neighbours.
   std::string constant;
 

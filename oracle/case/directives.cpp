@@ -105,6 +105,11 @@ Result<std::vector<Directive>> findDirectives(std::string_view text, char commen
   return directives;
 }
 
+bool saysItIsLlvm(std::string_view text) {
+  const auto directives = findDirectives(text, ';');
+  return directives && std::ranges::count(*directives, Kind::Llvm, &Directive::kind) != 0;
+}
+
 std::string withoutDirectives(std::string_view text) {
   const auto directives = findDirectives(text, ';').value_or(std::vector<Directive>());
   auto next = directives.begin();

@@ -24,6 +24,9 @@ struct Directive {
 /// it would turn a test into one that cannot fail.
 Result<std::vector<Directive>> findDirectives(std::string_view text, char commentMark);
 
+/// Whether the header of a case says that LLVM text follows.
+bool saysItIsLlvm(std::string_view text);
+
 /// LLVM text without the comments that are meant for Lockstep, and the lines that held only those.
 std::string withoutDirectives(std::string_view text);
 

@@ -15,6 +15,18 @@ constexpr uint64_t kUsualAreaSize = 1024;
 constexpr uint64_t kLargestAreaSize = 1U << 20U;
 constexpr uint64_t kUsualAreaAlignment = 64;
 
+/// The largest run of a power of two of numbers that starts at a multiple of it.
+llvm::ConstantRange alignedBlockIn(const llvm::ConstantRange &range) {
+  const llvm::APInt &lower = range.getLower();
+  for (unsigned bits = lower.getBitWidth() - 1;; --bits) {
+    const llvm::APInt mask = llvm::APInt::getLowBitsSet(lower.getBitWidth(), bits);
+    const llvm::APInt start = (lower + mask) & ~mask;
+    if (llvm::ConstantRange block(start, start + mask + 1); range.contains(block)) {
+      return block;
+    }
+  }
+}
+
 } // namespace
 
 llvm::GlobalVariable *stubArea(llvm::Module &stubs, unsigned addressSpace, uint64_t leastSize,
@@ -84,10 +96,11 @@ llvm::Value *StubValues::drawInteger(llvm::Type *type, const StubResult &promise
   constexpr uint64_t kSmallMask = 15;
   llvm::Value *bits = drawBits();
   if (promises.range && !promises.range->isFullSet() && !promises.range->isEmptySet()) {
-    const llvm::APInt count = promises.range->getUpper() - promises.range->getLower();
-    llvm::Value *step = builder_.CreateURem(bits, builder_.getInt64(count.getLimitedValue()));
-    return builder_.CreateAdd(builder_.getInt(promises.range->getLower()),
-                              builder_.CreateZExtOrTrunc(step, type));
+    // The low bits of an aligned block, so that the range is seen to hold whatever they are.
+    const llvm::ConstantRange block = alignedBlockIn(*promises.range);
+    const llvm::APInt mask = block.getUpper() - block.getLower() - 1;
+    return builder_.CreateOr(builder_.CreateAnd(builder_.CreateZExtOrTrunc(bits, type), mask),
+                             block.getLower());
   }
   llvm::Value *small = builder_.CreateAnd(bits, kSmallMask);
   llvm::Value *picked =

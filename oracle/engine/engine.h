@@ -48,6 +48,8 @@ struct EngineInfo {
   /// What is blamed when no optional step is, such as "codegen (global)".
   std::string codeGenerator;
   std::optional<Fallback> fallback;
+  /// The spec that has the reference run what its optimiser makes, or empty.
+  std::string interpreter;
   /// The specs of its other levels and selectors, the simplest first.
   std::vector<std::string> variants;
   /// Whether its compiler and its code run in the worker itself.

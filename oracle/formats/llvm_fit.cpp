@@ -286,8 +286,10 @@ std::optional<std::string_view> firstAvoidedIn(const Case &subject, const Profil
   }
   for (const Ability ability : profile.lacking) {
     if (llvm::any_of(subject.llvm->module(), [&](const llvm::Function &function) {
-          return (!function.isDeclaration() || !function.use_empty()) &&
-                 needsAbility(function, ability);
+          // A personality function is only linked.
+          const bool isIdle = function.isDeclaration() &&
+                              llvm::all_of(function.users(), llvm::IsaPred<llvm::Function>);
+          return !isIdle && needsAbility(function, ability);
         })) {
       return nameOf(ability);
     }

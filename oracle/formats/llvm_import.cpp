@@ -93,14 +93,10 @@ Result<Module> importReached(LlvmHarness &harness) {
   removeUnreached(harness.module(), [](llvm::StringRef name) {
     return name == "main" || name.starts_with(kEntryPrefix);
   });
-  return importLlvm(harness.module());
+  return importValid(harness.module(), [](const llvm::Value &) { return 0U; });
 }
 
 } // namespace
-
-Result<Module> importLlvm(llvm::Module &module) {
-  return importValid(module, [](const llvm::Value &) { return 0U; });
-}
 
 Result<Case> importCase(const Case &subject) {
   if (!subject.llvm) {

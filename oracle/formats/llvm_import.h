@@ -7,16 +7,9 @@
 #include <lockstep/module.h>
 #include <lockstep/result.h>
 
-namespace llvm {
-class Module;
-} // namespace llvm
-
 // How compilers that do not read LLVM IR get an LLVM case. Promises are dropped on the way, which
 // is sound. What our IR cannot say is refused by name.
 namespace lockstep::oracle {
-
-/// Of a valid module for x86-64 that declares only host functions. It is changed on the way.
-Result<Module> importLlvm(llvm::Module &module);
 
 /// A `.lir` case with the same calls, in which the stubs are ordinary functions. An error gives
 /// the line. A case that is `.lir` already comes back as it is.

@@ -1,7 +1,6 @@
 #include "oracle/formats/load_case.h"
 
 #include "backend/ir/try.h"
-#include "oracle/formats/llvm_import.h"
 #include "oracle/reference/host/host.h"
 
 #include <fmt/format.h>
@@ -56,7 +55,7 @@ Result<Case> loadLlvm(std::string_view contents, Calls calls) {
     return fail("@llvm.global_ctors is not supported: every call starts from the globals as they "
                 "are written");
   }
-  return importCase(subject);
+  return subject;
 }
 
 Result<Case> parseContents(const fs::path &extension, llvm::StringRef contents,
@@ -94,7 +93,9 @@ Result<Case> loadCase(const fs::path &path, std::span<const FrontEnd> frontEnds,
   }
   Case subject =
       LOCKSTEP_TRY(parseContents(extensionOf(path), (*buffer)->getBuffer(), frontEnds, calls));
-  LOCKSTEP_TRY(checkDeclarations(subject.module));
+  if (!subject.llvm) {
+    LOCKSTEP_TRY(checkDeclarations(subject.module));
+  }
   return subject;
 }
 

@@ -22,8 +22,8 @@ struct FrontEnd {
 /// Whether `loadCase` knows this kind of file.
 bool hasCaseExtension(const std::filesystem::path &path, std::span<const FrontEnd> frontEnds = {});
 
-/// Reads a `.lir`, `.ll` or `.bc` file, or one of a front end, into a valid case that declares only
-/// host functions. The error does not name the file.
+/// Reads a `.lir`, `.ll` or `.bc` file, or one of a front end, into a valid case. One that is not
+/// an LLVM case declares only host functions. The error does not name the file.
 Result<Case> loadCase(const std::filesystem::path &path, std::span<const FrontEnd> frontEnds = {},
                       Calls calls = Calls::Required);
 

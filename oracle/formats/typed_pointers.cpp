@@ -151,6 +151,14 @@ private:
     return space;
   }
 
+  /// Of a named struct, without its definition.
+  static std::string nameOf(const llvm::Type &type) {
+    std::string text;
+    llvm::raw_string_ostream stream(text);
+    type.print(stream, /*IsForDebug=*/false, /*NoDetails=*/true);
+    return text;
+  }
+
   /// A string, a word or one other character.
   static llvm::StringRef firstToken(llvm::StringRef text) {
     if (text.starts_with('"')) {
@@ -165,7 +173,7 @@ private:
     std::string result;
     while (!text.empty()) {
       if (text.consume_front("ptr addrspace(")) {
-        result += respell(spelled(*pointees_[takeAddressSpace(text)])) + "*";
+        result += respell(nameOf(*pointees_[takeAddressSpace(text)])) + "*";
       } else if (text.consume_front(", addrspace(") || text.consume_front(" addrspace(")) {
         takeAddressSpace(text);
       } else {

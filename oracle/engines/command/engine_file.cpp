@@ -257,13 +257,10 @@ private:
     const toml::table &table = *LOCKSTEP_TRY(recordOf(*node, {"file", "template"}, {"steps"}));
     EngineFile::Export &exported = file_.exported.emplace();
     LOCKSTEP_TRY(readKey(table, "file", exported.file, stringOf));
-    const Names taken = {"case.lir",
-                         "original.lir",
-                         "report.md",
-                         "finding.json",
-                         "repro.sh",
-                         "repro.out",
-                         fmt::format("repro.{}", file_.format->name)};
+    const Names taken = {
+        "case.lir",    "original.lir", "case.ll",
+        "original.ll", "report.md",    "finding.json",
+        "repro.sh",    "repro.out",    fmt::format("repro.{}", file_.format->name)};
     if (exported.file.empty() || exported.file.starts_with('.') || exported.file.contains('/') ||
         llvm::is_contained(taken, exported.file)) {
       return failAt(table.get("file")->source(),

@@ -146,6 +146,7 @@ EngineInfo describe(const EngineSpec &spec, const LlvmOptions &options) {
           .machine = machine,
           .codeGenerator = codeGeneratorOf(options),
           .fallback = fallbackOf(spec, options),
+          .interpreter = interpreterOf(spec, options),
           .variants = llvmVariants(spec, options)};
 }
 
@@ -306,7 +307,7 @@ public:
 
   std::expected<std::unique_ptr<Artifact>, Failure>
   compile(const Case &subject, const CompileRequest &request) override {
-    return interpretOptimized(subject, LOCKSTEP_TRY(engine_->optimized(subject, request)));
+    return InterpretedArtifact::create(subject, LOCKSTEP_TRY(engine_->optimized(subject, request)));
   }
 
   std::vector<ReproFile> reproduce(const ReproRequest &request) const override {

@@ -212,6 +212,13 @@ std::optional<Fallback> fallbackOf(const EngineSpec &spec, LlvmOptions options) 
   return Fallback{text, codeGeneratorOf(options)};
 }
 
+std::string interpreterOf(const EngineSpec &spec, const LlvmOptions &options) {
+  if (options.interprets || options.passes.empty() || options.triple != kLlvmTriple) {
+    return {};
+  }
+  return spec.text + (spec.options.empty() ? ":interpret" : ",interpret");
+}
+
 std::vector<std::string> llvmVariants(const EngineSpec &spec, const LlvmOptions &options) {
   struct Variant {
     std::string_view text;

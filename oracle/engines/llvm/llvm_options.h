@@ -61,6 +61,9 @@ std::vector<std::string> llcFlags(const LlvmOptions &options);
 std::string codeGeneratorOf(const LlvmOptions &options);
 std::optional<Fallback> fallbackOf(const EngineSpec &spec, LlvmOptions options);
 
+/// Empty for a spec that interprets already, or has no optimiser.
+std::string interpreterOf(const EngineSpec &spec, const LlvmOptions &options);
+
 /// Specs for the other levels and selectors, the simplest first. Other options are kept.
 std::vector<std::string> llvmVariants(const EngineSpec &spec, const LlvmOptions &options);
 

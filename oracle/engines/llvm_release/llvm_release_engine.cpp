@@ -7,6 +7,7 @@
 #include "oracle/engines/llvm/optimizer_evidence.h"
 #include "oracle/engines/llvm/written_module.h"
 #include "oracle/engines/llvm_release/driver_stubs.h"
+#include "oracle/engines/llvm_release/emulator_limits.h"
 #include "oracle/engines/llvm_release/tool_files.h"
 #include "oracle/engines/shared/interpreted_artifact.h"
 #include "oracle/engines/shared/unsupported.h"
@@ -94,6 +95,7 @@ Result<std::unique_ptr<Engine>> create(const EngineSpec &spec) {
                   .machine = llvm::join(machine, ", "),
                   .codeGenerator = codeGeneratorOf(options),
                   .fallback = fallbackOf(spec, options),
+                  .interpreter = interpreterOf(spec, options),
                   .variants = llvmVariants(spec, options)};
   llvm::append_range(info.variants, otherReleases(spec, release));
   return std::make_unique<LlvmReleaseEngine>(std::move(release), std::move(toolchain),
@@ -105,12 +107,13 @@ Result<std::unique_ptr<Engine>> create(const EngineSpec &spec) {
 std::expected<std::unique_ptr<Artifact>, Failure>
 LlvmReleaseEngine::compile(const Case &subject, const CompileRequest &request) {
   if (!release_.options.interprets) {
-    return CommandEngine::compile(subject, request);
+    auto artifact = LOCKSTEP_TRY(CommandEngine::compile(subject, request));
+    return excuseEmulator(std::move(artifact), subject, *release_.target);
   }
   if (std::optional<Failure> refusal = refusalOf(subject)) {
     return std::unexpected(*std::move(refusal));
   }
-  return interpretOptimized(subject, LOCKSTEP_TRY(optimized(subject, request)));
+  return InterpretedArtifact::create(subject, LOCKSTEP_TRY(optimized(subject, request)));
 }
 
 std::optional<Failure> LlvmReleaseEngine::refusalOf(const Case &subject) const {

@@ -2,36 +2,16 @@
 
 #include "backend/ir/try.h"
 #include "oracle/case/entries.h"
+#include "oracle/engines/shared/unsupported.h"
 #include "oracle/formats/llvm_import.h"
+#include "oracle/system/spelled.h"
 
 #include <llvm/ADT/StringRef.h>
 
 #include <algorithm>
 
 namespace lockstep::oracle {
-
-std::expected<std::unique_ptr<Artifact>, Failure>
-InterpretedArtifact::create(const Case &subject, const Optimizer &optimize) {
-  Module module = subject.module;
-  const GlobalId table = module.addGlobal(addressTableFor(subject));
-  Module optimized = LOCKSTEP_TRY(optimize(module));
-  const GlobalId newTable = optimized.findGlobal(module.global(table).name);
-  if (!newTable || optimized.global(newTable).bytes.size() != module.global(table).bytes.size()) {
-    return std::unexpected(
-        Failure{Failure::Kind::CompilerCrash, "the optimiser lost an exported global"});
-  }
-  return std::unique_ptr<Artifact>(new InterpretedArtifact(subject, std::move(optimized)));
-}
-
-std::expected<void, Failure> InterpretedArtifact::run(std::span<const Call> /*calls*/,
-                                                      const Sink & /*sink*/) {
-  return std::unexpected(Failure{Failure::Kind::Unsupported, "`interpret` makes no machine code"});
-}
-
-InterpretedArtifact::Ruling InterpretedArtifact::judge(const Call &call,
-                                                       const Expectation &expected) {
-  return rulingOf(refinement_.judge(call, expected));
-}
+namespace {
 
 CallJudge::Ruling rulingOf(Refinement::Ruling ruling) {
   using enum CallJudge::Ruling::Kind;
@@ -46,23 +26,45 @@ CallJudge::Ruling rulingOf(Refinement::Ruling ruling) {
   }
 }
 
-std::expected<std::unique_ptr<Artifact>, Failure> interpretOptimized(const Case &subject,
-                                                                     ReadModule optimized) {
-  return InterpretedArtifact::create(subject,
-                                     [&](const Module &) -> std::expected<Module, Failure> {
-                                       Result<Module> imported = importLlvm(*optimized.module);
-                                       if (!imported) {
-                                         return std::unexpected(cannotImport(imported.error()));
-                                       }
-                                       return *std::move(imported);
-                                     });
+std::expected<Harness, Failure> withAddressTable(const Case &subject) {
+  if (subject.llvm) {
+    return orUnsupported(importHarness(subject));
+  }
+  Harness harness{subject.module};
+  harness.addressTable = harness.module.addGlobal(addressTableFor(subject));
+  return harness;
 }
 
-Failure cannotImport(const Error &error) {
-  // Without its place, so that like refusals are counted together.
-  const llvm::StringRef message = error.message;
-  const llvm::StringRef cause = message.starts_with("in @") ? message.split(": ").second : message;
-  return {Failure::Kind::Unsupported, "cannot import the optimiser's output: " + cause.str()};
+} // namespace
+
+std::expected<std::unique_ptr<Artifact>, Failure>
+InterpretedArtifact::create(const Case &subject, const Optimizer &optimize) {
+  const auto [module, entries, table] = LOCKSTEP_TRY(withAddressTable(subject));
+  Module optimized = LOCKSTEP_TRY(optimize(module));
+  const GlobalId newTable = optimized.findGlobal(module.global(table).name);
+  if (!newTable || optimized.global(newTable).bytes.size() != module.global(table).bytes.size()) {
+    return std::unexpected(
+        Failure{Failure::Kind::CompilerCrash, "the optimiser lost an exported global"});
+  }
+  return std::unique_ptr<Artifact>(new InterpretedArtifact(subject, std::move(optimized)));
+}
+
+std::unique_ptr<Artifact> InterpretedArtifact::create(const Case &subject, ReadModule optimized) {
+  return std::unique_ptr<Artifact>(new InterpretedArtifact(subject, std::move(optimized)));
+}
+
+std::expected<void, Failure> InterpretedArtifact::run(std::span<const Call> /*calls*/,
+                                                      const Sink & /*sink*/) {
+  return std::unexpected(Failure{Failure::Kind::Unsupported, "`interpret` makes no machine code"});
+}
+
+InterpretedArtifact::Ruling InterpretedArtifact::judge(const Call &call,
+                                                       const Expectation &expected) {
+  return rulingOf(refinement_.judge(call, expected));
+}
+
+std::string InterpretedArtifact::text() const {
+  return fromLlvm_ ? spelled(*fromLlvm_->module) : toString(optimized_);
 }
 
 } // namespace lockstep::oracle

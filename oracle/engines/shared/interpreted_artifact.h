@@ -22,10 +22,12 @@ public:
   /// The optimiser may drop, add and reorder symbols, but not rename those that are exported.
   static std::expected<std::unique_ptr<Artifact>, Failure> create(const Case &subject,
                                                                   const Optimizer &optimize);
+  /// `optimized` is what LLVM made of the case and its address table.
+  static std::unique_ptr<Artifact> create(const Case &subject, ReadModule optimized);
 
   CallJudge *callJudge() override { return this; }
   Ruling judge(const Call &call, const Expectation &expected) override;
-  std::string text() const override { return toString(optimized_); }
+  std::string text() const override;
 
   /// Unsupported: there is no machine code, and so no outcome.
   std::expected<void, Failure> run(std::span<const Call> calls, const Sink &sink) override;
@@ -34,19 +36,14 @@ public:
 private:
   InterpretedArtifact(const Case &subject, Module optimized)
       : optimized_(std::move(optimized)), refinement_(subject, optimized_) {}
+  InterpretedArtifact(const Case &subject, ReadModule optimized)
+      : fromLlvm_(std::move(optimized)), refinement_(subject, *fromLlvm_->module) {}
 
+  /// One of the two is the optimiser's output.
   Module optimized_;
+  std::optional<ReadModule> fromLlvm_;
   Refinement refinement_;
   Addresses noAddresses_;
 };
-
-/// `optimized` is what an optimiser made of the case and its address table.
-std::expected<std::unique_ptr<Artifact>, Failure> interpretOptimized(const Case &subject,
-                                                                     ReadModule optimized);
-
-CallJudge::Ruling rulingOf(Refinement::Ruling ruling);
-
-/// For an optimiser's output that our IR cannot say.
-Failure cannotImport(const Error &error);
 
 } // namespace lockstep::oracle

@@ -24,7 +24,7 @@ public:
     uint32_t position = 0;
     for (const auto &[start, target] : global_.relocations) {
       addBytes(position, start);
-      members_ += fmt::format(" ptr at{};", start);
+      members_ += fmt::format(" char *at{};", start);
       values_.push_back(fmt::format("(char *)&{} + {}",
                                     target.global ? c::symbolName(module, target.global)
                                                   : c::symbolName(module, target.function),

@@ -1,5 +1,6 @@
 #include "backend/ir/bits.h"
 #include "oracle/formats/c/function_writer.h"
+#include "oracle/formats/c/prelude.h"
 
 #include <fmt/ranges.h>
 
@@ -21,6 +22,9 @@ void FunctionWriter::call(Value value) {
                                  : fmt::format("(({} (*)({})){})", spelling_.resultType(signature),
                                                spelling_.parameters(signature), expression(target));
 
+  // The library's own declarations have real pointers.
+  const bool isLibrary = isDirect && !module_.isDefined(function) &&
+                         isLibraryFunction(module_.function(function).name);
   std::string copies;
   std::vector<std::string> arguments;
   for (const Value argument : body_.operands(value).subspan(1)) {
@@ -28,11 +32,12 @@ void FunctionWriter::call(Value value) {
     if (index < signature.params.size() && signature.params[index].passing == Passing::ByValue) {
       const Param &param = signature.params[index];
       copies +=
-          fmt::format("{0} copy{1}; memcpy(&copy{1}, {2}, {3}); ", spelling_.parameterType(param),
-                      index, expression(argument), param.size);
+          fmt::format("{0} copy{1}; memcpy(&copy{1}, (void *){2}, {3}); ",
+                      spelling_.parameterType(param), index, expression(argument), param.size);
       arguments.push_back(fmt::format("copy{}", index));
     } else {
-      arguments.push_back(expression(argument));
+      const bool isPointer = isLibrary && body_.type(argument).isPointer();
+      arguments.push_back((isPointer ? "(void *)" : "") + expression(argument));
     }
   }
 
@@ -43,7 +48,8 @@ void FunctionWriter::call(Value value) {
                             spelling_.resultType(signature), statement, expression(value),
                             expression(second));
   } else if (!signature.results.empty()) {
-    statement = fmt::format("{} = {}", expression(value), statement);
+    statement = fmt::format("{} = {}{}", expression(value),
+                            isLibrary && body_.type(value).isPointer() ? "(ptr)" : "", statement);
   }
   line("{}", second || !copies.empty() ? fmt::format("{{ {}{} }}", copies, statement) : statement);
 }
@@ -69,7 +75,7 @@ void FunctionWriter::exitCall(Value value) {
          ir::unpackedLaneSize(type));
     position += ir::unpackedSize(type);
   }
-  line("  {} = ((u64 (*)(u32, ptr, u64)){})({}u, snapshot, {});",
+  line("  {} = ((u64 (*)(u32, ptr, u64)){})({}u, (ptr)snapshot, {});",
        isGuard ? "u64 answer" : expression(value), expression(operands[0]), body_.immediate(value),
        size);
   if (isGuard) {

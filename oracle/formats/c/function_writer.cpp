@@ -152,8 +152,7 @@ void FunctionWriter::instruction(Value value) {
     stackOp(value);
     break;
   case Shape::PtrAdd:
-    // In integers, since C does not let a pointer leave its object even for a moment.
-    line("{} = (ptr)((u64){} + (u64){} * {}u);", expression(value), operand(value, 0).text,
+    line("{} = {} + (u64){} * {}u;", expression(value), operand(value, 0).text,
          spelling_.asSigned(operand(value, 1)), details.immediate);
     break;
   case Shape::Load:

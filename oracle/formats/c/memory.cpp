@@ -27,13 +27,13 @@ void FunctionWriter::load(const Term &result, std::string_view address, const De
   if (hasPlainLayout(type)) {
     line("{} = {};", result.text, lvalue(type, address, access));
   } else if (isStandardWidth(type.bits())) {
-    line("{}(&{}, {}, {});", copier(access), result.text, address, type.storeSize());
+    line("{}(&{}, (void *){}, {});", copier(access), result.text, address, type.storeSize());
   } else if (!type.isVector()) {
-    line("{{ u{} bits = 0; {}(&bits, {}, {}); {} = {}; }}", containerBits(type), copier(access),
-         address, type.storeSize(), result.text, spelling_.wrap(type, "bits"));
+    line("{{ u{} bits = 0; {}(&bits, (void *){}, {}); {} = {}; }}", containerBits(type),
+         copier(access), address, type.storeSize(), result.text, spelling_.wrap(type, "bits"));
   } else {
     line("for (int i = 0; i < {}; ++i) {{", type.lanes());
-    line("  u{0} bits = 0; copy_bits(&bits, 0, {1}, i * {2}, {2}); {3} = bits; }}",
+    line("  u{0} bits = 0; copy_bits(&bits, 0, (void *){1}, i * {2}, {2}); {3} = bits; }}",
          containerBits(type), address, type.bits(), spelling_.lane(result, "i").text);
   }
 }
@@ -44,14 +44,14 @@ void FunctionWriter::store(const Term &value, std::string_view address, const De
     line("{} = {};", lvalue(type, address, access), value.text);
   } else if (isStandardWidth(type.bits()) || !type.isVector()) {
     const Type stored = isStandardWidth(type.bits()) ? type : Type::integer(containerBits(type));
-    line("{{ {} bits = {}; {}({}, &bits, {}); }}", spelling_.type(stored), value.text,
+    line("{{ {} bits = {}; {}((void *){}, &bits, {}); }}", spelling_.type(stored), value.text,
          copier(access), address, type.storeSize());
   } else {
     line("{{ u8 packed[{}] = {{0}};", type.storeSize());
     line("  for (int i = 0; i < {}; ++i) {{", type.lanes());
     line("    u{0} bits = {1}; copy_bits(packed, i * {2}, &bits, 0, {2}); }}", containerBits(type),
          spelling_.lane(value, "i").text, type.bits());
-    line("  {}({}, packed, {}); }}", copier(access), address, type.storeSize());
+    line("  {}((void *){}, packed, {}); }}", copier(access), address, type.storeSize());
   }
 }
 
@@ -91,8 +91,8 @@ void FunctionWriter::bulkMemory(Value value) {
   const std::string to = operand(value, 0).text;
   const std::string from = operand(value, 1).text;
   const std::string apart = op == Op::MemCpy ? fmt::format(" && {} != {}", to, from) : "";
-  line("if ({0} != 0{1}) {2}({3}, {4}, {0});", operand(value, 2).text, apart, ir::nameOf(op), to,
-       from);
+  line("if ({0} != 0{1}) {2}((void *){3}, {4}{5}, {0});", operand(value, 2).text, apart,
+       ir::nameOf(op), to, op == Op::MemSet ? "" : "(void *)", from);
 }
 
 void FunctionWriter::stackOp(Value value) {
@@ -100,8 +100,8 @@ void FunctionWriter::stackOp(Value value) {
   if (op == Op::VaStart || op == Op::VaEnd) {
     variadic(value);
   } else if (op == Op::Alloca && spelling_.dialect().gnu) {
-    line("{0} = __builtin_alloca({1} ? {1} : 1); memset({0}, 0, {1});", expression(value),
-         operand(value, 0).text);
+    line("{0} = (ptr)__builtin_alloca({1} ? {1} : 1); memset((void *){0}, 0, {1});",
+         expression(value), operand(value, 0).text);
   } else if (op != Op::LifetimeStart && op != Op::LifetimeEnd) {
     // Ignoring a release of stack would let a loop overflow it.
     spelling_.refuse(ir::nameOf(op));

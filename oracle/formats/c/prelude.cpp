@@ -12,6 +12,8 @@
 namespace lockstep::oracle::c {
 namespace {
 
+/// An address is an integer until it is used. The IR's may leave its object and come back, which a
+/// pointer may not: GCC's manual forbids even to cast to one that is outside.
 constexpr std::string_view kBasicTypes = R"(typedef unsigned char u8;
 typedef unsigned short u16;
 typedef unsigned u32;
@@ -22,7 +24,7 @@ typedef int s32;
 typedef long s64;
 typedef float f32;
 typedef double f64;
-typedef void *ptr;
+typedef u64 ptr;
 )";
 
 /// Declared here, since parsing headers would take most of a small compiler's time.
@@ -86,9 +88,9 @@ constexpr auto kHelpers = std::to_array<Helper>({
      "return __builtin_bswap64(x);"},
     {"u64 reverse_bits(u64 x)",
      "u64 r = 0; for (int i = 0; i < 64; ++i) r = r << 1 | (x >> i & 1); return r;", ""},
-    {"void copy_volatile(ptr to, ptr from, int size)",
+    {"void copy_volatile(void *to, void *from, int size)",
      "for (int i = 0; i < size; ++i) ((volatile u8 *)to)[i] = ((volatile u8 *)from)[i];", ""},
-    {"void copy_bits(ptr zeroed, int to, ptr source, int from, int count)",
+    {"void copy_bits(void *zeroed, int to, void *source, int from, int count)",
      "for (; count > 0; --count, ++to, ++from)\n"
      "    ((u8 *)zeroed)[to / 8] |= (((u8 *)source)[from / 8] >> from % 8 & 1) << to % 8;",
      ""},

@@ -155,7 +155,8 @@ llvm::GlobalVariable &LlvmHarness::writeTable(std::string_view name,
   }
   const auto isListed = [&](const llvm::GlobalObject *symbol) {
     if (const auto *function = llvm::dyn_cast<llvm::Function>(symbol)) {
-      return called.contains(function) || (!function->isIntrinsic() && function->hasAddressTaken());
+      const bool isOnlyPersonality = llvm::all_of(function->users(), llvm::IsaPred<llvm::Function>);
+      return called.contains(function) || (function->hasAddressTaken() && !isOnlyPersonality);
     }
     return !symbol->getName().starts_with("llvm.") && !symbol->getName().starts_with(kPinnedPrefix);
   };
