@@ -2,6 +2,7 @@
 
 #include "fuzz/campaign/exit_status.h"
 #include "fuzz/text/quoting.h"
+#include "fuzz/text/table.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -34,22 +35,17 @@ std::string formatEngines(const Summary &summary) {
   std::vector<EngineTally> tallies = summary.engines;
   std::ranges::copy_if(summary.pairs, std::back_inserter(tallies),
                        [](const EngineTally &pair) { return pair.ran + pair.unsupported != 0; });
-  size_t width = std::string_view("engine").size();
+  Table table("<>", {{"engine", "ran", "unsupported", "fell back", "CPU"}});
   for (const EngineTally &tally : tallies) {
-    width = std::max(width, tally.spec.size());
-  }
-  constexpr std::string_view kRow = "  {:<{}}  {:>9}  {:>11}  {:>9}  {:>8}\n";
-  std::string text = fmt::format(kRow, "engine", width, "ran", "unsupported", "fell back", "CPU");
-  for (const EngineTally &tally : tallies) {
-    text += fmt::format(kRow, tally.spec, width, tally.ran, tally.unsupported, tally.fellBack,
-                        formatSeconds(tally.cpuSeconds));
-    text += formatReasons(tally);
+    table.add({tally.spec, std::to_string(tally.ran), std::to_string(tally.unsupported),
+               std::to_string(tally.fellBack), formatSeconds(tally.cpuSeconds)});
+    table.addNote(formatReasons(tally));
     if (tally.compared != 0) {
-      text += fmt::format("    {} of {} differed from the base engine's; the rest were skipped\n",
-                          tally.differed, countOf(tally.compared, "function"));
+      table.addNote(fmt::format("    {} of {} differed from the base engine's; the rest were skipped\n",
+                          tally.differed, countOf(tally.compared, "function")));
     }
   }
-  return text;
+  return table.text("  ");
 }
 
 std::string formatBlocks(const BlockTally &compiler) {

@@ -8,6 +8,7 @@
 #include "fuzz/store/files.h"
 #include "fuzz/text/quoting.h"
 #include "generators/concurrent/atomic_forms.h"
+#include "fuzz/text/table.h"
 
 #include <fmt/format.h>
 
@@ -103,10 +104,7 @@ std::string formatHistograms(const std::string &name, const oracle::Verdict &ver
 
 std::string formatScorecard(std::span<const AtomicsTest> tests, std::span<const Record> records,
                             std::span<const std::string> engines) {
-  constexpr std::string_view kRow = "{:{}}  {:10}  {:>6}  {:>6}  {:>7}\n";
-  const size_t width =
-      std::max(std::ranges::max(engines, {}, &std::string::size).size(), size_t{8});
-  std::string text = fmt::format(kRow, "engine", width, "tests", "passed", "failed", "skipped");
+  Table table("<<>", {{"engine", "tests", "passed", "failed", "skipped"}});
   for (const std::string &engine : engines) {
     std::map<Group, std::map<Status, size_t>> counts;
     for (size_t index = 0; index < tests.size(); ++index) {
@@ -115,11 +113,11 @@ std::string formatScorecard(std::span<const AtomicsTest> tests, std::span<const 
       }
     }
     for (auto &[group, count] : counts) {
-      text += fmt::format(kRow, engine, width, kGroupNames[static_cast<size_t>(group)],
-                          count[Status::Passed], count[Status::Failed], count[Status::Skipped]);
+      table.add({engine, kGroupNames[static_cast<size_t>(group)], std::to_string(count[Status::Passed]),
+                 std::to_string(count[Status::Failed]), std::to_string(count[Status::Skipped])});
     }
   }
-  return text + "\n";
+  return table.text() + "\n";
 }
 
 /// One wrong lowering fails hundreds of tests alike.

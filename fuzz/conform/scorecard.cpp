@@ -1,6 +1,7 @@
 #include "fuzz/conform/scorecard.h"
 
 #include "backend/ir/op_table.h"
+#include "fuzz/text/table.h"
 
 #include <fmt/format.h>
 
@@ -38,9 +39,9 @@ struct Square {
   }
 };
 
-class Table {
+class Grid {
 public:
-  Table(std::span<const generators::Cell> cells, const EngineScores &engine) {
+  Grid(std::span<const generators::Cell> cells, const EngineScores &engine) {
     // By builtin, so that ops come first, in the order of their table.
     std::map<std::pair<std::string_view, Op>, Row> rows;
     for (size_t index = 0; index < cells.size(); ++index) {
@@ -57,23 +58,32 @@ public:
       if (rows.size() > kMostRowsUnfolded && std::ranges::all_of(row.squares, passes)) {
         others.squares.merge(row.squares);
       } else {
-        addRow(std::move(row));
+        rows_.push_back(std::move(row));
       }
     }
     if (const size_t folded = rows.size() - rows_.size(); folded != 0) {
       others.label = fmt::format("{} {}", folded, rows_.empty() ? "ops" : "more");
-      addRow(std::move(others));
+      rows_.push_back(std::move(others));
     }
   }
 
   std::string format() const {
-    std::string text = header();
-    for (const Row &row : rows_) {
-      text += line(row.label, [&](size_t column) {
-        return row.squares.contains(column) ? row.squares.at(column).sign() : "";
-      });
+    Table::Row lanes(1);
+    Table::Row elements(1);
+    for (const Type type : types_) {
+      lanes.push_back(type.isVector() ? fmt::format("{}x", type.lanes()) : "");
+      elements.push_back(toString(type.element()));
     }
-    return text;
+    Table table("<>", {lanes, elements});
+    for (const Row &row : rows_) {
+      Table::Row signs(types_.size() + 1);
+      signs.front() = row.label;
+      for (const auto &[column, square] : row.squares) {
+        signs[column + 1] = square.sign();
+      }
+      table.add(std::move(signs));
+    }
+    return table.text("", " ");
   }
 
 private:
@@ -83,11 +93,6 @@ private:
     std::map<size_t, Square> squares;
   };
 
-  void addRow(Row row) {
-    labelWidth_ = std::max(labelWidth_, row.label.size());
-    rows_.push_back(std::move(row));
-  }
-
   size_t columnOf(Type type) {
     const auto column = static_cast<size_t>(std::ranges::find(types_, type) - types_.begin());
     if (column == types_.size()) {
@@ -96,29 +101,8 @@ private:
     return column;
   }
 
-  static std::string lanesOf(Type type) {
-    return type.isVector() ? fmt::format("{}x", type.lanes()) : "";
-  }
-
-  template <typename TextFor> std::string line(std::string_view label, TextFor textFor) const {
-    std::string text = fmt::format("{:{}}", label, labelWidth_);
-    for (size_t column = 0; column < types_.size(); ++column) {
-      const Type type = types_[column];
-      const size_t width = std::max(toString(type.element()).size(), lanesOf(type).size());
-      text += fmt::format(" {:>{}}", textFor(column), width);
-    }
-    text.erase(text.find_last_not_of(' ') + 1);
-    return text.empty() ? text : text + "\n";
-  }
-
-  std::string header() const {
-    return line("", [&](size_t column) { return lanesOf(types_[column]); }) +
-           line("", [&](size_t column) { return toString(types_[column].element()); });
-  }
-
   std::vector<Type> types_;
   std::vector<Row> rows_;
-  size_t labelWidth_ = 0;
 };
 
 } // namespace
@@ -132,7 +116,7 @@ std::string formatScorecard(const Scorecard &scorecard) {
   for (const EngineScores &engine : scorecard.engines) {
     text += fmt::format("{}: {} pass, {} fail, {} unsupported\n{}\n", engine.spec,
                         engine.count(Mark::Pass), engine.count(Mark::Fail),
-                        engine.count(Mark::Unsupported), Table(scorecard.cells, engine).format());
+                        engine.count(Mark::Unsupported), Grid(scorecard.cells, engine).format());
   }
   return text.append(kLegend);
 }

@@ -1,9 +1,9 @@
 #include "fuzz/performance/table.h"
 
 #include "fuzz/campaign/summary_text.h"
+#include "fuzz/text/table.h"
 
 #include <fmt/format.h>
-#include <llvm/ADT/StringRef.h>
 
 #include <algorithm>
 #include <cmath>
@@ -11,7 +11,7 @@
 namespace lockstep::fuzz {
 namespace {
 
-using Row = std::vector<std::string>;
+using Row = Table::Row;
 
 constexpr double kPercent = 100;
 
@@ -19,25 +19,6 @@ constexpr double kPercent = 100;
 std::string formatNumber(double value) {
   const int decimals = 2 - static_cast<int>(std::floor(std::log10(value)));
   return fmt::format("{:.{}f}", value, std::clamp(decimals, 0, 3));
-}
-
-/// The first column is set to the left, and the others to the right.
-std::string align(const std::vector<Row> &rows) {
-  std::vector<size_t> widths(rows.front().size());
-  for (const Row &row : rows) {
-    for (size_t column = 0; column < row.size(); ++column) {
-      widths[column] = std::max(widths[column], row[column].size());
-    }
-  }
-  std::string text;
-  for (const Row &row : rows) {
-    std::string line = fmt::format("{:<{}}", row.front(), widths.front());
-    for (size_t column = 1; column < row.size(); ++column) {
-      line += fmt::format("  {:>{}}", row[column], widths[column]);
-    }
-    text += llvm::StringRef(line).rtrim().str() + "\n";
-  }
-  return text;
 }
 
 /// What one table shows: a time, or else the size of the code.
@@ -109,7 +90,7 @@ std::string formatTable(const BenchRun &run, const Quantity &quantity) {
   if (run.engines.size() == 1) {
     rows.pop_back();
   }
-  return align(rows) + "\n";
+  return Table("<>", std::move(rows)).text() + "\n";
 }
 
 } // namespace

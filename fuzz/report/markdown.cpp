@@ -2,6 +2,7 @@
 #include "fuzz/report/figures.h"
 #include "fuzz/report/report.h"
 #include "fuzz/text/quoting.h"
+#include "fuzz/text/table.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/StringRef.h>
@@ -67,51 +68,45 @@ std::string findings(const Stored &stored, const Summary &summary) {
     return {};
   }
   const std::vector<FindingRow> rows = inOrderOfInterest(summary);
-  std::string table =
-      "\n### Findings\n\n| | Finding | Instructions | Seen | Id |\n|---|---|--:|--:|---|\n";
+  Table table("<<>><", {{"", "Finding", "Instructions", "Seen", "Id"}});
   std::string cases;
   size_t shown = 0;
   for (const FindingRow &row : firstOf(rows)) {
-    table += fmt::format("| {} | {} | {} | {} | {} |\n", statusOf(row), code(row.title),
-                         row.instructions, withCommas(row.count), code(row.id));
+    table.add({std::string(statusOf(row)), code(row.title), std::to_string(row.instructions), withCommas(row.count), code(row.id)});
     if (!row.known && ++shown <= kMostCases) {
       cases += caseOf(stored.findings.at(row.id));
     }
   }
-  return table + andMore(rows.size()) + cases;
+  return "\n### Findings\n\n" + table.markdown() + andMore(rows.size()) + cases;
 }
 
 std::string engines(const Summary &summary) {
   if (summary.engines.empty()) {
     return {};
   }
-  std::string text =
-      "\n### Engines\n\n| Engine | Ran | Unsupported | Fell back | CPU |\n|---|--:|--:|--:|--:|\n";
+  Table table("<>", {{"Engine", "Ran", "Unsupported", "Fell back", "CPU"}});
   for (const EngineTally &tally : talliesOf(summary)) {
-    text += fmt::format("| {} | {} | {} | {} | {} |\n", code(tally.spec), withCommas(tally.ran),
-                        withCommas(tally.unsupported), withCommas(tally.fellBack),
-                        formatSeconds(tally.cpuSeconds));
+    table.add({code(tally.spec), withCommas(tally.ran), withCommas(tally.unsupported),
+               withCommas(tally.fellBack), formatSeconds(tally.cpuSeconds)});
   }
-  return text;
+  return "\n### Engines\n\n" + table.markdown();
 }
 
 std::string conformance(const Stored &stored) {
   if (stored.scorecard.empty()) {
     return {};
   }
-  std::string text = "\n### Conformance\n\n| Engine | Pass | Fail | Unsupported | Failing ops "
-                     "|\n|---|--:|--:|--:|---|\n";
+  Table table("<>>><", {{"Engine", "Pass", "Fail", "Unsupported", "Failing ops"}});
   for (const StoredScores &scores : stored.scorecard) {
     std::string failing;
     for (const StoredScores::Row &row : scores.rows) {
       failing += countCells(row).fail == 0 ? "" : row.op + " ";
     }
     const CellCounts counts = countCells(scores);
-    text += fmt::format("| {} | {} | {} | {} | {} |\n", code(scores.engine),
-                        withCommas(counts.pass), withCommas(counts.fail),
-                        withCommas(counts.unsupported), code(llvm::StringRef(failing).rtrim()));
+    table.add({code(scores.engine), withCommas(counts.pass), withCommas(counts.fail),
+               withCommas(counts.unsupported), code(llvm::StringRef(failing).rtrim())});
   }
-  return text;
+  return "\n### Conformance\n\n" + table.markdown();
 }
 
 std::string benchmarks(const Stored &stored) {
@@ -119,22 +114,20 @@ std::string benchmarks(const Stored &stored) {
   if (!run) {
     return {};
   }
-  std::string text = fmt::format(
-      "\n### Benchmarks\n\nGeometric means of the ratio to {}; less is better.\n\n| Engine |",
-      code(run->engines.front()));
-  std::string rule = "\n|---|";
+  Table::Row heading{"Engine"};
   for (const Cost &cost : kCosts) {
-    text += fmt::format(" {} |", cost.name);
-    rule += "--:|";
+    heading.emplace_back(cost.name);
   }
-  text += rule;
+  Table table("<>", {heading});
   for (const std::string &engine : run->engines) {
-    text += fmt::format("\n| {} |", code(engine));
+    Table::Row row{code(engine)};
     for (const Cost &cost : kCosts) {
-      text += fmt::format(" {} |", formatRatio(meanRatioOf(*run, engine, cost)));
+      row.push_back(formatRatio(meanRatioOf(*run, engine, cost)));
     }
+    table.add(std::move(row));
   }
-  return text + "\n";
+  return fmt::format("\n### Benchmarks\n\nGeometric means of the ratio to {}; less is better.\n\n{}",
+                     code(run->engines.front()), table.markdown());
 }
 
 } // namespace

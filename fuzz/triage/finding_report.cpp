@@ -4,19 +4,20 @@
 #include "fuzz/store/version.h"
 #include "fuzz/text/quoting.h"
 #include "oracle/case/case_file.h"
+#include "fuzz/text/table.h"
 
 #include <fmt/format.h>
 
 namespace lockstep::fuzz {
 namespace {
 
-std::string row(std::string_view label, std::string_view value) {
-  return value.empty() ? "" : fmt::format("| {} | {} |\n", label, inlineCode(value));
-}
-
 std::string caveats(const Finding &finding) {
   if (finding.flaky) {
     return "**Flaky**: it did not happen again in a fresh process.\n\n";
+  }
+  if (finding.remark == kNeedsBundle) {
+    return "The case that went wrong is right when it is compiled alone, so this is the module of "
+           "all that were compiled with it, made as small as a short reduction could.\n\n";
   }
   if (!finding.reduced && finding.disagreement.kind != oracle::FindingKind::WrongExpectation) {
     return "The reduction was cut short; `lockstep reduce` takes it further.\n\n";
@@ -25,10 +26,21 @@ std::string caveats(const Finding &finding) {
 }
 
 std::string facts(const Finding &finding) {
-  return "| | |\n|---|---|\n" + row("Engine", finding.disagreement.engine) +
-         row("Version", finding.engine.version) + row("Machine", finding.engine.machine) +
-         row("Blame", finding.blame.culprit) + row("Known as", finding.link) +
-         row("Found in", finding.source) + row("Found by", versionLine()) + row("Id", finding.id);
+  const std::vector<Table::Row> facts{{"Engine", finding.disagreement.engine},
+                                      {"Version", finding.engine.version},
+                                      {"Machine", finding.engine.machine},
+                                      {"Blame", finding.blame.culprit},
+                                      {"Known as", finding.link},
+                                      {"Found in", finding.source},
+                                      {"Found by", versionLine()},
+                                      {"Id", finding.id}};
+  Table table("<", {Table::Row(2)});
+  for (const Table::Row &fact : facts) {
+    if (!fact.back().empty()) {
+      table.add({fact.front(), inlineCode(fact.back())});
+    }
+  }
+  return table.markdown();
 }
 
 std::string whatHappens(const Finding &finding) {
@@ -59,13 +71,11 @@ std::string otherSettings(const Blame &blame) {
   if (blame.variants.empty()) {
     return {};
   }
-  std::string text =
-      "\n## Other levels, selectors and releases\n\n| Engine | Result |\n|---|---|\n";
+  Table table("<", {Table::Row{"Engine", "Result"}});
   for (const VariantResult &variant : blame.variants) {
-    text +=
-        fmt::format("| {} | {} |\n", inlineCode(variant.engine), describeVariant(variant.status));
+    table.add({inlineCode(variant.engine), std::string(describeVariant(variant.status))});
   }
-  return text;
+  return "\n## Other levels, selectors and releases\n\n" + table.markdown();
 }
 
 } // namespace
