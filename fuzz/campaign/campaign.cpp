@@ -57,6 +57,13 @@ void runJobs(RunState &run, const Workers &workers) {
   run.progress.finish();
 }
 
+void keepLeftovers(RunState &run) {
+  for (const auto &[engine, text] : run.options.leftovers()) {
+    run.statistics.beginDisagreement(engine);
+    run.keepUnreduced(text, engine);
+  }
+}
+
 } // namespace
 
 Result<Summary> runCampaign(const oracle::EngineRegistry &registry,
@@ -75,6 +82,9 @@ Result<Summary> runCampaign(const oracle::EngineRegistry &registry,
   runJobs(run, workers);
   workers.clear();
 
+  if (options.leftovers) {
+    keepLeftovers(run);
+  }
   if (run.archive) {
     run.require(run.archive->settle());
   }

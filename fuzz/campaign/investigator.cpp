@@ -1,6 +1,5 @@
 #include "fuzz/campaign/investigator.h"
 
-#include "fuzz/abilities/questions.h"
 #include "fuzz/blame/blame.h"
 #include "fuzz/reduce/crash_message.h"
 #include "fuzz/reduce/reducer.h"
@@ -85,7 +84,7 @@ Investigator::Conclusion Investigator::excuse() {
   // A base that gets everything wrong would excuse everything.
   std::call_once(run_.baseChecked, [&] {
     const std::string &base = *run_.options.base;
-    if (const Probe probe = prober_.probe(plainestQuestion().cell.make(), base, {});
+    if (const Probe probe = prober_.probe(plainestCase(), base, {});
         probe.status == Probe::Status::Failed) {
       run_.require(fail(
           fmt::format("the base engine '{}' fails on a function that returns its argument: {}: {}",
@@ -97,16 +96,9 @@ Investigator::Conclusion Investigator::excuse() {
 }
 
 std::optional<std::filesystem::path> Investigator::keep(const Finding &finding) {
-  if (!run_.out) {
-    return std::nullopt;
-  }
-  const auto kept = run_.out->keepUnreduced(finding.original, finding.disagreement.engine);
-  if (!kept) {
-    run_.require(std::unexpected(kept.error()));
-    return std::nullopt;
-  }
+  auto kept = run_.keepUnreduced(finding.original, finding.disagreement.engine);
   run_.record();
-  return *kept;
+  return kept;
 }
 
 std::optional<Investigator::Conclusion> Investigator::recognise(const Finding &finding,
@@ -195,7 +187,9 @@ void Investigator::describe(Finding &finding) {
     finding.blame = blame(finding.subject, finding.disagreement, finding.engine, prober_);
   }
   finding.sign();
-  measureConstant(finding.signature, finding.subject, finding.disagreement, prober_);
+  if (!isGraceOver()) {
+    measureConstant(finding.signature, finding.subject, finding.disagreement, prober_);
+  }
 }
 
 KnownFindings::Match Investigator::identify(Finding &finding, Veto veto) {
@@ -292,8 +286,9 @@ Investigator::Conclusion Investigator::examine(Finding finding, Base base,
   finding.id = match.isLookalike ? otherIdFor(finding.signature) : idFor(finding.signature);
   finding.known = match.known != nullptr;
   finding.link = finding.known ? match.known->link : "";
-  if (run_.options.seconds && !run_.ledger.has(finding.id)) {
+  if (run_.out && finding.reduced && finding.remark.empty() && run_.ledger.wouldKeep(finding)) {
     measureReach(finding.signature, finding.subject, finding.disagreement, prober_);
+    finding.signature.isReachMeasured = !isGraceOver();
   }
   finding.cost = run_.deadline.elapsed() - start;
   std::optional<Case> rest;

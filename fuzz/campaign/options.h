@@ -27,6 +27,13 @@ using CaseObserver =
 /// Looks into a case first, and takes out of its verdict the disagreements that it has dealt with.
 using CaseSifter = std::function<void(oracle::CheckedCase &checked, oracle::Prober &prober)>;
 
+/// A disagreement that was seen before the run, and that the run has not dealt with.
+struct Leftover {
+  std::string engine;
+  /// The case, as it is stored.
+  std::string text;
+};
+
 /// Neighbouring positions of a source.
 struct CaseRange {
   uint64_t first = 0;
@@ -63,6 +70,8 @@ struct CampaignOptions {
   /// With one, the source must be a `GuidedSource`, as steering is then a `Plan`.
   Guide *guide = nullptr;
 
+  /// Asked when the jobs have ended. They are kept unreduced, and count as such.
+  std::function<std::vector<Leftover>()> leftovers;
   /// Has the last word on the summary, before it is judged.
   std::function<void(Summary &)> amend;
 

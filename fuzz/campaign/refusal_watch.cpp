@@ -18,8 +18,7 @@ std::unexpected<Error> refusesNow(std::string_view engine, std::string_view reas
 oracle::Probe RefusalWatch::retry(const Recipe &recipe, const std::string &engine,
                                   oracle::Prober &prober) const {
   const Result<oracle::SourcedCase> made = source_->make(recipe.position, recipe.steering);
-  // How far the schedules of threads are explored is not up to the engine.
-  if (!made || !made->answers.races.empty()) {
+  if (!made) {
     return {.status = oracle::Probe::Status::Rejected};
   }
   return prober.probe(made->subject, engine, {});

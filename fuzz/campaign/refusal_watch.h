@@ -38,7 +38,7 @@ private:
     std::string steering;
   };
 
-  /// `Rejected` for a case that proves nothing.
+  /// `Rejected` if the case can no longer be made.
   oracle::Probe retry(const Recipe &recipe, const std::string &engine,
                       oracle::Prober &prober) const;
   Result<void> reviewEngine(size_t index, std::span<const oracle::CheckedCase> cases,

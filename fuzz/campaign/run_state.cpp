@@ -89,6 +89,19 @@ bool RunState::hangsOn(const std::string &engine) const {
   return !hasGivenUp_ && options.policy.failsOn(engine) && !ledger.hasNewBugIn(engine);
 }
 
+std::optional<std::filesystem::path> RunState::keepUnreduced(std::string_view text,
+                                                             std::string_view engine) {
+  if (!out) {
+    return std::nullopt;
+  }
+  const Result<std::filesystem::path> kept = out->keepUnreduced(text, engine);
+  if (!kept) {
+    require(std::unexpected(kept.error()));
+    return std::nullopt;
+  }
+  return *kept;
+}
+
 Summary RunState::finish() {
   if (options.guide != nullptr) {
     options.guide->countPasses();

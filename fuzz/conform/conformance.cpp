@@ -4,7 +4,6 @@
 #include "fuzz/campaign/campaign.h"
 #include "fuzz/conform/marking.h"
 #include "fuzz/conform/witnesses.h"
-#include "fuzz/store/out_folder.h"
 #include "oracle/case/case_file.h"
 
 #include <algorithm>
@@ -123,7 +122,7 @@ Result<void> investigate(const oracle::EngineRegistry &registry, const SweepSour
   if (cells.empty()) {
     return {};
   }
-  const WitnessSource witnesses(source, cells);
+  const WitnessSource witnesses(source, result.scorecard, cells);
   std::vector<std::vector<Attribution>> byWitness(cells.size());
   options.everyFunction = false;
   options.isWindingUp = result.summary.interrupted;
@@ -132,21 +131,17 @@ Result<void> investigate(const oracle::EngineRegistry &registry, const SweepSour
   };
   // The sweep has settled whether the engines ran enough.
   options.policy.enginesNamed = false;
+  options.leftovers = [&] {
+    std::vector<Leftover> leftovers;
+    for (size_t position = 0; position < cells.size(); ++position) {
+      if (!attribute(cells[position], byWitness[position], result)) {
+        leftovers.push_back({options.engines[cells[position].engine],
+                             oracle::formatCase(witnesses.make(position, {})->subject)});
+      }
+    }
+    return leftovers;
+  };
   addFindings(result.summary, LOCKSTEP_TRY(runCampaign(registry, witnesses, options)));
-
-  const auto out = options.out ? LOCKSTEP_TRY(OutFolder::open(*options.out)) : nullptr;
-  for (size_t position = 0; position < cells.size(); ++position) {
-    const auto [engine, cell] = cells[position];
-    if (attribute(cells[position], byWitness[position], result)) {
-      continue;
-    }
-    ++result.summary.unfinished;
-    ++result.summary.engines[engine].unfinished;
-    if (out) {
-      const oracle::Case subject = LOCKSTEP_TRY(witnesses.make(position, {})).subject;
-      LOCKSTEP_TRY(out->keepUnreduced(oracle::formatCase(subject), options.engines[engine]));
-    }
-  }
   return {};
 }
 

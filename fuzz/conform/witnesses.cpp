@@ -80,8 +80,11 @@ std::string WitnessSource::nameOf(uint64_t position) const {
 }
 
 Result<oracle::SourcedCase> WitnessSource::make(uint64_t position, std::string_view) const {
-  oracle::SourcedCase made;
-  made.subject = sweep_->build({witnesses_[position].cell, 1}, &made.answers).subject;
+  const auto [engine, cell] = witnesses_[position];
+  const oracle::Disagreement &disagreement = scorecard_->engines[engine].scores[cell].disagreement;
+  oracle::SourcedCase made{sweep_->build({cell, 1}).subject};
+  made.subject.calls = {made.subject.calls.at(disagreement.call.value_or(0))};
+  made.answers = oracle::answerDefinedCalls(made.subject);
   return made;
 }
 

@@ -20,11 +20,11 @@ struct FailingCell {
 /// what to reduce first.
 std::vector<std::vector<FailingCell>> groupByLikelyCause(const Scorecard &scorecard);
 
-/// A case for each of some failing cells.
+/// A case for each of some failing cells, with the call that fails.
 class WitnessSource final : public oracle::CaseSource {
 public:
-  WitnessSource(const SweepSource &sweep, std::vector<FailingCell> witnesses)
-      : sweep_(&sweep), witnesses_(std::move(witnesses)) {}
+  WitnessSource(const SweepSource &sweep, const Scorecard &scorecard, std::vector<FailingCell> witnesses)
+      : sweep_(&sweep), scorecard_(&scorecard), witnesses_(std::move(witnesses)) {}
 
   std::optional<uint64_t> size() const override { return witnesses_.size(); }
   std::string nameOf(uint64_t position) const override;
@@ -32,6 +32,7 @@ public:
 
 private:
   const SweepSource *sweep_;
+  const Scorecard *scorecard_;
   std::vector<FailingCell> witnesses_;
 };
 

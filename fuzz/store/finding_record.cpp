@@ -39,6 +39,9 @@ FindingRecord readFindingRecord(const Json &json) {
   if (const Json &status = json.at("repro_status"); !status.is_null()) {
     record.reproStatus = status.get<int>();
   }
+  if (const Json reach = json.value("reach", Json()); !reach.is_null()) {
+    record.reach = {reach.at("bits"), reach.at("vectors")};
+  }
   return record;
 }
 
@@ -49,6 +52,8 @@ std::string findingJson(const FindingRecord &record) {
   for (const auto &[engine, result] : record.variants) {
     variants[engine] = result;
   }
+  const Json reach =
+      record.reach ? Json{{"bits", record.reach->bits}, {"vectors", record.reach->vectors}} : Json();
   return dump({{"format", kJsonFormat},
                {"id", record.id},
                {"kind", oracle::nameOf(record.disagreement.kind)},
@@ -63,6 +68,7 @@ std::string findingJson(const FindingRecord &record) {
                {"variants", variants},
                {"remark", record.remark},
                {"constant", record.constant},
+               {"reach", reach},
                {"instructions", record.instructions},
                {"reduced", record.reduced},
                {"flaky", record.flaky},

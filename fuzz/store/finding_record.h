@@ -15,6 +15,12 @@ namespace lockstep::fuzz {
 
 /// All that `finding.json` holds. Outside scripts rely on every name in the file.
 struct FindingRecord {
+  /// In which wider types its case was wrong too.
+  struct Reach {
+    unsigned bits = 0;
+    bool vectors = false;
+  };
+
   std::string id;
   /// Without the position of its call.
   oracle::Disagreement disagreement;
@@ -30,6 +36,8 @@ struct FindingRecord {
   std::string remark;
   /// The one constant with which its op fails, if there is only one.
   std::string constant;
+  /// The first release did not record it.
+  std::optional<Reach> reach;
   uint32_t instructions = 0;
   bool reduced = false;
   bool flaky = false;

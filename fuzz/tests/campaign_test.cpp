@@ -4,6 +4,7 @@
 #include "fuzz/triage/ledger.h"
 #include "oracle/case/case_file.h"
 #include "oracle/tests/support/unruly_engines.h"
+#include "fuzz/text/table.h"
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>
@@ -109,6 +110,30 @@ TEST(Quoting, TextStaysText) {
   EXPECT_EQ(inlineCode("a|`b`\nc"), "`` a\\|`b` c ``");
   EXPECT_EQ(codeBlock("```\n# x"), "````\n```\n# x\n````\n");
   EXPECT_EQ(xmlText("<\x01\xff\xc3\xa9>"), "&lt;\\01\xef\xbf\xbd\xc3\xa9&gt;");
+  EXPECT_EQ(xmlText("\xef\xbf\xbf\xef\xbf\xbe"), "\\uFFFF\\uFFFE");
+}
+
+TEST(Table, IsTextOrMarkdown) {
+  Table table("<>", {{"name", "n", "more"}, {"a", "100", ""}});
+  table.addNote("note\n");
+  EXPECT_EQ(table.text(), "name    n  more\na     100\nnote\n");
+  EXPECT_EQ(table.markdown(), "| name | n | more |\n|---|--:|--:|\n| a | 100 |  |\n");
+}
+
+TEST(ExitStatusOfRun, AFlakyFindingCountsIfItKeepsComing) {
+  Summary summary{.programs = 9, .engines = {{.spec = "e", .ran = 9}}};
+  summary.findings = {{.engine = "e", .flaky = true, .count = kFlakySightingsThatFail - 1}};
+  EXPECT_EQ(judgeRun(summary, {}).status, kExitClean);
+  ++summary.findings.front().count;
+  EXPECT_EQ(judgeRun(summary, {}).status, kExitFinding);
+}
+
+TEST(ExitStatusOfRun, WhatIsUnreducedCountsForTheEnginesThatMayFailIt) {
+  const Summary summary{.programs = 1,
+                        .engines = {{.spec = "one", .ran = 1, .unfinished = 1}, {.spec = "other", .ran = 1}},
+                        .unfinished = 1};
+  EXPECT_EQ(judgeRun(summary, {.failOn = {"one"}}).status, kExitFinding);
+  EXPECT_EQ(judgeRun(summary, {.failOn = {"other"}}).status, kExitClean);
 }
 
 } // namespace

@@ -3,6 +3,7 @@
 #include "fuzz/reduce/patience.h"
 #include "oracle/formats/harness/driven_module.h"
 #include "oracle/worker/worker_setup.h"
+#include "oracle/case/case_file.h"
 
 #include <algorithm>
 
@@ -24,6 +25,10 @@ oracle::ProbeOptions optionsToRepeat(const oracle::Disagreement &disagreement) {
 }
 
 } // namespace
+
+oracle::Case plainestCase() {
+  return oracle::parseCase("; run: @f(5)\ndefine i32 @f(i32 %x) {\n  ret i32 %x\n}\n").value();
+}
 
 Probe tryAfresh(const oracle::Case &subject, const oracle::Disagreement &disagreement,
                 oracle::Prober &prober) {

@@ -18,6 +18,9 @@ struct Neighbourhood {
   size_t own = 0;
 };
 
+/// A function that returns its argument. An engine that gets it wrong is no witness to anything.
+oracle::Case plainestCase();
+
 /// Tries the case in a process that has run nothing else.
 oracle::Probe tryAfresh(const oracle::Case &subject, const oracle::Disagreement &disagreement,
                         oracle::Prober &prober);

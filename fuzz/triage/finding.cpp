@@ -64,6 +64,9 @@ FindingRecord recordOf(const Finding &finding, uint64_t count) {
                        .reproStatus = finding.script ? finding.script->status : std::nullopt,
                        .source = finding.source,
                        .lockstep = versionLine()};
+  if (finding.signature.isReachMeasured) {
+    record.reach = {finding.signature.widestBits, finding.signature.reachesVectors};
+  }
   for (const VariantResult &variant : finding.blame.variants) {
     record.variants.emplace_back(variant.engine, describeVariant(variant.status));
   }

@@ -8,6 +8,7 @@
 #include "oracle/system/spelled.h"
 
 #include <llvm/IR/Module.h>
+#include "fuzz/triage/confirmation.h"
 
 #include <algorithm>
 
@@ -39,19 +40,51 @@ bool failsAsRecorded(const KnownCase &known, const oracle::EngineInfo &engine,
     return true;
   }
   const oracle::Disagreement &then = known.record->disagreement;
-  if (now.kind != FindingKind::WrongCode) {
+  if (now.kind != FindingKind::WrongCode && now.kind != FindingKind::RunCrash) {
     return crashMessage(now) == crashMessage(then);
   }
+  const auto gist = [](const oracle::Disagreement &each) {
+    return each.got.substr(0, each.kind == FindingKind::RunCrash ? each.got.find_first_of(":\n") : std::string::npos);
+  };
   // Within one run, all workers have their stray values at the same addresses.
   const bool isSameBuild = engine.runsInProcess && engine.version == known.record->version;
-  return now.got == then.got || !known.lists(engine) || isSameBuild ||
-         prober.probe(known.subject, engine.spec, kAfresh).disagreement.got != now.got;
+  return gist(now) == gist(then) || !known.lists(engine) || isSameBuild ||
+         gist(prober.probe(known.subject, engine.spec, kAfresh).disagreement) != gist(now);
+}
+
+/// A second bug in the same op at another width would be reduced to the known one.
+bool hasSpread(const KnownCase &known, const oracle::EngineInfo &engine,
+               const oracle::Disagreement &now, oracle::Prober &prober) {
+  if (!known.record || !known.record->reach || !known.lists(engine)) {
+    return false;
+  }
+  BugSignature signature = signatureOf(known.subject, now, {});
+  measureReach(signature, known.subject, now, prober);
+  return signature.widestBits > known.record->reach->bits ||
+         (signature.reachesVectors && !known.record->reach->vectors);
+}
+
+bool isBareReturn(const BugSignature &signature) {
+  return std::ranges::all_of(signature.shape, [](const Feature &each) { return each.op == Op::Ret; });
+}
+
+/// Then the known case would fail whether or not its own bug is there.
+bool failsOnAnything(const KnownCase &known, const oracle::Disagreement &now, oracle::Prober &prober) {
+  return !isBareReturn(signatureOf(known.subject, now, {})) &&
+         prober.probe(plainestCase(), now.engine, kAfresh).status == Probe::Status::Failed;
 }
 
 /// If reduction leaves none of the case's ops, the engine fails on anything.
 bool hasCollapsed(const BugSignature &reduced, const BugSignature &asWritten) {
-  const auto isBareReturn = [](const Feature &feature) { return feature.op == Op::Ret; };
-  return reduced.shape != asWritten.shape && std::ranges::all_of(reduced.shape, isBareReturn);
+  return reduced.shape != asWritten.shape && isBareReturn(reduced);
+}
+
+/// A hint, without a probe: whether either has the other's ops, or the crash's place may decide.
+bool isWorthTrying(const KnownCase &known, const Finding &finding) {
+  const BugSignature written = signatureOf(known.subject, finding.disagreement, {});
+  return written.shape == finding.signature.shape ||
+         mayRepeat(finding.subject, finding.disagreement, written.atAnyWidth()) ||
+         mayRepeat(known.subject, finding.disagreement, finding.signature.atAnyWidth());
 }
 
 } // namespace
@@ -77,7 +110,9 @@ std::optional<KnownFindings::Sighting> KnownFindings::sight(const KnownCase &kno
   const Probe probe = prober.probe(known.subject, engine.spec, kAfresh);
   std::optional<Sighting> sighting;
   if (probe.status == Probe::Status::Failed &&
-      failsAsRecorded(known, engine, probe.disagreement, prober)) {
+      failsAsRecorded(known, engine, probe.disagreement, prober) &&
+      !failsOnAnything(known, probe.disagreement, prober) &&
+      !hasSpread(known, engine, probe.disagreement, prober)) {
     const Reduced reduced = form == Form::Reduced
                                 ? reduce(known.subject, probe.disagreement, prober)
                                 : Reduced{known.subject, probe.disagreement};
@@ -98,6 +133,9 @@ KnownFindings::Evidence KnownFindings::weigh(const Finding &finding, const Known
   // Neither can be shown by a probe.
   if (finding.flaky || finding.disagreement.engine == oracle::kReferenceName) {
     return isItsCase ? Evidence::Proof : Evidence::None;
+  }
+  if (!isItsCase && !isWorthTrying(known, finding)) {
+    return Evidence::None;
   }
   const std::optional<Sighting> written = sight(known, finding.engine, Form::AsWritten, prober);
   if (!written || !failsAlike(written->disagreement, finding.disagreement)) {

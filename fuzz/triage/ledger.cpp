@@ -52,8 +52,6 @@ Ledger::Entry Ledger::add(Finding finding, double seconds) {
       considerAbsorbing(other, bucket);
     }
   } else if (finding.known == bucket.smallest.known && isSmaller(finding, bucket.smallest)) {
-    // The first one's signature has had its reach measured.
-    finding.signature = std::move(bucket.smallest.signature);
     bucket.smallest = std::move(finding);
     isSmallest = true;
   }
@@ -74,6 +72,12 @@ void Ledger::setFolder(const std::string &id, std::string dir) {
 bool Ledger::has(const std::string &id) const {
   const std::scoped_lock lock(mutex_);
   return buckets_.contains(id);
+}
+
+bool Ledger::wouldKeep(const Finding &finding) const {
+  const std::scoped_lock lock(mutex_);
+  const auto bucket = buckets_.find(finding.id);
+  return bucket == buckets_.end() || isSmaller(finding, bucket->second.smallest);
 }
 
 std::string Ledger::bugOf(const std::string &id) const {

@@ -40,6 +40,8 @@ public:
   void setFolder(const std::string &id, std::string dir);
 
   bool has(const std::string &id) const;
+  /// Whether it would be the first or the smallest of its bucket.
+  bool wouldKeep(const Finding &finding) const;
   /// The bug that a finding counts towards by now.
   std::string bugOf(const std::string &id) const;
   bool hasNewBugIn(const std::string &engine) const;

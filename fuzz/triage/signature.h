@@ -36,6 +36,7 @@ struct BugSignature {
   /// How far beyond the shape's own types the bug is known to reach.
   uint8_t widestBits = 0;
   bool reachesVectors = false;
+  bool isReachMeasured = false;
 
   /// The ops or the message, for a title: "udiv i8 const, icmp signed i8".
   std::string summary() const;

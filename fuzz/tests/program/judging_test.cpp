@@ -53,6 +53,9 @@ TEST_F(Judging, AKnownCaseHoldsOnlyForItsEnginesAndVersions) {
   EXPECT_EQ(statusWith("; known: llvm:O2\n; blame: ashr\n"), 1);
   EXPECT_EQ(statusWith("; known: faulty:ashr,smin\n"), 1);
   EXPECT_EQ(statusWith("; known: faulty:ashr,smin\n; blame: ashr\n"), 0);
+  EXPECT_EQ(statusWith("; known: faulty:ashr\n; fails: wrong-code\n"), 0);
+  EXPECT_EQ(statusWith("; known: faulty:ashr\n; fails: run-crash\n"), 1);
+  EXPECT_EQ(statusWith("; known: faulty:ashr\n; fails: badly\n"), 2);
   EXPECT_EQ(statusWith(""), 2);
 }
 
@@ -112,6 +115,7 @@ TEST(KnownCase, TheBuiltInOnesAreThoseOfTheCorpus) {
   ASSERT_EQ(builtIn.size(), stored.size());
   for (const KnownCase &known : stored) {
     EXPECT_EQ(std::ranges::count(builtIn, known.contents, &KnownCase::contents), 1) << known.name;
+    EXPECT_TRUE(known.saysHowItFails()) << known.name;
   }
 }
 

@@ -141,6 +141,22 @@ TEST(CrashMessage, IsEmptyForABareSignal) {
   EXPECT_NE(normalised("SIGABRT: out of registers"), "");
 }
 
+TEST(CrashMessage, HoldsAPanicsWordsAndPlaceButNoPlaceInTheCase) {
+  const Disagreement panic{.kind = FindingKind::CompilerCrash,
+                           .got = "cc: exit status 101: panicked at a/b.rs:12:9:\nhello\n"
+                                  "panicked at a/b.rs:12:9:\nno rule"};
+  EXPECT_EQ(crashMessage(panic), "panicked at b.rs:N:N: no rule");
+  EXPECT_EQ(crashPlace(panic), "b.rs:12");
+  EXPECT_EQ(crashPlace({.kind = FindingKind::CompilerCrash,
+                        .got = "case.c:3:1: internal compiler error: in f, at expr.cc:77"}),
+            "expr.cc:77");
+}
+
+TEST(Repeats, GetAWideBerthAtEveryWidth) {
+  EXPECT_THAT(profileAvoiding(signatureWith("i32", "%r = ashr i32 %x, %y"), Berth::Wide).avoided,
+              ElementsAre(Avoidance{Op::AShr, 1, 128, false}, Avoidance{Op::AShr, 1, 128, true}));
+}
+
 TEST(Repeats, AreConfirmedAcrossWidthsInTwoProbes) {
   LocalProber prober;
   const std::string engine = "faulty:ashr,smin";

@@ -69,8 +69,8 @@ std::string withoutFolder(llvm::StringRef text, const fs::path &folder) {
 /// it is missing, unreadable, or lacks a symbol that the module defines.
 bool tellsOfSpoiltOutput(llvm::StringRef log, const fs::path &work) {
   static const llvm::Regex complaint(
-      "undefined (reference to|symbol:?) [`']?(lockstep_(f|g|entry)[0-9]+|lockstep_canary|main)"
-      "[[:>:]]|Assembler messages:|file (format )?not recognized|unknown file type");
+      "undefined (reference to|symbol:?) [`']?([a-z0-9]+_)?"
+      "(lockstep_(f|g|entry)[0-9]+|lockstep_canary|main)[[:>:]]|Assembler messages:|file (format )?not recognized|unknown file type");
   const llvm::Regex missing(llvm::Regex::escape(work.string()) +
                             "/[^ :]+'?: No such file or directory");
   return complaint.match(log) || missing.match(log);

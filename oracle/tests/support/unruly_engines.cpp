@@ -51,7 +51,7 @@ void misbehaveForGood(const std::string &misdeed) {
 class UnrulyEngine final : public Engine {
 public:
   UnrulyEngine(const EngineSpec &spec, std::unique_ptr<Engine> base)
-      : info_(base->info()), misdeed_(spec.options.front()), base_(std::move(base)) {
+      : info_(base->info()), misdeed_(spec.options.front()), always_(spec.text.contains(",always")), base_(std::move(base)) {
     info_.spec = spec.text;
   }
 
@@ -59,7 +59,10 @@ public:
 
   std::expected<std::unique_ptr<Artifact>, Failure>
   compile(const Case &subject, const CompileRequest &request) override {
-    if (toString(subject.module).contains("= mul ")) {
+    if (always_ || toString(subject.module).contains("= mul ")) {
+      if (misdeed_.key == "quit" && compiled_ >= std::stoi(misdeed_.value)) {
+        return std::unexpected(Failure{Failure::Kind::Unsupported, "the licence has run out"});
+      }
       misbehave();
     }
     ++compiled_;
@@ -99,6 +102,7 @@ private:
 
   EngineInfo info_;
   EngineSpec::Option misdeed_;
+  bool always_;
   std::unique_ptr<Engine> base_;
   int compiled_ = 0;
 };

@@ -3,7 +3,7 @@
 #include "oracle/engines/registry.h"
 
 // `unruly:MISDEED` misbehaves as a process, where a faulty engine would miscompile. It does so when
-// asked to compile a module that holds `mul`, and is otherwise the engine of `base=[SPEC]`,
+// asked to compile a module that holds `mul`, or any with the option `always`, and is otherwise the engine of `base=[SPEC]`,
 // native:O0 by default.
 //
 //   abort        writes a line to standard output and one to standard error, then aborts
@@ -15,6 +15,7 @@
 //   child=FILE   starts a process that leaves its group and spins, writes its id to FILE, and waits
 //   once=FILE    aborts, unless FILE exists, which it then does
 //   worn=N       aborts when the process has compiled N modules before
+//   quit=N       refuses when it has
 //   script=N     does nothing, but gives findings a repro.sh that exits with N
 namespace lockstep::oracle {
 
