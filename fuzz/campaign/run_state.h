@@ -57,7 +57,8 @@ public:
   /// Whether a disagreement in this engine may yet change the exit status.
   bool hangsOn(const std::string &engine) const;
   /// Gives the folder, if the run has one and could write there.
-  std::optional<std::filesystem::path> keepUnreduced(std::string_view text, std::string_view engine);
+  std::optional<std::filesystem::path> keepUnreduced(std::string_view text,
+                                                     std::string_view engine);
   /// Brings the run's record in the output folder up to date.
   void record();
   /// Writes the record for the last time, and gives the summary.

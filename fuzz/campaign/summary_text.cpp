@@ -41,8 +41,9 @@ std::string formatEngines(const Summary &summary) {
                std::to_string(tally.fellBack), formatSeconds(tally.cpuSeconds)});
     table.addNote(formatReasons(tally));
     if (tally.compared != 0) {
-      table.addNote(fmt::format("    {} of {} differed from the base engine's; the rest were skipped\n",
-                          tally.differed, countOf(tally.compared, "function")));
+      table.addNote(
+          fmt::format("    {} of {} differed from the base engine's; the rest were skipped\n",
+                      tally.differed, countOf(tally.compared, "function")));
     }
   }
   return table.text("  ");

@@ -7,8 +7,8 @@
 #include "fuzz/store/embedded_files.h"
 #include "fuzz/store/files.h"
 #include "fuzz/text/quoting.h"
-#include "generators/concurrent/atomic_forms.h"
 #include "fuzz/text/table.h"
+#include "generators/concurrent/atomic_forms.h"
 
 #include <fmt/format.h>
 
@@ -113,8 +113,9 @@ std::string formatScorecard(std::span<const AtomicsTest> tests, std::span<const 
       }
     }
     for (auto &[group, count] : counts) {
-      table.add({engine, kGroupNames[static_cast<size_t>(group)], std::to_string(count[Status::Passed]),
-                 std::to_string(count[Status::Failed]), std::to_string(count[Status::Skipped])});
+      table.add({engine, kGroupNames[static_cast<size_t>(group)],
+                 std::to_string(count[Status::Passed]), std::to_string(count[Status::Failed]),
+                 std::to_string(count[Status::Skipped])});
     }
   }
   return table.text() + "\n";

@@ -23,7 +23,8 @@ std::vector<std::vector<FailingCell>> groupByLikelyCause(const Scorecard &scorec
 /// A case for each of some failing cells, with the call that fails.
 class WitnessSource final : public oracle::CaseSource {
 public:
-  WitnessSource(const SweepSource &sweep, const Scorecard &scorecard, std::vector<FailingCell> witnesses)
+  WitnessSource(const SweepSource &sweep, const Scorecard &scorecard,
+                std::vector<FailingCell> witnesses)
       : sweep_(&sweep), scorecard_(&scorecard), witnesses_(std::move(witnesses)) {}
 
   std::optional<uint64_t> size() const override { return witnesses_.size(); }

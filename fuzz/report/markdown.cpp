@@ -72,7 +72,8 @@ std::string findings(const Stored &stored, const Summary &summary) {
   std::string cases;
   size_t shown = 0;
   for (const FindingRow &row : firstOf(rows)) {
-    table.add({std::string(statusOf(row)), code(row.title), std::to_string(row.instructions), withCommas(row.count), code(row.id)});
+    table.add({std::string(statusOf(row)), code(row.title), std::to_string(row.instructions),
+               withCommas(row.count), code(row.id)});
     if (!row.known && ++shown <= kMostCases) {
       cases += caseOf(stored.findings.at(row.id));
     }
@@ -126,8 +127,9 @@ std::string benchmarks(const Stored &stored) {
     }
     table.add(std::move(row));
   }
-  return fmt::format("\n### Benchmarks\n\nGeometric means of the ratio to {}; less is better.\n\n{}",
-                     code(run->engines.front()), table.markdown());
+  return fmt::format(
+      "\n### Benchmarks\n\nGeometric means of the ratio to {}; less is better.\n\n{}",
+      code(run->engines.front()), table.markdown());
 }
 
 } // namespace

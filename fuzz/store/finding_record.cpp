@@ -52,8 +52,9 @@ std::string findingJson(const FindingRecord &record) {
   for (const auto &[engine, result] : record.variants) {
     variants[engine] = result;
   }
-  const Json reach =
-      record.reach ? Json{{"bits", record.reach->bits}, {"vectors", record.reach->vectors}} : Json();
+  const Json reach = record.reach
+                         ? Json{{"bits", record.reach->bits}, {"vectors", record.reach->vectors}}
+                         : Json();
   return dump({{"format", kJsonFormat},
                {"id", record.id},
                {"kind", oracle::nameOf(record.disagreement.kind)},

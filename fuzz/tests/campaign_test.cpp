@@ -1,10 +1,10 @@
 #include "fuzz/campaign/campaign.h"
 #include "fuzz/tests/support/program_test_base.h"
 #include "fuzz/text/quoting.h"
+#include "fuzz/text/table.h"
 #include "fuzz/triage/ledger.h"
 #include "oracle/case/case_file.h"
 #include "oracle/tests/support/unruly_engines.h"
-#include "fuzz/text/table.h"
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>
@@ -129,9 +129,10 @@ TEST(ExitStatusOfRun, AFlakyFindingCountsIfItKeepsComing) {
 }
 
 TEST(ExitStatusOfRun, WhatIsUnreducedCountsForTheEnginesThatMayFailIt) {
-  const Summary summary{.programs = 1,
-                        .engines = {{.spec = "one", .ran = 1, .unfinished = 1}, {.spec = "other", .ran = 1}},
-                        .unfinished = 1};
+  const Summary summary{
+      .programs = 1,
+      .engines = {{.spec = "one", .ran = 1, .unfinished = 1}, {.spec = "other", .ran = 1}},
+      .unfinished = 1};
   EXPECT_EQ(judgeRun(summary, {.failOn = {"one"}}).status, kExitFinding);
   EXPECT_EQ(judgeRun(summary, {.failOn = {"other"}}).status, kExitClean);
 }

@@ -1,9 +1,9 @@
 #include "fuzz/triage/confirmation.h"
 
 #include "fuzz/reduce/patience.h"
+#include "oracle/case/case_file.h"
 #include "oracle/formats/harness/driven_module.h"
 #include "oracle/worker/worker_setup.h"
-#include "oracle/case/case_file.h"
 
 #include <algorithm>
 

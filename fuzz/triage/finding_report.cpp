@@ -3,8 +3,8 @@
 #include "fuzz/store/files.h"
 #include "fuzz/store/version.h"
 #include "fuzz/text/quoting.h"
-#include "oracle/case/case_file.h"
 #include "fuzz/text/table.h"
+#include "oracle/case/case_file.h"
 
 #include <fmt/format.h>
 

@@ -4,11 +4,11 @@
 #include "fuzz/reduce/crash_message.h"
 #include "fuzz/reduce/patience.h"
 #include "fuzz/reduce/reducer.h"
+#include "fuzz/triage/confirmation.h"
 #include "oracle/case/llvm_source.h"
 #include "oracle/system/spelled.h"
 
 #include <llvm/IR/Module.h>
-#include "fuzz/triage/confirmation.h"
 
 #include <algorithm>
 
@@ -44,7 +44,8 @@ bool failsAsRecorded(const KnownCase &known, const oracle::EngineInfo &engine,
     return crashMessage(now) == crashMessage(then);
   }
   const auto gist = [](const oracle::Disagreement &each) {
-    return each.got.substr(0, each.kind == FindingKind::RunCrash ? each.got.find_first_of(":\n") : std::string::npos);
+    return each.got.substr(0, each.kind == FindingKind::RunCrash ? each.got.find_first_of(":\n")
+                                                                 : std::string::npos);
   };
   // Within one run, all workers have their stray values at the same addresses.
   const bool isSameBuild = engine.runsInProcess && engine.version == known.record->version;
@@ -65,11 +66,13 @@ bool hasSpread(const KnownCase &known, const oracle::EngineInfo &engine,
 }
 
 bool isBareReturn(const BugSignature &signature) {
-  return std::ranges::all_of(signature.shape, [](const Feature &each) { return each.op == Op::Ret; });
+  return std::ranges::all_of(signature.shape,
+                             [](const Feature &each) { return each.op == Op::Ret; });
 }
 
 /// Then the known case would fail whether or not its own bug is there.
-bool failsOnAnything(const KnownCase &known, const oracle::Disagreement &now, oracle::Prober &prober) {
+bool failsOnAnything(const KnownCase &known, const oracle::Disagreement &now,
+                     oracle::Prober &prober) {
   return !isBareReturn(signatureOf(known.subject, now, {})) &&
          prober.probe(plainestCase(), now.engine, kAfresh).status == Probe::Status::Failed;
 }

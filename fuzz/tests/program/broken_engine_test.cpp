@@ -109,16 +109,15 @@ TEST_P(BrokenEngine, NeverGivesExitZero) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(
-    Every, BrokenEngine,
-    testing::Values(Breakage{"Wrong", "faulty:ashr,no-fence"},
-                    Breakage{"Crashing", "unruly:abort,always"},
-                    Breakage{"Trapping", "faulty:run-crash=ret"},
-                    Breakage{"Hanging", "unruly:block,always"},
-                    Breakage{"Refusing", "unruly:quit=0,always"},
-                    Breakage{"DyingHalfWay", "unruly:worn=1,always", true},
-                    Breakage{"RefusingHalfWay", "unruly:quit=1,always", true}),
-    [](const auto &info) { return info.param.name; });
+INSTANTIATE_TEST_SUITE_P(Every, BrokenEngine,
+                         testing::Values(Breakage{"Wrong", "faulty:ashr,no-fence"},
+                                         Breakage{"Crashing", "unruly:abort,always"},
+                                         Breakage{"Trapping", "faulty:run-crash=ret"},
+                                         Breakage{"Hanging", "unruly:block,always"},
+                                         Breakage{"Refusing", "unruly:quit=0,always"},
+                                         Breakage{"DyingHalfWay", "unruly:worn=1,always", true},
+                                         Breakage{"RefusingHalfWay", "unruly:quit=1,always", true}),
+                         [](const auto &info) { return info.param.name; });
 
 } // namespace
 } // namespace lockstep::fuzz

@@ -36,7 +36,8 @@ constexpr std::string_view kThreeIsTwo = R"(sed -i 's/\* ((u32)0x3u)/* 2/' case.
 constexpr std::string_view kThreeIsFour = R"(sed -i 's/\* ((u32)0x3u)/* 4/' case.c)";
 constexpr std::string_view kMinusOneIsOne = R"(sed -i 's/\* ((u32)0xffffffffu)/* 1/' case.c)";
 
-std::string oneOp(std::string_view op, std::string_view second = "%y", std::string_view type = "i32") {
+std::string oneOp(std::string_view op, std::string_view second = "%y",
+                  std::string_view type = "i32") {
   return fmt::format("; run: @f(-5, 3)\ndefine {2} @f({2} %x, {2} %y) {{\n"
                      "  %r = {0} {2} %x, {1}\n  ret {2} %r\n}}\n",
                      op, second, type);
@@ -77,13 +78,17 @@ protected:
   }
 
   void writeLlc(std::string_view fault) {
-    folder.write("new/llc", fmt::format("#!/bin/sh\nif [ -s case.ll ]; then {}; fi\nexec llc-22 \"$@\"\n", fault), true);
+    folder.write(
+        "new/llc",
+        fmt::format("#!/bin/sh\nif [ -s case.ll ]; then {}; fi\nexec llc-22 \"$@\"\n", fault),
+        true);
   }
 };
 
 TEST_F(ExitStatus, ABuildThatCrashesOnEverythingIsNotKnown) {
   writeLlc("kill -SEGV $$");
-  const Ended ended = lockstep({"replay", "xor.lir", fs::absolute("corpus/known/llvm-x86-frexp-v2f64-exponents.lir"),
+  const Ended ended = lockstep({"replay", "xor.lir",
+                                fs::absolute("corpus/known/llvm-x86-frexp-v2f64-exponents.lir"),
                                 "-j", "1", "-e", "llvm-22:O2,noopt,bin=new", "--json"});
   EXPECT_EQ(ended.status, 1) << ended.err;
   EXPECT_THAT(ended.findings(), Not(Contains(Field(&ListedFinding::known, true))));
@@ -166,23 +171,28 @@ TEST_F(ExitStatus, AKnownFunctionHidesNoOtherWhenFuzzing) {
   const std::string engine = "faulty:ashr,smin";
   folder.write("one.lir", oneOp("ashr"));
   makeKnown("one.lir", engine);
-  folder.write("cases/both.lir", oneOp("ashr") + "; run: @g(-5, 3)\ndefine i32 @g(i32 %x, i32 %y) {\n"
-                                                 "  %r = smin i32 %x, %y\n  ret i32 %r\n}\n");
-  EXPECT_EQ(lockstep({"fuzz", "--corpus", "cases", "-g", "atomic", "--programs", "1", "--seed", "1", "-e",
-                      engine, "--known", "known"}).status, 1);
+  folder.write("cases/both.lir", oneOp("ashr") +
+                                     "; run: @g(-5, 3)\ndefine i32 @g(i32 %x, i32 %y) {\n"
+                                     "  %r = smin i32 %x, %y\n  ret i32 %r\n}\n");
+  EXPECT_EQ(lockstep({"fuzz", "--corpus", "cases", "-g", "atomic", "--programs", "1", "--seed", "1",
+                      "-e", engine, "--known", "known"})
+                .status,
+            1);
 }
 
 TEST_F(ExitStatus, FuzzingChecksNothingIfAKnownCrashEndsEveryCase) {
   makeKnown("xor.lir", "unruly:abort,always");
-  const Ended ended = lockstep({"fuzz", "-e", "unruly:abort,always", "--known", "known", "-g", "fold",
-                                "--programs", "1", "--seed", "1"});
+  const Ended ended = lockstep({"fuzz", "-e", "unruly:abort,always", "--known", "known", "-g",
+                                "fold", "--programs", "1", "--seed", "1"});
   EXPECT_EQ(ended.status, 2);
   EXPECT_THAT(ended.err, HasSubstr("got through only 0 of 1 cases"));
 }
 
 TEST_F(ExitStatus, PanicsAtTwoPlacesAreTwoFindings) {
-  breakWith(R"(panic() { printf "note: hello\nthread 'main' panicked at src/lower.rs:$1:9:\n$2\n"; exit 101; })",
-            "! grep -q ' % ' case.c || panic 120 'no rule'; ! grep -q ' ^ ' case.c || panic 977 'no rule'");
+  breakWith(
+      R"(panic() { printf "note: hello\nthread 'main' panicked at src/lower.rs:$1:9:\n$2\n"; exit 101; })",
+      "! grep -q ' % ' case.c || panic 120 'no rule'; ! grep -q ' ^ ' case.c || panic 977 'no "
+      "rule'");
   EXPECT_THAT(replay({"urem.lir", "xor.lir"}).findings(), SizeIs(2));
 }
 
@@ -192,9 +202,9 @@ TEST_F(ExitStatus, OnlyAPlainStatusOfOneIsARefusal) {
     return lockstep({"run", "urem.lir", "-e", "my.toml"}).status;
   };
   EXPECT_EQ(statusAfter("exit 1"), 2);
-  for (const char *failure : {"exit 2", "exit 101", "exit 139", "echo Segmentation fault; exit 1",
-                              "echo 'Traceback (most recent call last):'; exit 1",
-                              "sed -i '/^u32 .*{$/,/^}/d' case.c"}) {
+  for (const char *failure :
+       {"exit 2", "exit 101", "exit 139", "echo Segmentation fault; exit 1",
+        "echo 'Traceback (most recent call last):'; exit 1", "sed -i '/^u32 .*{$/,/^}/d' case.c"}) {
     EXPECT_EQ(statusAfter(failure), 1) << failure;
   }
 }
@@ -209,8 +219,8 @@ TEST_F(ExitStatus, ACompilerThatStartsToRefuseIsAnError) {
 
 TEST_F(ExitStatus, ANewBuildMustTakeWhatItsBaseTakes) {
   folder.write("new.sh", "#!/bin/sh\n! grep -q ' % ' case.c\n", true);
-  const Ended ended =
-      lockstep({"replay", "urem.lir", "xor.lir", "-e", "my.toml:bin=./new.sh", "--base", "my.toml"});
+  const Ended ended = lockstep(
+      {"replay", "urem.lir", "xor.lir", "-e", "my.toml:bin=./new.sh", "--base", "my.toml"});
   EXPECT_EQ(ended.status, 2);
   EXPECT_THAT(ended.err, HasSubstr("refuses urem.lir, which its base takes"));
 }
@@ -230,9 +240,12 @@ TEST_F(ExitStatus, OnlyABaseThatGetsTheCaseWrongExcusesIt) {
 TEST_F(ExitStatus, WhatTheTimeLeavesUnreducedCounts) {
   // It answers once, and never again.
   breakWith(R"(if [ -e "$1/used" ]; then exec sleep 100; fi; : >"$1/used")", kThreeIsTwo);
-  const pid_t process = start({"reduce", "three.lir", "-e", "my.toml", "--hang-after", "1h", "--json"});
+  const pid_t process =
+      start({"reduce", "three.lir", "-e", "my.toml", "--hang-after", "1h", "--json"});
   ASSERT_TRUE(oracle::eventually([&] { return !filesUnder("lockstep-out/unreduced").empty(); }));
-  ASSERT_TRUE(oracle::eventually([&] { return filesUnder("lockstep-out/runs").begin()->second.contains(R"("unfinished": 1)"); }));
+  ASSERT_TRUE(oracle::eventually([&] {
+    return filesUnder("lockstep-out/runs").begin()->second.contains(R"("unfinished": 1)");
+  }));
   EXPECT_EQ(lockstep({"merge", "lockstep-out", "--out", "while-running"}).status, 1);
   kill(process, SIGTERM);
   const Ended ended = finish(process);
@@ -248,8 +261,8 @@ TEST_F(ExitStatus, IfOnlyTheBundleFailsItIsTheCase) {
     breakWith(fmt::format("if [ $(grep -c 0x3u case.c) -gt 3 ]; then {}; fi", fault));
     const Ended ended = replay({"cases"});
     EXPECT_EQ(ended.status, 1);
-    EXPECT_THAT(ended.findings(),
-                ElementsAre(AllOf(Field(&ListedFinding::kind, kind), Field(&ListedFinding::flaky, false))));
+    EXPECT_THAT(ended.findings(), ElementsAre(AllOf(Field(&ListedFinding::kind, kind),
+                                                    Field(&ListedFinding::flaky, false))));
   }
 }
 
@@ -272,7 +285,8 @@ TEST_F(ExitStatus, AMachineThatCannotWriteIsNamedAsTheCause) {
 }
 
 TEST_F(ExitStatus, AFileOfTheCorpusThatCannotRunIsNamed) {
-  folder.write("cases/never.lir", "define i32 @f(i32 %x) {\n  %r = udiv i32 %x, 0\n  ret i32 %r\n}\n");
+  folder.write("cases/never.lir",
+               "define i32 @f(i32 %x) {\n  %r = udiv i32 %x, 0\n  ret i32 %r\n}\n");
   const Arguments fuzz{"fuzz", "-e", "native", "--corpus", "cases", "--programs", "2"};
   const Ended alone = lockstep(fuzz);
   EXPECT_EQ(alone.status, 2);
@@ -287,18 +301,21 @@ TEST_F(ExitStatus, AnInterruptedSweepKeepsWhatItFound) {
   // Compilations after a wrong one show that the sweep has seen it.
   breakWith(R"(if [ -e "$1/wrong" ]; then echo >>"$1/after"; fi)",
             R"(if grep -q ' ^ ' case.c; then sed -i 's/ ^ / | /' case.c; : >"$1/wrong"; fi)");
-  const pid_t process = start({"conform", "-e", "my.toml", "--op", "xor", "--type", "i16", "--type", "i32", "--type", "i64", "-j", "1"});
+  const pid_t process = start({"conform", "-e", "my.toml", "--op", "xor", "--type", "i16", "--type",
+                               "i32", "--type", "i64", "-j", "1"});
   ASSERT_TRUE(oracle::eventually([&] { return folder.read("after").size() > 3; }));
   kill(process, SIGINT);
   EXPECT_EQ(finish(process).status, 1);
   EXPECT_THAT(folder.read("lockstep-out/scorecard.json"), HasSubstr("\"fail\""));
-  EXPECT_GT(filesUnder("lockstep-out/findings").size() + filesUnder("lockstep-out/unreduced").size(), 0U);
+  EXPECT_GT(
+      filesUnder("lockstep-out/findings").size() + filesUnder("lockstep-out/unreduced").size(), 0U);
 }
 
 TEST_F(ExitStatus, AKnownCellDoesNotSpeakForThoseThatLookLikeIt) {
   breakWith(kMinusOneIsOne);
   makeKnown("minus-one.lir");
-  const Arguments conform{"conform", "-e", "my.toml", "--op", "mul", "--type", "i32", "--known", "known", "-j", "1"};
+  const Arguments conform{"conform", "-e",      "my.toml", "--op", "mul", "--type",
+                          "i32",     "--known", "known",   "-j",   "1"};
   EXPECT_EQ(lockstep(conform).status, 0);
   breakWith(kMinusOneIsOne, kThreeIsTwo);
   EXPECT_EQ(lockstep(conform).status, 1);
@@ -307,7 +324,8 @@ TEST_F(ExitStatus, AKnownCellDoesNotSpeakForThoseThatLookLikeIt) {
 TEST_F(ExitStatus, MergeNamesAShardThatFailedOrIsDamaged) {
   folder.write("cases/a.lir", caseWith("ashr"));
   const auto shard = [&](const std::string &out, const std::string &engine) {
-    return lockstep({"fuzz", "-e", engine, "--corpus", "cases", "-g", "atomic", "--programs", "1", "--out", out, "--json"});
+    return lockstep({"fuzz", "-e", engine, "--corpus", "cases", "-g", "atomic", "--programs", "1",
+                     "--out", out, "--json"});
   };
   shard("sound", "native");
   lockstep({"fuzz", "-e", "unruly:quit=0,always", "--programs", "1", "--out", "refusing"});
@@ -326,20 +344,23 @@ TEST_F(ExitStatus, MergeNamesAShardThatFailedOrIsDamaged) {
 
 TEST_F(ExitStatus, JsonListsEveryError) {
   writeCases(120, "nonsense");
-  EXPECT_THAT(*lockstep({"replay", "cases", "-e", "native", "--json"}).json().getArray("errors"), SizeIs(120));
+  EXPECT_THAT(*lockstep({"replay", "cases", "-e", "native", "--json"}).json().getArray("errors"),
+              SizeIs(120));
 }
 
 TEST_F(ExitStatus, DeeplyNestedLoopsAreNoHang) {
   constexpr int kDepth = 2000;
   std::string text = "; run: @f(1)\n@g = global i32 0, align 4\ndefine i32 @f(i32 %n) {\nh0:\n";
   for (int loop = 1; loop <= kDepth; ++loop) {
-    text += fmt::format("br label %h{0}\nh{0}:\n%i{0} = phi i32 [0, %h{1}], [%n{0}, %l{0}]\n", loop, loop - 1);
+    text += fmt::format("br label %h{0}\nh{0}:\n%i{0} = phi i32 [0, %h{1}], [%n{0}, %l{0}]\n", loop,
+                        loop - 1);
   }
   text += fmt::format("br label %l{}\n", kDepth);
   for (int loop = kDepth; loop >= 1; --loop) {
-    text += fmt::format("l{0}:\n%n{0} = add i32 %i{0}, 1\nstore volatile i32 %n{0}, ptr @g\n"
-                        "%c{0} = icmp ult i32 %n{0}, %n\nbr.if i1 %c{0}, label %h{0}, label %l{1}\n",
-                        loop, loop - 1);
+    text +=
+        fmt::format("l{0}:\n%n{0} = add i32 %i{0}, 1\nstore volatile i32 %n{0}, ptr @g\n"
+                    "%c{0} = icmp ult i32 %n{0}, %n\nbr.if i1 %c{0}, label %h{0}, label %l{1}\n",
+                    loop, loop - 1);
   }
   folder.write("nested.lir", text + "l0:\nret i32 %n\n}\n");
   EXPECT_EQ(lockstep({"run", "nested.lir", "-e", "native", "-e", "native:O0"}).status, 0);
@@ -350,7 +371,8 @@ TEST_F(ExitStatus, AConstantNestedTooDeeplyIsRefused) {
   for (int depth = 0; depth < 100'000; ++depth) {
     constant += "add (i64 1, i64 ";
   }
-  folder.write("deep.ll", "define i64 @main() {\n  ret i64 " + constant + "1" + std::string(100'000, ')') + "\n}\n");
+  folder.write("deep.ll", "define i64 @main() {\n  ret i64 " + constant + "1" +
+                              std::string(100'000, ')') + "\n}\n");
   for (const std::string command : {"run", "convert"}) {
     const Ended ended = lockstep({command, "deep.ll"});
     EXPECT_EQ(ended.status, 2);

@@ -29,7 +29,8 @@ TEST_P(StoredByRelease, FindingsStillFailWithTheirEngineFile) {
 
 TEST_P(StoredByRelease, CopiedFoldersAndWrittenCasesAreKnown) {
   for (const std::string known : {"campaign/findings", "known"}) {
-    const Ended ended = lockstep({"replay", "cases", "-e", "buggy.toml", "--known", known, "--json"});
+    const Ended ended =
+        lockstep({"replay", "cases", "-e", "buggy.toml", "--known", known, "--json"});
     EXPECT_EQ(ended.status, 0) << known << ended.out << ended.err;
     EXPECT_THAT(ended.findings(), AllOf(SizeIs(2), Each(Field(&ListedFinding::known, true))));
   }
@@ -54,20 +55,23 @@ TEST_P(StoredByRelease, ACampaignMergesWholeAndUnchanged) {
     }
   }
   EXPECT_THAT(lockstep({"report", "campaign", "--format", "markdown"}).out,
-              AllOf(HasSubstr("2 new findings"), HasSubstr("### Conformance"), HasSubstr("### Benchmarks")));
+              AllOf(HasSubstr("2 new findings"), HasSubstr("### Conformance"),
+                    HasSubstr("### Benchmarks")));
 }
 
 TEST_P(StoredByRelease, AScorecardIsStillExpected) {
   const auto statusOf = [&](const std::string &engine) {
-    return lockstep({"conform", "-e", engine, "--op", "mul", "--type", "i32", "--expect", "campaign/scorecard.json"}).status;
+    return lockstep({"conform", "-e", engine, "--op", "mul", "--type", "i32", "--expect",
+                     "campaign/scorecard.json"})
+        .status;
   };
   EXPECT_EQ(statusOf("native"), 0);
   EXPECT_EQ(statusOf("faulty:unsupported"), 1);
 }
 
 TEST_P(StoredByRelease, ABaselineIsStillComparedWith) {
-  const Ended ended = lockstep({"bench", "cases/xor.lir", "-e", "native", "-e", "native:O0", "--rounds", "3",
-                                "--baseline", "campaign/bench.json"});
+  const Ended ended = lockstep({"bench", "cases/xor.lir", "-e", "native", "-e", "native:O0",
+                                "--rounds", "3", "--baseline", "campaign/bench.json"});
   EXPECT_THAT(ended.out, HasSubstr("Compared 1 program with the baseline")) << ended.err;
 }
 

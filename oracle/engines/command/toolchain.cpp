@@ -70,7 +70,8 @@ std::string withoutFolder(llvm::StringRef text, const fs::path &folder) {
 bool tellsOfSpoiltOutput(llvm::StringRef log, const fs::path &work) {
   static const llvm::Regex complaint(
       "undefined (reference to|symbol:?) [`']?([a-z0-9]+_)?"
-      "(lockstep_(f|g|entry)[0-9]+|lockstep_canary|main)[[:>:]]|Assembler messages:|file (format )?not recognized|unknown file type");
+      "(lockstep_(f|g|entry)[0-9]+|lockstep_canary|main)[[:>:]]|Assembler messages:|file (format "
+      ")?not recognized|unknown file type");
   const llvm::Regex missing(llvm::Regex::escape(work.string()) +
                             "/[^ :]+'?: No such file or directory");
   return complaint.match(log) || missing.match(log);

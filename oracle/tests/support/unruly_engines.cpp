@@ -51,7 +51,8 @@ void misbehaveForGood(const std::string &misdeed) {
 class UnrulyEngine final : public Engine {
 public:
   UnrulyEngine(const EngineSpec &spec, std::unique_ptr<Engine> base)
-      : info_(base->info()), misdeed_(spec.options.front()), always_(spec.text.contains(",always")), base_(std::move(base)) {
+      : info_(base->info()), misdeed_(spec.options.front()), always_(spec.text.contains(",always")),
+        base_(std::move(base)) {
     info_.spec = spec.text;
   }
 

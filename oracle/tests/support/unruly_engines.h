@@ -3,8 +3,8 @@
 #include "oracle/engines/registry.h"
 
 // `unruly:MISDEED` misbehaves as a process, where a faulty engine would miscompile. It does so when
-// asked to compile a module that holds `mul`, or any with the option `always`, and is otherwise the engine of `base=[SPEC]`,
-// native:O0 by default.
+// asked to compile a module that holds `mul`, or any with the option `always`, and is otherwise the
+// engine of `base=[SPEC]`, native:O0 by default.
 //
 //   abort        writes a line to standard output and one to standard error, then aborts
 //   exit         exits with status 3
