@@ -39,27 +39,31 @@ Reference::Reference(Reference &&other) noexcept = default;
 Reference &Reference::operator=(Reference &&other) noexcept = default;
 Reference::~Reference() = default;
 
-std::expected<Expectation, Rejection>
-Reference::checked(const Call &call, std::expected<Expectation, Rejection> outcome) {
+void Reference::checkResult(const Call &call, std::expected<Expectation, Rejection> &outcome) {
   if (outcome && (!isLlvm_ || asksForResult(call))) {
     if (std::optional<Rejection> rejection = interpreter_->executor()->findUncomparedResult()) {
       outcome = std::unexpected(*std::move(rejection));
     }
   }
-  return outcome;
 }
 
 std::expected<Expectation, Rejection> Reference::run(const Call &call) {
-  return checked(call, interpreter_->run(call));
+  auto outcome = interpreter_->run(call);
+  checkResult(call, outcome);
+  return outcome;
 }
 
 std::expected<Expectation, Rejection> Reference::run(const Call &call, const Observer &observer) {
-  return checked(call, interpreter_->run(call, isLlvm_ ? Observer() : observer));
+  auto outcome = interpreter_->run(call, isLlvm_ ? Observer() : observer);
+  checkResult(call, outcome);
+  return outcome;
 }
 
 std::expected<Expectation, Rejection> Reference::run(const Call &call,
                                                      const LlvmObserver &observer) {
-  return checked(call, interpreter_->run(call, observer));
+  auto outcome = interpreter_->run(call, observer);
+  checkResult(call, outcome);
+  return outcome;
 }
 
 uint64_t Reference::steps() const {

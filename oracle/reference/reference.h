@@ -67,8 +67,7 @@ public:
   uint64_t steps() const;
 
 private:
-  std::expected<Expectation, Rejection> checked(const Call &call,
-                                                std::expected<Expectation, Rejection> outcome);
+  void checkResult(const Call &call, std::expected<Expectation, Rejection> &outcome);
 
   std::unique_ptr<Interpreter> interpreter_;
   bool isLlvm_ = false;

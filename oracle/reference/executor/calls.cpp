@@ -60,7 +60,7 @@ Checked<> Executor::passArguments(const Call &call) {
     }
     const size_t first = passed_.size();
     for (const Bits bits : datum.lanes) {
-      passed_.push_back(exactLane(bits));
+      setExact(passed_.emplace_back(), bits);
     }
     if (datum.base) {
       if (program_->objectOf(datum.base) == 0) {

@@ -79,6 +79,8 @@ private:
   Checked<> runFor(uint64_t count);
   bool stepQuickly();
   template <typename Word> bool computeWords();
+  template <typename Word> bool computeOverflows();
+  bool moveQuickly();
   bool selectQuickly();
   bool addToPointerQuickly();
   bool loadQuickly();

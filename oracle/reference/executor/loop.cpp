@@ -28,13 +28,18 @@ Executor::Executor(std::unique_ptr<Program> program, const ReferenceLimits &limi
 
 std::expected<Expectation, Rejection> Executor::runAlone(const Call &call) {
   world_.reset();
-  LOCKSTEP_TRY(start(alone_, call));
-  if (const Checked<> done = runToTheEnd(); !done) {
-    return std::unexpected(explain(done.error()));
-  }
+  // One result on every path, so that it is built in its place.
   std::expected<Expectation, Rejection> outcome;
+  if (auto started = start(alone_, call); !started) {
+    outcome = std::unexpected(std::move(started).error());
+    return outcome;
+  }
+  if (const Checked<> done = runToTheEnd(); !done) {
+    outcome = std::unexpected(explain(done.error()));
+    return outcome;
+  }
   appendResults(outcome->results.emplace(), alone_);
-  outcome->memory = memory().patternOfGlobals();
+  memory().writePatternOfGlobals(outcome->memory.emplace());
   outcome->output = std::move(world_.output);
   outcome->exits = std::move(world_.exits);
   return outcome;
@@ -68,21 +73,47 @@ void Executor::switchToTopFrame() {
 template <typename Word> bool Executor::computeWords() {
   const Lane *a = &operand(0);
   const Lane *b = &operand(1);
-  const std::span lanes(result(), computation().result.lanes());
-  for (Lane &lane : lanes) {
-    if (!a->isExact() || !b->isExact()) {
+  const Lane *c = &operand(2);
+  const Computation step = computation();
+  for (Lane &lane : std::span(result(), step.result.lanes())) {
+    if (!a->isExact() || !b->isExact() || !c->isExact()) {
       return false;
     }
-    const std::optional<Word> bits =
-        computeWord(computation(), static_cast<Word>(a->bits), static_cast<Word>(b->bits));
+    const std::optional<Word> bits = computeWord(
+        step, static_cast<Word>(a->bits), static_cast<Word>(b->bits), static_cast<Word>(c->bits));
     if (!bits) {
       return false;
     }
-    lane = exactLane(*bits);
+    setExact(lane, *bits);
     ++a;
-    ++b;
+    b += step.operands[1].isVector() ? 1 : 0;
+    c += step.operands[2].isVector() ? 1 : 0;
   }
   return true;
+}
+
+template <typename Word> bool Executor::computeOverflows() {
+  const unsigned count = computation().result.lanes();
+  for (unsigned lane = 0; lane < count; ++lane) {
+    const Lane &a = (&operand(0))[lane];
+    const Lane &b = (&operand(1))[lane];
+    if (!a.isExact() || !b.isExact()) {
+      return false;
+    }
+    const auto [bits, overflows] =
+        word::checked(computation(), static_cast<Word>(a.bits), static_cast<Word>(b.bits));
+    setExact(result()[lane], bits);
+    setExact(result()[count + lane], overflows ? 1 : 0);
+  }
+  return true;
+}
+
+/// Where choices are made, an index may need one.
+bool Executor::moveQuickly() {
+  if (!chooses()) {
+    computeAcrossLanes(computation(), {&operand(0), &operand(1), &operand(2)}, result());
+  }
+  return !chooses();
 }
 
 [[gnu::always_inline]] inline bool Executor::selectQuickly() {
@@ -136,7 +167,11 @@ template <typename Word> bool Executor::computeWords() {
       all = all | cells[place];
       bits = bits << kBitsPerByte | cells[place].bits();
     }
-    lane = all.isPlain() ? exactLane(bits) : memory().loadLane(cells, type.element());
+    if (all.isPlain()) {
+      setExact(lane, bits);
+    } else {
+      lane = memory().loadLane(cells, type.element());
+    }
     cells += size;
   }
   return true;
@@ -195,7 +230,7 @@ void Executor::follow(uint32_t edgeIndex) {
     if (const Lane &a = operand(0), &b = operand(1); a.isExact() && b.isExact()) {
       if (const std::optional<uint64_t> bits = computeWord(
               computation(), static_cast<uint64_t>(a.bits), static_cast<uint64_t>(b.bits))) {
-        *result() = exactLane(*bits);
+        setExact(*result(), *bits);
         return true;
       }
     }
@@ -204,6 +239,11 @@ void Executor::follow(uint32_t edgeIndex) {
     return computeWords<uint64_t>();
   case Path::LongWords:
     return computeWords<Bits>();
+  case Path::Overflow:
+    return computation().width() <= kPointerBits ? computeOverflows<uint64_t>()
+                                                 : computeOverflows<Bits>();
+  case Path::Move:
+    return moveQuickly();
   case Path::Select:
     return selectQuickly();
   case Path::PtrAdd:

@@ -286,8 +286,9 @@ private:
 
   Accepted<> recordOutcome(const State &state) {
     executor_.world() = state.world;
-    Expectation outcome{Pattern{}, state.world.memory.patternOfGlobals(), "",
+    Expectation outcome{Pattern{}, Pattern{}, "",
                         std::vector<Exit<Pattern>>{}};
+    state.world.memory.writePatternOfGlobals(*outcome.memory);
     for (const Member &member : state.members) {
       if (std::optional<Rejection> rejection = executor_.findUncomparedResult(member.thread)) {
         return std::unexpected(*std::move(rejection));

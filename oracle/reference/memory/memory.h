@@ -62,7 +62,7 @@ public:
   Lane located(const Lane &pointer) const;
 
   /// The globals that are not constant, as they are now.
-  Pattern patternOfGlobals() const;
+  void writePatternOfGlobals(Pattern &pattern) const;
   std::span<const Compared> compared() const { return fixed_->compared; }
   bool holdsTheSameAs(const Memory &other) const;
   uint64_t cellCount() const;

@@ -166,15 +166,17 @@ void Memory::loadPacked(const Cell *cells, ValueType type, Lane *lanes) const {
 }
 
 void Memory::storePacked(Cell *cells, ValueType type, const Lane *lanes) const {
-  llvm::SmallVector<Lane, 1> ordered(lanes, lanes + type.size());
+  llvm::SmallVector<Lane, 0> reversed;
   if (model_.bigEndian && !type.isWide()) {
-    reverseElements(ordered.data(), type);
+    reversed.assign(lanes, lanes + type.size());
+    reverseElements(reversed.data(), type);
+    lanes = reversed.data();
   }
   const unsigned size = type.storeSize();
   for (unsigned place = 0; place < size; ++place) {
     const unsigned start = place * kBitsPerByte;
     const unsigned used = std::min(kBitsPerByte, type.totalBits() - start);
-    Lane byte = gatherBits(ordered.data(), type.bits(), start, used);
+    Lane byte = gatherBits(lanes, type.bits(), start, used);
     byte.unspecified |= ir::lowMask(kBitsPerByte) & ~ir::lowMask(used);
     if (byte.doubt == Doubt::None) {
       byte.doubt = Doubt::Padding;

@@ -54,6 +54,16 @@ bool mayBecomePoison(Cell cell, const Memory &memory) {
 void writeCells(Pattern &pattern, size_t start, std::span<const Cell> cells, const Memory &memory) {
   uint8_t *const bytes = pattern.bytes.data() + start;
   uint8_t *const compared = pattern.compared.data() + start;
+  // Most often all is plain, and this loop can be vectorised.
+  Cell all;
+  for (size_t place = 0; place < cells.size(); ++place) {
+    all = all | cells[place];
+    bytes[place] = cells[place].bits();
+  }
+  if (all.isPlain()) {
+    std::fill_n(compared, cells.size(), UINT8_MAX);
+    return;
+  }
   for (size_t place = 0; place < cells.size();) {
     const Cell cell = cells[place];
     if (!cell.isPlain()) [[unlikely]] {
@@ -140,7 +150,7 @@ Pattern Memory::patternFromCells() const {
   return pattern;
 }
 
-Pattern Memory::patternOfGlobals() const {
+void Memory::writePatternOfGlobals(Pattern &pattern) const {
   const Pattern &initial = fixed_->initialPattern;
   const auto isWritten = [&](const Compared &global) {
     return objects_[global.object].isWritten();
@@ -148,9 +158,10 @@ Pattern Memory::patternOfGlobals() const {
   // A write may have cut through a pointer or a NaN, so where there are any, all is looked at anew.
   if ((!initial.pointers.empty() || !initial.nans.empty() || !initial.poison.empty()) &&
       std::ranges::any_of(fixed_->compared, isWritten)) {
-    return patternFromCells();
+    pattern = patternFromCells();
+    return;
   }
-  Pattern pattern = initial;
+  pattern = initial;
   size_t start = 0;
   for (const Compared &global : fixed_->compared) {
     if (const Object &object = objects_[global.object]; object.isWritten()) {
@@ -159,7 +170,6 @@ Pattern Memory::patternOfGlobals() const {
     }
     start += global.size;
   }
-  return pattern;
 }
 
 } // namespace lockstep::oracle

@@ -34,7 +34,7 @@ struct Operand {
 /// The instructions that are common enough to have a path of their own.
 enum class Path : uint8_t {
   // clang-format off
-  Word, Words, LongWords, Select, Compute, PtrAdd, Load, Store, Jump, Branch, General,
+  Word, Words, LongWords, Overflow, Move, Select, Compute, PtrAdd, Load, Store, Jump, Branch, General,
   // clang-format on
 };
 

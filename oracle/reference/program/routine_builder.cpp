@@ -28,14 +28,26 @@ Path pathOf(const Instruction &instruction) {
     return Path::Branch;
   case Operation::Select:
     return computation.result.isWide() ? Path::Compute : Path::Select;
+  case Operation::Splat:
+  case Operation::Shuffle:
+  case Operation::ExtractElement:
+  case Operation::InsertElement:
+    return Path::Move;
   default:
     break;
   }
   if (!isComputed(computation.op)) {
     return Path::General;
   }
+  if (computation.result.isInteger() && !computation.second().isVoid()) {
+    return computation.result.isWide() ? Path::Compute : Path::Overflow;
+  }
   if (fitsWord<uint64_t>(computation)) {
-    return computation.result.isVector() ? Path::Words : Path::Word;
+    const bool isPlain = computation.result.isScalar() && computation.operands[2].isVoid();
+    return isPlain ? Path::Word : Path::Words;
+  }
+  if (computation.op == Operation::Bitcast) {
+    return Path::Move;
   }
   return fitsWord<Bits>(computation) ? Path::LongWords : Path::Compute;
 }

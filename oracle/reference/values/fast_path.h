@@ -144,23 +144,65 @@ template <typename Word> std::optional<Word> magnitude(Word a, unsigned width) {
   return toSigned(result, width) < 0 ? std::nullopt : std::optional(result);
 }
 
+template <typename Word>
+std::optional<Word> saturating(const Computation &computation, Word a, Word b) {
+  const unsigned width = computation.width();
+  const Operation op = computation.op == Operation::SSubSat ? Operation::Sub : Operation::Add;
+  const Word all = wrap(~Word{0}, width);
+  const bool isSigned = computation.op != Operation::UAddSat;
+  if (isSigned ? overflows<Signed<Word>>(op, a, b, width) : overflows<Word>(op, a, b, width)) {
+    const Word most = all >> 1U;
+    const Word nearest = toSigned(a, width) < 0 ? most + 1 : most;
+    return isSigned ? nearest : all;
+  }
+  return (op == Operation::Add ? a + b : a - b) & all;
+}
+
+template <typename Word> Word funnel(Operation op, Word high, Word low, Word count, unsigned width) {
+  const auto amount = static_cast<unsigned>(count < width ? count : count % width);
+  if (amount == 0) {
+    return op == Operation::FShl ? high : low;
+  }
+  const unsigned left = op == Operation::FShl ? amount : width - amount;
+  return wrap<Word>(high << left | low >> (width - left), width);
+}
+
+/// Of an op that gives its overflow as a second result.
+template <typename Word>
+std::pair<Word, bool> checked(const Computation &computation, Word a, Word b) {
+  const unsigned width = computation.width();
+  const auto both = [&](Operation op, bool isSigned, Word result) {
+    return std::pair(wrap(result, width), isSigned ? overflows<Signed<Word>>(op, a, b, width)
+                                                   : overflows<Word>(op, a, b, width));
+  };
+  const Operation op = computation.op;
+  if (op == Operation::SAddOverflow || op == Operation::UAddOverflow) {
+    return both(Operation::Add, op == Operation::SAddOverflow, a + b);
+  }
+  if (op == Operation::SSubOverflow || op == Operation::USubOverflow) {
+    return both(Operation::Sub, op == Operation::SSubOverflow, a - b);
+  }
+  return both(Operation::Mul, op == Operation::SMulOverflow, a * b);
+}
+
 /// Defined with the other float ops.
 std::optional<uint64_t> onFloats(const Computation &computation, uint64_t a, uint64_t b);
+std::optional<uint64_t> convert(const Computation &computation, uint64_t a);
 
 } // namespace word
 
-/// Whether `computeWord` may be asked: at most two operands, whose lanes fit the word and pair up.
+/// Whether `computeWord` may be asked: its operands' lanes fit the word and pair up.
 template <typename Word> constexpr bool fitsWord(const Computation &computation) {
   const ValueType first = computation.operands[0];
   return computation.result.bits() <= word::kBits<Word> && first.bits() <= word::kBits<Word> &&
-         first.lanes() == computation.result.lanes() && computation.operands[2].isVoid() &&
+         first.lanes() == computation.result.lanes() &&
          computation.math == 0 && (sizeof(Word) == sizeof(uint64_t) || !first.isFloat());
 }
 
-/// An op with one operand ignores `b`.
+/// It ignores the operands that the op does not have.
 template <typename Word>
 [[gnu::always_inline]] inline std::optional<Word> computeWord(const Computation &computation,
-                                                              Word a, Word b) {
+                                                              Word a, Word b, Word c = 0) {
   using word::toSigned;
   const unsigned width = computation.width();
   switch (computation.op) {
@@ -195,6 +237,15 @@ template <typename Word>
     return a > b ? a : b;
   case Operation::USubSat:
     return a > b ? a - b : 0;
+  case Operation::UAddSat:
+  case Operation::SAddSat:
+  case Operation::SSubSat:
+    return word::saturating(computation, a, b);
+  case Operation::FShl:
+  case Operation::FShr:
+    return word::funnel(computation.op, a, b, c, width);
+  case Operation::BSwap:
+    return std::byteswap(word::raised(a, width));
   case Operation::ICmp:
     return word::compare(computation, a, b);
   case Operation::Trunc:
@@ -219,6 +270,23 @@ template <typename Word>
     return a ^ Word{1} << (width - 1);
   case Operation::FAbs:
     return word::wrap(a, width - 1);
+  case Operation::CopySign:
+    return word::wrap(a, width - 1) | (b & Word{1} << (width - 1));
+  case Operation::SIToFP:
+  case Operation::UIToFP:
+  case Operation::FPToSI:
+  case Operation::FPToUI:
+  case Operation::FPToSISat:
+  case Operation::FPToUISat:
+    return sizeof(Word) == sizeof(uint64_t) ? word::convert(computation, static_cast<uint64_t>(a))
+                                            : std::nullopt;
+  case Operation::MinNum:
+  case Operation::MaxNum:
+  case Operation::Minimum:
+  case Operation::Maximum:
+  case Operation::Floor:
+  case Operation::Ceil:
+  case Operation::RoundToZero:
   case Operation::FAdd:
   case Operation::FSub:
   case Operation::FMul:

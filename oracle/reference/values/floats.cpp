@@ -331,10 +331,56 @@ std::optional<uint64_t> word::onFloats(const Computation &computation, uint64_t 
   if (computation.op == Operation::FCmp) {
     return holdsForFloats(computation.predicate, left <=> right);
   }
-  const bool converts = computation.op == Operation::FPExt || computation.op == Operation::FPTrunc;
-  const double value = converts ? left : inHostDoubles(computation.op, left, right);
+  double value = left;
+  switch (computation.op) {
+  case Operation::MinNum:
+  case Operation::Minimum:
+  case Operation::MaxNum:
+  case Operation::Maximum: {
+    const bool wantsLeast = computation.op == Operation::MinNum || computation.op == Operation::Minimum;
+    return std::islessgreater(left, right) ? std::optional((left < right) == wantsLeast ? a : b)
+                                           : std::nullopt;
+  }
+  case Operation::Floor:
+    value = std::floor(left);
+    break;
+  case Operation::Ceil:
+    value = std::ceil(left);
+    break;
+  case Operation::RoundToZero:
+    value = std::trunc(left);
+    break;
+  case Operation::FPExt:
+  case Operation::FPTrunc:
+    break;
+  default:
+    value = inHostDoubles(computation.op, left, right);
+  }
   return std::isnan(value) ? std::nullopt
                            : std::optional<uint64_t>(fromHostDouble(value, computation.result));
+}
+
+/// Only where a double holds the integer, so that nothing is rounded twice.
+std::optional<uint64_t> word::convert(const Computation &computation, uint64_t a) {
+  constexpr int64_t kExactLimit = int64_t{1} << std::numeric_limits<double>::digits;
+  const Operation op = computation.op;
+  const bool isSigned = op == Operation::SIToFP || op == Operation::FPToSI || op == Operation::FPToSISat;
+  if (computation.result.isFloat()) {
+    const int64_t number = toSigned(a, computation.width());
+    if ((number < 0 && !isSigned) || number >= kExactLimit || number <= -kExactLimit) {
+      return std::nullopt;
+    }
+    return fromHostDouble(static_cast<double>(number), computation.result);
+  }
+  const double value = toHostDouble(a, computation.operands[0]);
+  if (!std::isless(std::abs(value), static_cast<double>(kExactLimit))) {
+    return std::nullopt;
+  }
+  const auto number = static_cast<int64_t>(value);
+  const unsigned width = computation.result.bits();
+  const uint64_t bits = wrap(static_cast<uint64_t>(number), width);
+  const bool fits = isSigned ? toSigned(bits, width) == number : std::cmp_equal(bits, number);
+  return fits ? std::optional(bits) : std::nullopt;
 }
 
 LaneResults computeFloats(const Computation &computation, const LaneInputs &inputs) {

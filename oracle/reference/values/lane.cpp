@@ -41,26 +41,31 @@ Lane eitherOf(const Lane &one, const Lane &other, ValueType type) {
 
 Lane gatherBits(const Lane *lanes, unsigned width, unsigned start, unsigned size) {
   const ValueType element = ValueType::integer(width);
-  Lane result;
-  for (unsigned done = 0; done < size;) {
-    const unsigned inElement = (start + done) % width;
-    const unsigned limb = inElement / kLimbBits;
-    const unsigned limbWidth = element.piece(limb).bits();
-    const Lane source = asNumber(lanes[(start + done) / width * element.limbs() + limb], limbWidth);
-    if (source.poison) {
-      return source;
-    }
+  const Lane *next = lanes + start / width * element.limbs();
+  unsigned inElement = start % width;
+  next += inElement / kLimbBits;
+  Bits bits = 0;
+  Bits unspecified = 0;
+  Doubt doubt = Doubt::None;
+  for (unsigned done = 0; done < size; ++next) {
     const unsigned skipped = inElement % kLimbBits;
+    const unsigned limbWidth = std::min(kLimbBits, width - (inElement - skipped));
     const unsigned count = std::min(limbWidth - skipped, size - done);
-    const Bits open = (source.unspecified >> skipped) & lowMask(count);
-    result.bits |= ((source.bits >> skipped) & lowMask(count)) << done;
-    result.unspecified |= open << done;
-    if (open != 0) {
-      result.doubt = std::max(result.doubt, source.doubt);
+    if (next->isExact()) {
+      bits |= ((next->bits >> skipped) & lowMask(count)) << done;
+    } else if (next->poison) {
+      return *next;
+    } else {
+      const Lane source = asNumber(*next, limbWidth);
+      const Bits open = (source.unspecified >> skipped) & lowMask(count);
+      bits |= ((source.bits >> skipped) & lowMask(count)) << done;
+      unspecified |= open << done;
+      doubt = open != 0 ? std::max(doubt, source.doubt) : doubt;
     }
     done += count;
+    inElement = inElement + count == width ? 0 : inElement + count;
   }
-  return result;
+  return {.bits = bits, .unspecified = unspecified, .doubt = doubt};
 }
 
 void spreadPoison(Lane *lanes, ValueType type) {

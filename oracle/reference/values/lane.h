@@ -5,11 +5,21 @@
 #include "oracle/reference/values/value_type.h"
 
 #include <array>
+#include <cstring>
 
 // Making lanes, and weakening what is known of them.
 namespace lockstep::oracle {
 
 inline Lane exactLane(Bits bits) { return {.bits = bits}; }
+
+/// As assigning `exactLane`, in whole stores: a lane that is copied soon after it was written in
+/// pieces stalls the processor.
+inline void setExact(Lane &lane, Bits bits) {
+  using Halves = uint64_t __attribute__((vector_size(sizeof(Bits))));
+  const Halves halves{static_cast<uint64_t>(bits), static_cast<uint64_t>(bits >> 64U)};
+  std::memset(static_cast<void *>(&lane), 0, sizeof lane);
+  std::memcpy(&lane.bits, &halves, sizeof halves);
+}
 
 inline Lane poisonLane(Doubt doubt = Doubt::None) { return {.poison = true, .doubt = doubt}; }
 

@@ -264,7 +264,9 @@ TEST(ReferenceRuns, ThreadsCanBeInterleavedStepByStep) {
     while (!threads[1].hasEnded()) {
       ASSERT_TRUE(executor.run(threads[0], stride) && executor.run(threads[1], stride));
     }
-    EXPECT_EQ(executor.world().memory.patternOfGlobals().bytes[0], count);
+    Pattern globals;
+    executor.world().memory.writePatternOfGlobals(globals);
+    EXPECT_EQ(globals.bytes[0], count);
   }
 }
 

@@ -59,7 +59,7 @@ std::vector<Computation> integerComputations(unsigned width) {
       base.result = Type::integer(width + 3);
     } else if (op.shape == Shape::IntNarrow && width > 1) {
       base.result = Type::integer(width / 2);
-    } else if (op.shape != Shape::IntUnary) {
+    } else if (op.shape != Shape::IntUnary && (op.shape != Shape::ByteSwap || width % 16 != 0)) {
       continue;
     }
     const std::vector<Computation> variants = variantsOf(base);
@@ -98,8 +98,15 @@ template <typename Word> size_t checkWords(const Computation &computation) {
   const std::vector<Word> values = boundaryValues<Word>(computation.width());
   for (const Word a : values) {
     for (const Word b : values) {
-      if (const auto bits = computeWord(computation, a, b)) {
-        const Lane expected = computeExactIntegers(computation, a, b, 0).first;
+      const Word c = values[answered % values.size()];
+      const LaneResults both = isDivision(computation.op) && b == 0
+                                   ? LaneResults{}
+                                   : computeExactIntegers(computation, a, b, c);
+      const Lane &expected = both.first;
+      if (!computation.second().isVoid()) {
+        EXPECT_TRUE(word::checked(computation, a, b) ==
+                    std::pair(static_cast<Word>(expected.bits), both.second.bits != 0));
+      } else if (const auto bits = computeWord(computation, a, b, c)) {
         EXPECT_TRUE(expected.isExact() && expected.bits == *bits)
             << show(computation, {exactLane(a), exactLane(b)});
         ++answered;
@@ -115,7 +122,7 @@ TEST(ReferenceSoundness, HostArithmeticAgreesWithApInt) {
   for (const unsigned width : {1, 2, 3, 8, 31, 32, 33, 61, 63, 64, 65, 100, 125, 128}) {
     for (const Computation &computation : integerComputations(width)) {
       answered += checkWords<uint64_t>(computation);
-      answeredLong += computation.result.isVoid() ? 0 : checkWords<Bits>(computation);
+      answeredLong += checkWords<Bits>(computation);
     }
   }
   EXPECT_GT(answered, 100'000U);
