@@ -286,8 +286,7 @@ private:
 
   Accepted<> recordOutcome(const State &state) {
     executor_.world() = state.world;
-    Expectation outcome{Pattern{}, Pattern{}, "",
-                        std::vector<Exit<Pattern>>{}};
+    Expectation outcome{Pattern{}, Pattern{}, "", std::vector<Exit<Pattern>>{}};
     state.world.memory.writePatternOfGlobals(*outcome.memory);
     for (const Member &member : state.members) {
       if (std::optional<Rejection> rejection = executor_.findUncomparedResult(member.thread)) {

@@ -13,8 +13,8 @@ void regroup(ValueType from, const Lane *operand, ValueType to, Lane *result) {
   for (unsigned index = 0; index < to.size(); ++index) {
     const unsigned width = to.piece(index).bits();
     // Built in its place, as copying a lane that has just been written is slow.
-    new (&result[index]) Lane(from.bits() == to.bits() ? operand[index]
-                                                       : gatherBits(operand, from.bits(), start, width));
+    new (&result[index]) Lane(
+        from.bits() == to.bits() ? operand[index] : gatherBits(operand, from.bits(), start, width));
     if (result[index].unspecified != 0) {
       classifyNan(result[index], to);
     }
@@ -47,8 +47,9 @@ void shuffle(ValueType source, const OperandLanes &operands, std::span<Lane> res
   const unsigned count = source.lanes();
   for (size_t lane = 0; lane < result.size(); ++lane) {
     const auto index = static_cast<unsigned>(operands[2][lane].bits);
-    result[lane] =
-        index < 2 * count ? *(index < count ? operands[0] + index : operands[1] + (index - count)) : poisonLane(Doubt::LaneIndex);
+    result[lane] = index < 2 * count
+                       ? *(index < count ? operands[0] + index : operands[1] + (index - count))
+                       : poisonLane(Doubt::LaneIndex);
   }
 }
 

@@ -22,8 +22,8 @@ std::expected<KnownResults, std::string_view> evaluate(Op op, const Details &det
   results->first.type = types.first;
   const Lane &a = operands.front()->lanes.front();
   const Lane &b = operands.back()->lanes.front();
-  if (computation.result.isScalar() && operands.size() <= 2 && fitsWord<uint64_t>(computation) && a.isExact() &&
-      b.isExact()) {
+  if (computation.result.isScalar() && operands.size() <= 2 && fitsWord<uint64_t>(computation) &&
+      a.isExact() && b.isExact()) {
     if (const auto bits = computeWord(computation, static_cast<uint64_t>(a.bits),
                                       static_cast<uint64_t>(b.bits))) {
       results->first.lanes.push_back({.bits = *bits});

@@ -158,7 +158,8 @@ std::optional<Word> saturating(const Computation &computation, Word a, Word b) {
   return (op == Operation::Add ? a + b : a - b) & all;
 }
 
-template <typename Word> Word funnel(Operation op, Word high, Word low, Word count, unsigned width) {
+template <typename Word>
+Word funnel(Operation op, Word high, Word low, Word count, unsigned width) {
   const auto amount = static_cast<unsigned>(count < width ? count : count % width);
   if (amount == 0) {
     return op == Operation::FShl ? high : low;
@@ -195,8 +196,8 @@ std::optional<uint64_t> convert(const Computation &computation, uint64_t a);
 template <typename Word> constexpr bool fitsWord(const Computation &computation) {
   const ValueType first = computation.operands[0];
   return computation.result.bits() <= word::kBits<Word> && first.bits() <= word::kBits<Word> &&
-         first.lanes() == computation.result.lanes() &&
-         computation.math == 0 && (sizeof(Word) == sizeof(uint64_t) || !first.isFloat());
+         first.lanes() == computation.result.lanes() && computation.math == 0 &&
+         (sizeof(Word) == sizeof(uint64_t) || !first.isFloat());
 }
 
 /// It ignores the operands that the op does not have.

@@ -337,7 +337,8 @@ std::optional<uint64_t> word::onFloats(const Computation &computation, uint64_t 
   case Operation::Minimum:
   case Operation::MaxNum:
   case Operation::Maximum: {
-    const bool wantsLeast = computation.op == Operation::MinNum || computation.op == Operation::Minimum;
+    const bool wantsLeast =
+        computation.op == Operation::MinNum || computation.op == Operation::Minimum;
     return std::islessgreater(left, right) ? std::optional((left < right) == wantsLeast ? a : b)
                                            : std::nullopt;
   }
@@ -364,7 +365,8 @@ std::optional<uint64_t> word::onFloats(const Computation &computation, uint64_t 
 std::optional<uint64_t> word::convert(const Computation &computation, uint64_t a) {
   constexpr int64_t kExactLimit = int64_t{1} << std::numeric_limits<double>::digits;
   const Operation op = computation.op;
-  const bool isSigned = op == Operation::SIToFP || op == Operation::FPToSI || op == Operation::FPToSISat;
+  const bool isSigned =
+      op == Operation::SIToFP || op == Operation::FPToSI || op == Operation::FPToSISat;
   if (computation.result.isFloat()) {
     const int64_t number = toSigned(a, computation.width());
     if ((number < 0 && !isSigned) || number >= kExactLimit || number <= -kExactLimit) {

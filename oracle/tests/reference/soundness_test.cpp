@@ -55,7 +55,7 @@ std::vector<Computation> integerComputations(unsigned width) {
       base.operands = {type, type, type};
     } else if (op.shape == Shape::IntCompare) {
       base = {.op = operationOf(op.op), .result = kI1, .operands = {type, type}};
-    } else if (op.shape == Shape::IntWiden) {
+    } else if (op.shape == Shape::IntWiden && width + 3 <= kMaxIntegerBits) {
       base.result = Type::integer(width + 3);
     } else if (op.shape == Shape::IntNarrow && width > 1) {
       base.result = Type::integer(width / 2);
