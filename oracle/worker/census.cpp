@@ -50,6 +50,10 @@ Type widestTypeOf(const ir::Body &body, Value instruction) {
 
 Census takeCensus(const Case &subject) {
   Census census;
+  // It counts our own ops, of which an outline has none.
+  if (subject.llvm) {
+    return census;
+  }
   std::array<std::bitset<kTypeGroups.size()>, ir::kOpTable.size()> seen;
   for (const FunctionId function : ir::functionsOf(subject.module)) {
     if (!subject.module.isDefined(function)) {

@@ -75,7 +75,8 @@ void returnAfter(llvm::Instruction &last) {
   llvm::BasicBlock *block = last.getParent();
   if (!last.isTerminator()) {
     llvm::changeToUnreachable(llvm::isa<llvm::PHINode>(last) ? &*block->getFirstInsertionPt()
-                                                             : last.getNextNode());
+                                                             : last.getNextNode(),
+                              /*PreserveLCSSA=*/true);
   }
   for (llvm::BasicBlock &each : function) {
     llvm::Instruction *end = each.getTerminator();

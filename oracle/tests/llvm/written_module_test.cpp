@@ -8,6 +8,7 @@
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>
+#include <llvm/IR/Constants.h>
 
 namespace lockstep::oracle {
 namespace {
