@@ -2,6 +2,8 @@
 
 #include "oracle/case/entries.h"
 
+#include <llvm/Analysis/ConstantFolding.h>
+
 namespace lockstep::oracle {
 namespace {
 
@@ -21,17 +23,25 @@ std::string tableName(const Case &source) {
   return freshName(source.module, std::string(kHarnessPrefix) + "addresses");
 }
 
+/// By its offset, as the table's type depends on who wrote it.
+const llvm::Constant *entryOf(const llvm::GlobalVariable &table, uint32_t index) {
+  const llvm::DataLayout &layout = table.getParent()->getDataLayout();
+  const llvm::APInt offset(kPointerBits, uint64_t{index} * layout.getPointerSize());
+  return llvm::ConstantFoldLoadFromConst(const_cast<llvm::Constant *>(table.getInitializer()),
+                                         llvm::PointerType::getUnqual(table.getContext()), offset,
+                                         layout);
+}
+
 } // namespace
 
 Identities findCounterparts(const Case &source, const llvm::Module &target) {
   const Module &outline = source.module;
   const llvm::GlobalVariable *table = target.getNamedGlobal(tableName(source));
-  const llvm::Constant *entries =
-      table != nullptr && table->hasInitializer() ? table->getInitializer() : nullptr;
+  const bool hasTable = table != nullptr && table->hasInitializer();
   Identities identities;
   for (uint32_t index = 0; index < outline.globalCount() + outline.functionCount(); ++index) {
-    const llvm::Constant *entry = entries != nullptr ? entries->getAggregateElement(index)
-                                                     : target.getNamedValue(nameAt(outline, index));
+    const llvm::Constant *entry =
+        hasTable ? entryOf(*table, index) : target.getNamedValue(nameAt(outline, index));
     const auto *symbol = llvm::dyn_cast_or_null<llvm::GlobalObject>(
         entry != nullptr ? entry->stripPointerCastsAndAliases() : nullptr);
     const Address address = addressAt(outline, index);

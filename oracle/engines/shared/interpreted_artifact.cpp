@@ -22,7 +22,8 @@ CallJudge::Ruling rulingOf(Refinement::Ruling ruling) {
     return {Wrong, std::move(ruling.difference)};
   default:
     // Without its place, so that like refusals are counted together.
-    return {Open, {.got = llvm::StringRef(ruling.rejection.message).rsplit(": ").second.str()}};
+    const auto [place, cause] = llvm::StringRef(ruling.rejection.message).split(": ");
+    return {Open, {.got = (cause.empty() ? place : cause).str()}};
   }
 }
 
