@@ -293,7 +293,7 @@ Investigator::Conclusion Investigator::examine(Finding finding, Base base,
   finding.cost = run_.deadline.elapsed() - start;
   std::optional<Case> rest;
   if (finding.known) {
-    rest = withoutSuspects(found.subject, found.disagreement, finding.signature.atAnyWidth());
+    rest = withoutSuspects(found.subject, found.disagreement, finding.signature.atAnyWidth(), prober_);
   }
   Conclusion conclusion = publish(std::move(finding));
   conclusion.rest = std::move(rest);

@@ -22,6 +22,9 @@ using oracle::Probe;
 constexpr oracle::ProbeOptions kAfresh{.freshWorker = true, .hangSeconds = 1};
 
 bool isSameProgram(const oracle::Case &one, const oracle::Case &other) {
+  if ((one.llvm == nullptr) != (other.llvm == nullptr)) {
+    return false;
+  }
   // Comments and layout make no difference, and the linked LLVM prints without them.
   const auto textOf = [](const oracle::Case &each) {
     return each.llvm ? oracle::spelled(each.llvm->module()) : toString(each.module);
@@ -66,7 +69,7 @@ bool hasSpread(const KnownCase &known, const oracle::EngineInfo &engine,
 }
 
 bool isBareReturn(const BugSignature &signature) {
-  return std::ranges::all_of(signature.shape,
+  return signature.llvmOps.empty() && std::ranges::all_of(signature.shape,
                              [](const Feature &each) { return each.op == Op::Ret; });
 }
 
@@ -132,6 +135,7 @@ std::optional<KnownFindings::Sighting> KnownFindings::sight(const KnownCase &kno
 
 KnownFindings::Evidence KnownFindings::weigh(const Finding &finding, const KnownCase &known,
                                              Form form, oracle::Prober &prober) {
+  const std::unique_lock lock = claim(known);
   const bool isItsCase = isSameProgram(known.subject, finding.subject);
   // Neither can be shown by a probe.
   if (finding.flaky || finding.disagreement.engine == oracle::kReferenceName) {
@@ -173,7 +177,8 @@ KnownFindings::Evidence KnownFindings::weigh(const Finding &finding, const Known
   if (!isSameBug(own, bucket)) {
     return Evidence::None;
   }
-  if (!bucket.place.empty() || (!bucket.shape.empty() && own.shape.size() == bucket.shape.size())) {
+  const bool hasSameOps = bucket.shape.empty() ? !bucket.llvmOps.empty() : own.shape.size() == bucket.shape.size();
+  if (!bucket.place.empty() || hasSameOps) {
     return Evidence::Proof;
   }
   // The ops around the known ones, or among so many, may be the cause.
@@ -206,6 +211,7 @@ KnownFindings::Match KnownFindings::match(const Finding &finding, oracle::Prober
 
 bool KnownFindings::mayMatch(const Finding &finding) const {
   return std::ranges::any_of(cases_, [&](const KnownCase &known) {
+    const std::unique_lock lock = claim(known);
     return known.covers(finding.engine, known.blame) &&
            known.mayFailAs(finding.engine, finding.disagreement.kind) &&
            mayRepeat(finding.subject, finding.disagreement,
@@ -214,8 +220,14 @@ bool KnownFindings::mayMatch(const Finding &finding) const {
 }
 
 bool KnownFindings::holds(const oracle::Case &subject) const {
-  return std::ranges::any_of(
-      cases_, [&](const KnownCase &known) { return isSameProgram(known.subject, subject); });
+  return std::ranges::any_of(cases_, [&](const KnownCase &known) {
+    const std::unique_lock lock = claim(known);
+    return isSameProgram(known.subject, subject);
+  });
+}
+
+std::unique_lock<std::mutex> KnownFindings::claim(const KnownCase &known) const {
+  return known.subject.llvm ? std::unique_lock(llvmMutex_) : std::unique_lock<std::mutex>();
 }
 
 } // namespace lockstep::fuzz

@@ -48,8 +48,11 @@ private:
   std::optional<Sighting> sight(const KnownCase &known, const oracle::EngineInfo &engine, Form form,
                                 oracle::Prober &prober);
   Evidence weigh(const Finding &finding, const KnownCase &known, Form form, oracle::Prober &prober);
+  /// An LLVM module may be used by only one thread at a time.
+  std::unique_lock<std::mutex> claim(const KnownCase &known) const;
 
   std::span<const KnownCase> cases_;
+  mutable std::mutex llvmMutex_;
   std::mutex mutex_;
   std::map<std::tuple<const KnownCase *, std::string, Form>, std::optional<Sighting>> sightings_;
 };

@@ -8,6 +8,8 @@
 #include "generators/edit/compact.h"
 #include "generators/mutate/inputs.h"
 #include "oracle/case/llvm_case.h"
+#include "fuzz/triage/llvm_shape.h"
+#include "oracle/formats/llvm_import.h"
 
 #include <fmt/format.h>
 
@@ -117,6 +119,37 @@ oracle::Case replaceSuspects(oracle::Case subject, const std::set<Site> &suspect
   return subject;
 }
 
+struct Retold {
+  oracle::Case subject;
+  oracle::Disagreement disagreement;
+};
+
+/// The experiments here edit our own IR. They say something of an LLVM case only if its import goes
+/// wrong in the very same way.
+std::optional<Retold> retell(const oracle::Case &subject, const oracle::Disagreement &disagreement,
+                             oracle::Prober &prober) {
+  if (!subject.llvm) {
+    return Retold{subject, disagreement};
+  }
+  Result<oracle::Case> imported = oracle::importCase(failingPart(subject, disagreement));
+  if (!imported || isHang(disagreement.kind)) {
+    return std::nullopt;
+  }
+  const Probe probe = prober.probe(*imported, disagreement.engine, {});
+  if (!repeats(probe, disagreement) || (disagreement.kind == oracle::FindingKind::WrongCode &&
+                                        probe.disagreement.got != disagreement.got)) {
+    return std::nullopt;
+  }
+  return Retold{*std::move(imported), probe.disagreement};
+}
+
+bool holdsSuspects(const oracle::Case &subject, const BugSignature &bucket) {
+  const std::optional<Module> imported = subject.llvm ? importedCode(subject) : std::nullopt;
+  return (imported || !subject.llvm) &&
+         !findSuspects(imported ? *imported : subject.module, bucket).empty() &&
+         hasNeededLanes(subject, bucket);
+}
+
 } // namespace
 
 oracle::Case failingPart(oracle::Case subject, const oracle::Disagreement &disagreement) {
@@ -130,13 +163,18 @@ oracle::Case failingPart(oracle::Case subject, const oracle::Disagreement &disag
   return subject;
 }
 
-void measureConstant(BugSignature &bucket, const oracle::Case &reduced,
+void measureConstant(BugSignature &bucket, const oracle::Case &subject,
                      const oracle::Disagreement &disagreement, oracle::Prober &prober) {
   if (bucket.shape.size() != 1 || bucket.shape.front().vector || !bucket.message.empty() ||
       !bucket.shape.front().hasConstant || isHang(disagreement.kind) ||
       prominenceOf(bucket.shape.front().op) != Prominence::Computation) {
     return;
   }
+  const std::optional<Retold> retold = retell(subject, disagreement, prober);
+  if (!retold) {
+    return;
+  }
+  const oracle::Case &reduced = retold->subject;
   const std::set<Site> suspects = findSuspects(reduced.module, bucket);
   const auto answers = oracle::answer(reduced);
   if (suspects.size() != 1 || !answers) {
@@ -171,10 +209,18 @@ void measureConstant(BugSignature &bucket, const oracle::Case &reduced,
   }
 }
 
-void measureReach(BugSignature &bucket, const oracle::Case &reduced,
+void measureReach(BugSignature &bucket, const oracle::Case &subject,
                   const oracle::Disagreement &disagreement, oracle::Prober &prober) {
+  if (bucket.shape.empty() || bucket.shape.front().maxBits == 0) {
+    return;
+  }
+  const std::optional<Retold> retold = retell(subject, disagreement, prober);
+  if (!retold) {
+    return;
+  }
+  const oracle::Case &reduced = retold->subject;
   const auto answers = oracle::answer(reduced);
-  if (reduced.llvm || bucket.shape.empty() || bucket.shape.front().maxBits == 0 || !answers) {
+  if (!answers) {
     return;
   }
   const auto failsAs = [&](const generators::Retyping &retyping) {
@@ -201,9 +247,7 @@ bool mayRepeat(const oracle::Case &subject, const oracle::Disagreement &disagree
                const BugSignature &bucket) {
   return disagreement.engine == bucket.engine && disagreement.kind == bucket.kind &&
          crashMessage(disagreement) == bucket.message && crashPlace(disagreement) == bucket.place &&
-         (!bucket.place.empty() ||
-          (!subject.llvm && !findSuspects(subject.module, bucket).empty() &&
-           hasNeededLanes(subject, bucket)));
+         (!bucket.place.empty() || holdsSuspects(subject, bucket));
 }
 
 bool confirmRepeat(const oracle::Case &subject, const oracle::Disagreement &disagreement,
@@ -214,7 +258,11 @@ bool confirmRepeat(const oracle::Case &subject, const oracle::Disagreement &disa
   if (!bucket.place.empty()) {
     return true;
   }
-  const oracle::Case failing = failingPart(subject, disagreement);
+  const std::optional<Retold> retold = retell(subject, disagreement, prober);
+  if (!retold) {
+    return false;
+  }
+  const oracle::Case failing = failingPart(retold->subject, retold->disagreement);
   const Module &module = failing.module;
   const std::set<Site> suspects = findSuspects(module, bucket);
   const auto answers = oracle::answer(failing);
@@ -241,13 +289,17 @@ bool confirmRepeat(const oracle::Case &subject, const oracle::Disagreement &disa
 
 std::optional<oracle::Case> withoutSuspects(const oracle::Case &subject,
                                             const oracle::Disagreement &disagreement,
-                                            const BugSignature &bucket) {
+                                            const BugSignature &bucket, oracle::Prober &prober) {
+  const std::optional<Retold> retold = retell(subject, disagreement, prober);
+  if (!retold) {
+    return std::nullopt;
+  }
   // After a wrong value the other calls are still judged, and after a crash they are not.
   const bool othersRan = disagreement.kind == oracle::FindingKind::WrongCode;
-  const oracle::Case part = othersRan ? failingPart(subject, disagreement) : subject;
+  const oracle::Case part = othersRan ? failingPart(retold->subject, retold->disagreement) : retold->subject;
   const std::set<Site> suspects = findSuspects(part.module, bucket);
   const auto answers = oracle::answer(part);
-  if (subject.llvm || suspects.empty() || !answers || !answers->races.empty()) {
+  if (suspects.empty() || !answers || !answers->races.empty()) {
     return std::nullopt;
   }
   const oracle::ReferenceLimits limits = limitsAfter(answers->steps);

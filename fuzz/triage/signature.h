@@ -56,12 +56,12 @@ BugSignature signatureOf(const oracle::Case &reduced, const oracle::Disagreement
 bool isSameBug(const BugSignature &reduced, const BugSignature &bucket);
 
 /// Finds the signature's `constant`, in a few probes.
-void measureConstant(BugSignature &bucket, const oracle::Case &reduced,
+void measureConstant(BugSignature &bucket, const oracle::Case &subject,
                      const oracle::Disagreement &disagreement, oracle::Prober &prober);
 
 /// Reduction narrows types, so a bucket's shape understates where its bug shows. This widens the
 /// reduced case again, in about five probes, so that the three functions below cover it all.
-void measureReach(BugSignature &bucket, const oracle::Case &reduced,
+void measureReach(BugSignature &bucket, const oracle::Case &subject,
                   const oracle::Disagreement &disagreement, oracle::Prober &prober);
 
 /// A hint for what to test, without a probe: whether an unreduced failure has the bucket's engine,
@@ -78,7 +78,7 @@ bool confirmRepeat(const oracle::Case &subject, const oracle::Disagreement &disa
 /// Nothing if it has none of them, or no defined call is left.
 std::optional<oracle::Case> withoutSuspects(const oracle::Case &subject,
                                             const oracle::Disagreement &disagreement,
-                                            const BugSignature &bucket);
+                                            const BugSignature &bucket, oracle::Prober &prober);
 
 /// The failing call, with only what it leads to.
 oracle::Case failingPart(oracle::Case subject, const oracle::Disagreement &disagreement);

@@ -118,6 +118,17 @@ TEST_F(ExitStatus, AKnownBugHidesNoOtherInItsOp) {
   EXPECT_EQ(replay({"minus-one.lir", "--known", "known"}).status, 1);
 }
 
+TEST_F(ExitStatus, AKnownBugIsToldFromAnotherInLlvmModulesToo) {
+  folder.write("three.ll", oneOp("mul", "3"));
+  folder.write("minus-one.ll", oneOp("mul", "-1"));
+  breakWith(kThreeIsTwo);
+  makeKnown("three.ll");
+  breakWith(kThreeIsTwo, kMinusOneIsOne);
+  EXPECT_EQ(replay({"minus-one.ll", "--known", "known"}).status, 1);
+  breakWith(kThreeIsTwo);
+  EXPECT_EQ(replay({"three.ll", "three.lir", "--known", "known"}).status, 0);
+}
+
 TEST_F(ExitStatus, ReductionDoesNotSlideIntoAKnownBug) {
   breakWith(kMinusOneIsOne);
   makeKnown("minus-one.lir");
