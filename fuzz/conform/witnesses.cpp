@@ -1,7 +1,7 @@
 #include "fuzz/conform/witnesses.h"
 
 #include "fuzz/reduce/crash_message.h"
-#include "fuzz/reduce/features.h"
+#include "fuzz/reduce/traits.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -43,15 +43,15 @@ std::string likelyCause(const generators::Cell &cell, const Score &score, bool t
   if (typeIsBroken) {
     return fmt::format("{} {}", kind, toString(cell.type));
   }
-  std::set<std::string> features;
-  for (Feature feature : featuresOf(cell.make().module)) {
-    if (feature.minBits != feature.maxBits) {
-      feature.minBits = feature.maxBits = static_cast<uint8_t>(commonWidthFor(cell.type.bits()));
+  std::set<std::string> traits;
+  for (Trait trait : traitsOf(cell.make().module)) {
+    if (trait.minBits != trait.maxBits) {
+      trait.minBits = trait.maxBits = static_cast<uint8_t>(commonWidthFor(cell.type.bits()));
     }
-    feature.hasFlags = false;
-    features.insert(toString(feature));
+    trait.hasFlags = false;
+    traits.insert(toString(trait));
   }
-  return fmt::format("{} {}", kind, fmt::join(features, ", "));
+  return fmt::format("{} {}", kind, fmt::join(traits, ", "));
 }
 
 } // namespace

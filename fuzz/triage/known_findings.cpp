@@ -70,7 +70,7 @@ bool hasSpread(const KnownCase &known, const oracle::EngineInfo &engine,
 
 bool isBareReturn(const BugSignature &signature) {
   return signature.llvmOps.empty() && std::ranges::all_of(signature.shape,
-                             [](const Feature &each) { return each.op == Op::Ret; });
+                             [](const Trait &each) { return each.op == Op::Ret; });
 }
 
 /// Then the known case would fail whether or not its own bug is there.

@@ -26,17 +26,17 @@ using oracle::Probe;
 constexpr unsigned kSliceDepth = 4;
 
 /// Reduction takes lanes, width, constants and flags away, so a suspect may have more of each.
-bool isSuspect(const Feature &seen, const Feature &feature, const BugSignature &bucket) {
+bool isSuspect(const Trait &seen, const Trait &trait, const BugSignature &bucket) {
   if (!bucket.message.empty()) {
-    return seen.op == feature.op;
+    return seen.op == trait.op;
   }
-  const unsigned widest = std::max(feature.maxBits, bucket.widestBits);
-  const unsigned bits = feature.oddWidth ? seen.maxBits : commonWidthFor(seen.maxBits);
-  const bool sameLanes = seen.vector == feature.vector || (seen.vector && bucket.reachesVectors);
-  return seen.op == feature.op && seen.variant == feature.variant && sameLanes &&
-         seen.floating == feature.floating && bits >= feature.minBits && bits <= widest &&
-         (seen.oddWidth || !feature.oddWidth) && (seen.hasConstant || !feature.hasConstant) &&
-         (seen.hasFlags || !feature.hasFlags);
+  const unsigned widest = std::max(trait.maxBits, bucket.widestBits);
+  const unsigned bits = trait.oddWidth ? seen.maxBits : commonWidthFor(seen.maxBits);
+  const bool sameLanes = seen.vector == trait.vector || (seen.vector && bucket.reachesVectors);
+  return seen.op == trait.op && seen.variant == trait.variant && sameLanes &&
+         seen.floating == trait.floating && bits >= trait.minBits && bits <= widest &&
+         (seen.oddWidth || !trait.oddWidth) && (seen.hasConstant || !trait.hasConstant) &&
+         (seen.hasFlags || !trait.hasFlags);
 }
 
 /// The position of an instruction's only constant operand, if that is an integer.
@@ -61,19 +61,19 @@ bool holdsConstant(const ir::Body &body, Value instruction, const BugSignature &
   return bucket.constant.empty() || std::ranges::any_of(body.operands(instruction), isIt);
 }
 
-/// None unless every feature of the bucket is there.
+/// None unless every trait of the bucket is there.
 std::set<Site> findSuspects(const Module &module, const BugSignature &bucket) {
   std::set<Site> suspects;
-  std::set<Feature> found;
+  std::set<Trait> found;
   for (const Site site : generators::instructionsOf(module)) {
     const ir::Body &body = module.body(site.function);
-    const Feature seen = featureOf(body, site.value);
-    for (const Feature &feature : bucket.shape) {
-      if (feature == kPreemptableSymbol
+    const Trait seen = traitOf(body, site.value);
+    for (const Trait &trait : bucket.shape) {
+      if (trait == kPreemptableSymbol
               ? usesPreemptableSymbol(module, body, site.value)
-              : isSuspect(seen, feature, bucket) && holdsConstant(body, site.value, bucket)) {
+              : isSuspect(seen, trait, bucket) && holdsConstant(body, site.value, bucket)) {
         suspects.insert(site);
-        found.insert(feature);
+        found.insert(trait);
       }
     }
   }
@@ -228,15 +228,15 @@ void measureReach(BugSignature &bucket, const oracle::Case &subject,
     return repeats(probeVariation(retyped, disagreement, limitsAfter(answers->steps), prober),
                    disagreement);
   };
-  const Feature &feature = std::ranges::max(bucket.shape, {}, &Feature::maxBits);
+  const Trait &trait = std::ranges::max(bucket.shape, {}, &Trait::maxBits);
   constexpr unsigned kLanes = 4;
-  bucket.reachesVectors = !feature.vector && failsAs({.fromLanes = 0, .toLanes = kLanes});
-  if (feature.minBits != feature.maxBits) {
+  bucket.reachesVectors = !trait.vector && failsAs({.fromLanes = 0, .toLanes = kLanes});
+  if (trait.minBits != trait.maxBits) {
     return;
   }
-  const auto typeOf = feature.floating ? Type::floating : Type::integer;
-  for (unsigned bits = commonWidthFor(feature.maxBits + 1); typeOf(bits).isValid(); bits *= 2) {
-    if (!failsAs({.fromElement = typeOf(feature.maxBits), .toElement = typeOf(bits)})) {
+  const auto typeOf = trait.floating ? Type::floating : Type::integer;
+  for (unsigned bits = commonWidthFor(trait.maxBits + 1); typeOf(bits).isValid(); bits *= 2) {
+    if (!failsAs({.fromElement = typeOf(trait.maxBits), .toElement = typeOf(bits)})) {
       break;
     }
     bucket.widestBits = static_cast<uint8_t>(bits);

@@ -17,10 +17,10 @@ namespace lockstep::fuzz {
 namespace {
 
 /// A case that needs more different ops than this needs pressure or distance, not those ops.
-constexpr size_t kMostFeatures = 6;
-constexpr size_t kMostSurroundingFeatures = 2;
+constexpr size_t kMostTraits = 6;
+constexpr size_t kMostSurroundingTraits = 2;
 
-bool overlap(const Feature &one, Feature other) {
+bool overlap(const Trait &one, Trait other) {
   const bool shareWidth = one.minBits <= other.maxBits && other.minBits <= one.maxBits;
   other.minBits = one.minBits;
   other.maxBits = one.maxBits;
@@ -35,17 +35,17 @@ bool isEveryday(Op op) {
 }
 
 /// No program does without calls and branches, so a bug in one is avoided by its type, if at all.
-std::vector<oracle::Ability> dispensableTypeOf(const Feature &feature) {
-  if (feature.floating && feature.maxBits == kF16.bits()) {
+std::vector<oracle::Ability> dispensableTypeOf(const Trait &trait) {
+  if (trait.floating && trait.maxBits == kF16.bits()) {
     return {oracle::Ability::F16};
   }
-  if (feature.maxBits > kI64.bits()) {
+  if (trait.maxBits > kI64.bits()) {
     return {oracle::Ability::WideIntegers};
   }
-  if (feature.oddWidth) {
+  if (trait.oddWidth) {
     return {oracle::Ability::OddWidths};
   }
-  return feature.vector ? std::vector{oracle::Ability::Vectors} : std::vector<oracle::Ability>();
+  return trait.vector ? std::vector{oracle::Ability::Vectors} : std::vector<oracle::Ability>();
 }
 
 void noteLanes(const Module &module, BugSignature &signature) {
@@ -65,29 +65,29 @@ void noteLanes(const Module &module, BugSignature &signature) {
 
 std::set<std::string_view> opsOf(const BugSignature &signature) {
   std::set<std::string_view> ops;
-  for (const Feature &feature : signature.shape) {
-    ops.insert(ir::nameOf(feature.op));
+  for (const Trait &trait : signature.shape) {
+    ops.insert(ir::nameOf(trait.op));
   }
   return ops;
 }
 
-generators::Profile avoiding(const Feature &feature, const BugSignature &bucket) {
-  if (prominenceOf(feature.op) <= Prominence::Control) {
-    return {.lacking = dispensableTypeOf(feature)};
+generators::Profile avoiding(const Trait &trait, const BugSignature &bucket) {
+  if (prominenceOf(trait.op) <= Prominence::Control) {
+    return {.lacking = dispensableTypeOf(trait)};
   }
   // An odd width is compiled as the next common one, and so shares its bugs.
-  const bool coversOdd = !feature.floating && feature.minBits == feature.maxBits;
-  const unsigned lowest = feature.minBits <= kBitsPerByte ? std::min<unsigned>(feature.minBits, 2)
-                                                          : feature.minBits / 2 + 1;
+  const bool coversOdd = !trait.floating && trait.minBits == trait.maxBits;
+  const unsigned lowest = trait.minBits <= kBitsPerByte ? std::min<unsigned>(trait.minBits, 2)
+                                                          : trait.minBits / 2 + 1;
   generators::Avoidance avoidance{.minBits =
-                                      coversOdd ? static_cast<uint8_t>(lowest) : feature.minBits,
-                                  .maxBits = std::max(feature.maxBits, bucket.widestBits)};
+                                      coversOdd ? static_cast<uint8_t>(lowest) : trait.minBits,
+                                  .maxBits = std::max(trait.maxBits, bucket.widestBits)};
   std::vector<generators::Avoidance> avoidances;
-  for (const Op op : kinOf(feature)) {
+  for (const Op op : kinOf(trait)) {
     avoidance.op = op;
-    avoidance.vector = feature.vector;
+    avoidance.vector = trait.vector;
     avoidances.push_back(avoidance);
-    if (bucket.reachesVectors && !feature.vector) {
+    if (bucket.reachesVectors && !trait.vector) {
       avoidance.vector = true;
       avoidances.push_back(avoidance);
     }
@@ -104,12 +104,12 @@ std::string BugSignature::summary() const {
   if (shape.empty()) {
     return llvmOps.empty() ? "many ops" : llvmOps;
   }
-  std::vector<std::string> features;
-  features.reserve(shape.size());
-  for (const Feature &feature : shape) {
-    features.push_back(toString(feature));
+  std::vector<std::string> traits;
+  traits.reserve(shape.size());
+  for (const Trait &trait : shape) {
+    traits.push_back(toString(trait));
   }
-  return fmt::format("{}{}{}", fmt::join(features, ", "), constant.empty() ? "" : " ", constant);
+  return fmt::format("{}{}{}", fmt::join(traits, ", "), constant.empty() ? "" : " ", constant);
 }
 
 std::string BugSignature::key() const {
@@ -142,8 +142,8 @@ BugSignature signatureOf(const oracle::Case &reduced, const oracle::Disagreement
     return signature;
   }
   const Module &module = imported ? *imported : reduced.module;
-  signature.shape = featuresOf(module);
-  if (signature.shape.size() > kMostFeatures) {
+  signature.shape = traitsOf(module);
+  if (signature.shape.size() > kMostTraits) {
     signature.shape.clear();
   }
   noteLanes(module, signature);
@@ -164,13 +164,13 @@ bool isSameBug(const BugSignature &reduced, const BugSignature &bucket) {
   if (!bucket.message.empty()) {
     return std::ranges::includes(opsOf(reduced), opsOf(bucket));
   }
-  const auto isPresent = [&](const Feature &wanted) {
+  const auto isPresent = [&](const Trait &wanted) {
     return std::ranges::any_of(reduced.shape,
-                               [&](const Feature &feature) { return overlap(feature, wanted); });
+                               [&](const Trait &trait) { return overlap(trait, wanted); });
   };
   return (reduced.needsOneLane || !bucket.needsOneLane) &&
          (reduced.needsOddLanes || !bucket.needsOddLanes) &&
-         reduced.shape.size() <= bucket.shape.size() + kMostSurroundingFeatures &&
+         reduced.shape.size() <= bucket.shape.size() + kMostSurroundingTraits &&
          std::ranges::all_of(bucket.shape, isPresent);
 }
 
@@ -180,17 +180,17 @@ generators::Profile profileAvoiding(const BugSignature &bucket, Berth berth) {
   }
   generators::Profile profile;
   if (berth == Berth::Wide) {
-    for (Feature feature : bucket.shape) {
-      profile.add({.lacking = dispensableTypeOf(feature)});
-      feature.minBits = 1;
-      feature.vector = false;
-      profile.add(avoiding(feature, bucket.atAnyWidth()));
+    for (Trait trait : bucket.shape) {
+      profile.add({.lacking = dispensableTypeOf(trait)});
+      trait.minBits = 1;
+      trait.vector = false;
+      profile.add(avoiding(trait, bucket.atAnyWidth()));
     }
     return profile;
   }
   // The bug needs all of its ops, so leaving out the one that is missed least is enough.
   const auto unusual =
-      std::ranges::find_if(bucket.shape, [](const Feature &each) { return !isEveryday(each.op); });
+      std::ranges::find_if(bucket.shape, [](const Trait &each) { return !isEveryday(each.op); });
   return avoiding(unusual == bucket.shape.end() ? bucket.shape.front() : *unusual, bucket);
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "fuzz/reduce/features.h"
+#include "fuzz/reduce/traits.h"
 #include "generators/generator.h"
 #include "oracle/case/case.h"
 #include "oracle/judge/check.h"
@@ -23,7 +23,7 @@ struct BugSignature {
   std::string message;
   std::string place;
   /// Sorted. Empty when the case has too many different ops for any of them to be suspected.
-  std::vector<Feature> shape;
+  std::vector<Trait> shape;
   /// In place of a shape, the ops of an LLVM case that our IR cannot say.
   std::string llvmOps;
   /// Of a lone op that fails with this constant and with none of its neighbours.

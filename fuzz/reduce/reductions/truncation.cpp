@@ -1,5 +1,5 @@
 #include "backend/ir/bits.h"
-#include "fuzz/reduce/features.h"
+#include "fuzz/reduce/traits.h"
 #include "fuzz/reduce/reductions.h"
 #include "fuzz/reduce/search.h"
 #include "generators/edit/parameters.h"

@@ -1,4 +1,4 @@
-#include "fuzz/reduce/features.h"
+#include "fuzz/reduce/traits.h"
 #include "fuzz/reduce/reductions.h"
 #include "fuzz/reduce/retyped_case.h"
 #include "fuzz/reduce/search.h"

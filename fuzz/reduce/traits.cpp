@@ -1,4 +1,4 @@
-#include "fuzz/reduce/features.h"
+#include "fuzz/reduce/traits.h"
 
 #include "backend/ir/bits.h"
 #include "generators/edit/parameters.h"
@@ -30,14 +30,14 @@ constexpr std::array kLaneCountOps = {Op::CtPop, Op::Ctlz, Op::Cttz};
 constexpr std::array kStoreOps = {Op::Store, Op::StoreTrunc};
 
 /// The ops that are compiled alike at these types, the one that stands for them first.
-std::span<const Op> familyOf(const Feature &feature) {
+std::span<const Op> familyOf(const Trait &trait) {
   const auto isIn = [&](std::span<const Op> ops) {
-    return std::ranges::count(ops, feature.op) != 0;
+    return std::ranges::count(ops, trait.op) != 0;
   };
-  if (feature.minBits > kRegisterBits && isIn(kCarryChainOps)) {
+  if (trait.minBits > kRegisterBits && isIn(kCarryChainOps)) {
     return kCarryChainOps;
   }
-  if (feature.vector && isIn(kLaneCountOps)) {
+  if (trait.vector && isIn(kLaneCountOps)) {
     return kLaneCountOps;
   }
   return isIn(kStoreOps) ? kStoreOps : std::span<const Op>();
@@ -91,11 +91,11 @@ bool hasPeculiarConstant(const ir::Body &body, Value instruction) {
 
 /// The reducer cannot always narrow a vector, an odd width or a peculiar constant, so there the
 /// width at which it stopped says little.
-void blurWidth(Feature &feature) {
-  if (!feature.floating && feature.maxBits > 1) {
-    const bool wide = feature.maxBits > kRegisterBits;
-    feature.minBits = wide ? kRegisterBits + 1 : 2;
-    feature.maxBits = wide ? kMaxIntegerBits : kRegisterBits;
+void blurWidth(Trait &trait) {
+  if (!trait.floating && trait.maxBits > 1) {
+    const bool wide = trait.maxBits > kRegisterBits;
+    trait.minBits = wide ? kRegisterBits + 1 : 2;
+    trait.maxBits = wide ? kMaxIntegerBits : kRegisterBits;
   }
 }
 
@@ -129,7 +129,7 @@ bool needsStackArguments(const Module &module) {
 }
 
 /// For a fault in passing values: the least usual type that is passed.
-Feature passingFeature(const Module &module) {
+Trait passingTrait(const Module &module) {
   // Wide lanes travel as so many wide scalars.
   const auto asPassed = [](Type type) { return type.bits() > kRegisterBits ? kI128 : type; };
   const auto rank = [](Type type) {
@@ -146,10 +146,10 @@ Feature passingFeature(const Module &module) {
     }
   }
   const auto bits = static_cast<uint8_t>(rarest.bits());
-  Feature feature{Op::Ret, {}, rarest.isVector(), rarest.isFloat(), bits, bits};
-  feature.oddWidth = !isCommonWidth(bits);
-  blurWidth(feature);
-  return feature;
+  Trait trait{Op::Ret, {}, rarest.isVector(), rarest.isFloat(), bits, bits};
+  trait.oddWidth = !isCommonWidth(bits);
+  blurWidth(trait);
+  return trait;
 }
 
 } // namespace
@@ -203,11 +203,11 @@ unsigned commonWidthFor(unsigned bits) {
 
 bool isCommonWidth(unsigned bits) { return commonWidthFor(bits) == bits; }
 
-Feature featureOf(const ir::Body &body, Value instruction) {
+Trait traitOf(const ir::Body &body, Value instruction) {
   const Type type = widestType(body, instruction);
   const auto operands = body.operands(instruction);
   const auto bits = static_cast<uint8_t>(type.bits());
-  Feature feature{
+  Trait trait{
       .op = body.op(instruction),
       .variant = variantOf(body.details(instruction)),
       .vector = body.type(instruction).isVector() ||
@@ -218,14 +218,14 @@ Feature featureOf(const ir::Body &body, Value instruction) {
       .oddWidth = !isCommonWidth(bits),
       .hasConstant = std::ranges::any_of(operands, [&](Value x) { return body.isConstant(x); }),
       .hasFlags = body.details(instruction).flags != kNoFlags};
-  if (const std::span<const Op> family = familyOf(feature); !family.empty()) {
-    feature.op = family.front();
+  if (const std::span<const Op> family = familyOf(trait); !family.empty()) {
+    trait.op = family.front();
   }
-  return feature;
+  return trait;
 }
 
-std::vector<Feature> featuresOf(const Module &module) {
-  std::set<Feature> features;
+std::vector<Trait> traitsOf(const Module &module) {
+  std::set<Trait> traits;
   Prominence highest = Prominence::Frame;
   for (const auto [function, instruction] : generators::instructionsOf(module)) {
     const ir::Body &body = module.body(function);
@@ -238,44 +238,44 @@ std::vector<Feature> featuresOf(const Module &module) {
     }
     if (prominence > highest) {
       highest = prominence;
-      features.clear();
+      traits.clear();
     }
-    Feature feature = featureOf(body, instruction);
-    if (feature.vector || feature.oddWidth || hasPeculiarConstant(body, instruction)) {
-      blurWidth(feature);
+    Trait trait = traitOf(body, instruction);
+    if (trait.vector || trait.oddWidth || hasPeculiarConstant(body, instruction)) {
+      blurWidth(trait);
     }
     // A fault that needs an odd width is in its padding, which a constant merely fixes.
-    feature.hasConstant = feature.hasConstant && !feature.oddWidth;
-    features.insert(feature);
+    trait.hasConstant = trait.hasConstant && !trait.oddWidth;
+    traits.insert(trait);
   }
   if (highest == Prominence::Frame || needsStackArguments(module)) {
-    return {passingFeature(module)};
+    return {passingTrait(module)};
   }
-  return {features.begin(), features.end()};
+  return {traits.begin(), traits.end()};
 }
 
-std::vector<Op> kinOf(const Feature &feature) {
-  const std::span<const Op> family = familyOf(feature);
-  return family.empty() ? std::vector{feature.op} : std::vector(family.begin(), family.end());
+std::vector<Op> kinOf(const Trait &trait) {
+  const std::span<const Op> family = familyOf(trait);
+  return family.empty() ? std::vector{trait.op} : std::vector(family.begin(), family.end());
 }
 
-std::string toString(const Feature &feature) {
-  std::string text(ir::nameOf(feature.op));
+std::string toString(const Trait &trait) {
+  std::string text(ir::nameOf(trait.op));
   const auto add = [&](bool present, std::string_view word) {
     if (present) {
       text += fmt::format(" {}", word);
     }
   };
-  const char letter = feature.floating ? 'f' : 'i';
-  add(!feature.variant.empty(), feature.variant);
-  add(feature.vector, "vector");
-  add(feature.oddWidth, "odd");
-  add(feature.maxBits != 0, fmt::format("{}{}", letter, feature.minBits));
-  if (feature.maxBits != feature.minBits) {
-    text += fmt::format("..{}{}", letter, feature.maxBits);
+  const char letter = trait.floating ? 'f' : 'i';
+  add(!trait.variant.empty(), trait.variant);
+  add(trait.vector, "vector");
+  add(trait.oddWidth, "odd");
+  add(trait.maxBits != 0, fmt::format("{}{}", letter, trait.minBits));
+  if (trait.maxBits != trait.minBits) {
+    text += fmt::format("..{}{}", letter, trait.maxBits);
   }
-  add(feature.hasConstant, "const");
-  add(feature.hasFlags, "flags");
+  add(trait.hasConstant, "const");
+  add(trait.hasFlags, "flags");
   return text;
 }
 

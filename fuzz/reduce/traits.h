@@ -13,7 +13,7 @@
 namespace lockstep::fuzz {
 
 /// An instruction, less all that differs between two sightings of one bug.
-struct Feature {
+struct Trait {
   /// Stands for all the ops in `kinOf`.
   Op op{};
   /// The class of its predicate or read-modify-write operation, or empty.
@@ -27,11 +27,11 @@ struct Feature {
   bool hasConstant = false;
   bool hasFlags = false;
 
-  auto operator<=>(const Feature &) const = default;
+  auto operator<=>(const Trait &) const = default;
 };
 
 /// If reduction could not make a symbol `dso_local`, the fault is in reaching it, by whatever op.
-inline constexpr Feature kPreemptableSymbol{.op = Op::GlobalAddress, .variant = "dso_preemptable"};
+inline constexpr Trait kPreemptableSymbol{.op = Op::GlobalAddress, .variant = "dso_preemptable"};
 bool usesPreemptableSymbol(const Module &module, const ir::Body &body, Value instruction);
 
 /// How likely an op is to be the cause of a failure and not merely to carry values to it.
@@ -42,15 +42,15 @@ Prominence prominenceOf(Op op);
 bool isCommonWidth(unsigned bits);
 unsigned commonWidthFor(unsigned bits);
 
-Feature featureOf(const ir::Body &body, Value instruction);
+Trait traitOf(const ir::Body &body, Value instruction);
 
-/// The distinct features of a reduced module's most prominent instructions, sorted.
-std::vector<Feature> featuresOf(const Module &module);
+/// The distinct traits of a reduced module's most prominent instructions, sorted.
+std::vector<Trait> traitsOf(const Module &module);
 
-/// The ops that a feature stands for.
-std::vector<Op> kinOf(const Feature &feature);
+/// The ops that a trait stands for.
+std::vector<Op> kinOf(const Trait &trait);
 
 /// "icmp signed i8 const".
-std::string toString(const Feature &feature);
+std::string toString(const Trait &trait);
 
 } // namespace lockstep::fuzz
