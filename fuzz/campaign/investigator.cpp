@@ -5,6 +5,7 @@
 #include "fuzz/reduce/reducer.h"
 #include "oracle/case/case_file.h"
 #include "oracle/judge/state_answers.h"
+#include "oracle/system/files.h"
 
 #include <fmt/format.h>
 
@@ -279,7 +280,11 @@ Investigator::Conclusion Investigator::examine(Finding finding, Base base,
     }
     // Probes that were abandoned have said nothing about the engine.
     finding.blame = isGraceOver() ? Blame() : finding.blame;
-    finding.remark = finding.remark.empty() ? kNotReduced : finding.remark;
+    // The hash keeps it from being taken for what another run had to leave.
+    if (finding.remark.empty()) {
+      finding.remark =
+          fmt::format("{} (case {})", kNotReduced, oracle::shortHash(finding.original));
+    }
     finding.reduced = false;
     finding.sign();
   }
@@ -293,7 +298,8 @@ Investigator::Conclusion Investigator::examine(Finding finding, Base base,
   finding.cost = run_.deadline.elapsed() - start;
   std::optional<Case> rest;
   if (finding.known) {
-    rest = withoutSuspects(found.subject, found.disagreement, finding.signature.atAnyWidth(), prober_);
+    rest =
+        withoutSuspects(found.subject, found.disagreement, finding.signature.atAnyWidth(), prober_);
   }
   Conclusion conclusion = publish(std::move(finding));
   conclusion.rest = std::move(rest);

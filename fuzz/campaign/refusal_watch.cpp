@@ -29,6 +29,7 @@ Result<void> RefusalWatch::reviewEngine(size_t index, std::span<const oracle::Ch
   const std::string &engine = options_->engines[index];
   const std::optional<std::string> &base = options_->base;
   bool hasRefused = false;
+  std::optional<uint64_t> lastTaken;
   for (const oracle::CheckedCase &checked : cases) {
     if (index >= checked.verdict.engines.size()) {
       continue;
@@ -36,10 +37,7 @@ Result<void> RefusalWatch::reviewEngine(size_t index, std::span<const oracle::Ch
     const oracle::EngineVerdict &verdict = checked.verdict.engines[index];
     hasRefused |= verdict.unsupported.has_value();
     if (!verdict.unsupported && verdict.disagreements.empty()) {
-      const std::scoped_lock lock(mutex_);
-      Recipe &recipe = taken_[index];
-      recipe.position = checked.position;
-      recipe.steering = steering;
+      lastTaken = checked.position;
     } else if (verdict.unsupported && base && isRebuildOf(engine, *base) &&
                retry({checked.position, steering}, *base, prober).status ==
                    oracle::Probe::Status::Passed) {
@@ -48,6 +46,9 @@ Result<void> RefusalWatch::reviewEngine(size_t index, std::span<const oracle::Ch
     }
   }
   std::unique_lock lock(mutex_);
+  if (lastTaken) {
+    taken_[index] = {*lastTaken, steering};
+  }
   if (!hasRefused || !taken_.contains(index)) {
     return {};
   }

@@ -2,8 +2,8 @@
 
 #include "backend/ir/bits.h"
 #include "backend/ir/float_bits.h"
-#include "fuzz/reduce/traits.h"
 #include "fuzz/reduce/llvm_edit.h"
+#include "fuzz/reduce/traits.h"
 #include "generators/edit/walk.h"
 #include "oracle/case/llvm_source.h"
 

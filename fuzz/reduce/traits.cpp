@@ -31,9 +31,7 @@ constexpr std::array kStoreOps = {Op::Store, Op::StoreTrunc};
 
 /// The ops that are compiled alike at these types, the one that stands for them first.
 std::span<const Op> familyOf(const Trait &trait) {
-  const auto isIn = [&](std::span<const Op> ops) {
-    return std::ranges::count(ops, trait.op) != 0;
-  };
+  const auto isIn = [&](std::span<const Op> ops) { return std::ranges::count(ops, trait.op) != 0; };
   if (trait.minBits > kRegisterBits && isIn(kCarryChainOps)) {
     return kCarryChainOps;
   }

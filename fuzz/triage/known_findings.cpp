@@ -69,8 +69,8 @@ bool hasSpread(const KnownCase &known, const oracle::EngineInfo &engine,
 }
 
 bool isBareReturn(const BugSignature &signature) {
-  return signature.llvmOps.empty() && std::ranges::all_of(signature.shape,
-                             [](const Trait &each) { return each.op == Op::Ret; });
+  return signature.llvmOps.empty() &&
+         std::ranges::all_of(signature.shape, [](const Trait &each) { return each.op == Op::Ret; });
 }
 
 /// Then the known case would fail whether or not its own bug is there.
@@ -177,7 +177,8 @@ KnownFindings::Evidence KnownFindings::weigh(const Finding &finding, const Known
   if (!isSameBug(own, bucket)) {
     return Evidence::None;
   }
-  const bool hasSameOps = bucket.shape.empty() ? !bucket.llvmOps.empty() : own.shape.size() == bucket.shape.size();
+  const bool hasSameOps =
+      bucket.shape.empty() ? !bucket.llvmOps.empty() : own.shape.size() == bucket.shape.size();
   if (!bucket.place.empty() || hasSameOps) {
     return Evidence::Proof;
   }

@@ -4,11 +4,11 @@
 #include "fuzz/reduce/retyped_case.h"
 #include "fuzz/reduce/slices.h"
 #include "fuzz/reduce/stand_ins.h"
+#include "fuzz/triage/llvm_shape.h"
 #include "fuzz/triage/signature.h"
 #include "generators/edit/compact.h"
 #include "generators/mutate/inputs.h"
 #include "oracle/case/llvm_case.h"
-#include "fuzz/triage/llvm_shape.h"
 #include "oracle/formats/llvm_import.h"
 
 #include <fmt/format.h>
@@ -296,7 +296,8 @@ std::optional<oracle::Case> withoutSuspects(const oracle::Case &subject,
   }
   // After a wrong value the other calls are still judged, and after a crash they are not.
   const bool othersRan = disagreement.kind == oracle::FindingKind::WrongCode;
-  const oracle::Case part = othersRan ? failingPart(retold->subject, retold->disagreement) : retold->subject;
+  const oracle::Case part =
+      othersRan ? failingPart(retold->subject, retold->disagreement) : retold->subject;
   const std::set<Site> suspects = findSuspects(part.module, bucket);
   const auto answers = oracle::answer(part);
   if (suspects.empty() || !answers || !answers->races.empty()) {

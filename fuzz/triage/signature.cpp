@@ -77,8 +77,8 @@ generators::Profile avoiding(const Trait &trait, const BugSignature &bucket) {
   }
   // An odd width is compiled as the next common one, and so shares its bugs.
   const bool coversOdd = !trait.floating && trait.minBits == trait.maxBits;
-  const unsigned lowest = trait.minBits <= kBitsPerByte ? std::min<unsigned>(trait.minBits, 2)
-                                                          : trait.minBits / 2 + 1;
+  const unsigned lowest =
+      trait.minBits <= kBitsPerByte ? std::min<unsigned>(trait.minBits, 2) : trait.minBits / 2 + 1;
   generators::Avoidance avoidance{.minBits =
                                       coversOdd ? static_cast<uint8_t>(lowest) : trait.minBits,
                                   .maxBits = std::max(trait.maxBits, bucket.widestBits)};

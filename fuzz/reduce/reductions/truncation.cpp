@@ -1,7 +1,7 @@
 #include "backend/ir/bits.h"
-#include "fuzz/reduce/traits.h"
 #include "fuzz/reduce/reductions.h"
 #include "fuzz/reduce/search.h"
+#include "fuzz/reduce/traits.h"
 #include "generators/edit/parameters.h"
 
 #include <array>

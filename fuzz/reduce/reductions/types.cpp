@@ -1,7 +1,7 @@
-#include "fuzz/reduce/traits.h"
 #include "fuzz/reduce/reductions.h"
 #include "fuzz/reduce/retyped_case.h"
 #include "fuzz/reduce/search.h"
+#include "fuzz/reduce/traits.h"
 
 #include <algorithm>
 #include <bit>
