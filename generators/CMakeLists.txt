@@ -7,7 +7,7 @@ lockstep_layer(generators
   runtime vector memory
   kernel lanes loop
   .
-  mutate llvm_mutate
+  mutate llvm_mutate inputs
   conform)
 target_link_libraries(lockstep_generators PUBLIC lockstep_oracle)
 
