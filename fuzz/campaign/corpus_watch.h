@@ -5,6 +5,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 
@@ -14,15 +15,18 @@ namespace lockstep::fuzz {
 /// threads.
 class CorpusWatch {
 public:
-  explicit CorpusWatch(CaseRange corpus) : corpus_(corpus) {}
+  explicit CorpusWatch(const FileCases &corpus);
 
-  /// Why no engine ran the case, if it is a file of the corpus that could be read.
+  /// A line with the file's name and the reason, if this was the last case of a file of the corpus
+  /// that could be read, and no engine ran any of them.
   std::optional<std::string> review(const oracle::CheckedCase &checked);
   /// Whether every file has had its turn, and none has run.
-  bool ranNone() const { return corpus_.count != 0 && missed_ == corpus_.count; }
+  bool ranNone() const { return !corpus_.paths.empty() && missed_ == corpus_.paths.size(); }
 
 private:
-  CaseRange corpus_;
+  const FileCases &corpus_;
+  /// By file: its cases that have not been missed.
+  std::map<std::string, std::atomic<uint64_t>> hopes_;
   std::atomic<uint64_t> missed_ = 0;
 };
 

@@ -11,17 +11,13 @@ namespace {
 constexpr uint64_t kCasesForEachChecked = 10;
 
 bool hasFailed(const Summary &summary, const Policy &policy) {
-  const auto failsRun = [&](const FindingRow &row) {
-    const bool counts = !row.flaky || policy.strict || row.count >= kFlakySightingsThatFail;
-    return !row.known && counts && policy.failsOn(row.engine);
-  };
   uint64_t tolerated = 0;
   for (const auto *tallies : {&summary.engines, &summary.pairs}) {
     for (const EngineTally &tally : *tallies) {
       tolerated += policy.failsOn(tally.spec) ? 0 : tally.unfinished;
     }
   }
-  return std::ranges::any_of(summary.findings, failsRun) || summary.unfinished > tolerated ||
+  return hasFailingFinding(summary, policy) || summary.unfinished > tolerated ||
          summary.regressions != 0;
 }
 
@@ -43,6 +39,24 @@ std::string shortfallOf(const EngineTally &tally, const Policy &policy) {
                      tally.spec, checked, given, tally.died, tally.unsupported, why);
 }
 
+/// Empty if some mutant got to the code under test.
+std::string shortfallOfMutants(const Summary &summary) {
+  if (summary.mutants == 0) {
+    return "the run ended before any mutant was checked";
+  }
+  if (summary.mutantsSifted == summary.mutants && summary.mutantsChanged == 0) {
+    return fmt::format("the passes under test changed none of {} mutants, or changed them as the "
+                       "base does, so nothing was checked: give a test that reaches the patch",
+                       summary.mutants);
+  }
+  const auto isAsBase = [](const EngineTally &tally) {
+    return tally.compared != 0 && tally.differed == 0;
+  };
+  return std::ranges::all_of(summary.engines, isAsBase)
+             ? "no mutant's code differs from the base engine's, so nothing was checked"
+             : "";
+}
+
 std::vector<std::string> shortfallsOf(const Summary &summary, const Policy &policy) {
   if (!policy.openEnded && summary.notRun != 0) {
     return {"stopped before every case was judged"};
@@ -54,6 +68,11 @@ std::vector<std::string> shortfallsOf(const Summary &summary, const Policy &poli
     const bool isNamed = policy.enginesNamed || std::ranges::count(policy.failOn, tally.spec) != 0;
     if (std::string line = shortfallOf(tally, policy);
         !line.empty() && (isNamed || nothingRan || tally.died != 0)) {
+      lines.push_back(std::move(line));
+    }
+  }
+  if (policy.needsMutants && summary.programs != 0) {
+    if (std::string line = shortfallOfMutants(summary); !line.empty()) {
       lines.push_back(std::move(line));
     }
   }
@@ -73,6 +92,14 @@ bool Policy::failsOn(std::string_view engine) const {
   };
   return failOn.empty() || engine == oracle::kReferenceName ||
          std::ranges::any_of(failOn, isPartOfIt);
+}
+
+bool hasFailingFinding(const Summary &summary, const Policy &policy) {
+  const auto failsRun = [&](const FindingRow &row) {
+    const bool counts = !row.flaky || policy.strict || row.count >= kFlakySightingsThatFail;
+    return !row.known && counts && policy.failsOn(row.engine);
+  };
+  return std::ranges::any_of(summary.findings, failsRun);
 }
 
 Judgement judgeRun(const Summary &summary, const Policy &policy) {

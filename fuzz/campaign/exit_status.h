@@ -28,6 +28,8 @@ struct Policy {
   bool openEnded = false;
   /// Whether the cases were made to suit the engines, so that each must get through a good share.
   bool casesSuitEngines = false;
+  /// Whether the run is of mutants alone, so that some must get to the code under test.
+  bool needsMutants = false;
 
   bool failsOn(std::string_view engine) const;
 };
@@ -37,6 +39,8 @@ struct Judgement {
   /// Why the status is 2 though there was no error: a line for each thing that was left undone.
   std::vector<std::string> shortfalls;
 };
+
+bool hasFailingFinding(const Summary &summary, const Policy &policy);
 
 /// An error comes before a finding, and that before a shortfall.
 Judgement judgeRun(const Summary &summary, const Policy &policy);

@@ -237,6 +237,10 @@ Investigator::Conclusion Investigator::publish(Finding finding) {
   if (run_.archive && entry.isNewBug) {
     run_.progress.note(fmt::format("{}: {}", status == Status::Known ? "known" : "found", title));
   }
+  if (run_.options.failsFast && hasFailingFinding(run_.summary(), run_.options.policy)) {
+    run_.hasFailedFast = true;
+    run_.deadline.halt();
+  }
   return {status, entry.id, !entry.isNewBug};
 }
 

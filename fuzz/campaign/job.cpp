@@ -67,7 +67,7 @@ class Job {
 public:
   Job(RunState &run, oracle::Worker &worker)
       : run_(run), worker_(worker), prober_(run, worker), investigator_(run, worker, prober_),
-        smallestBatch_(run.engines.startsCompilers() ? kSmallestBundle : 1) {}
+        smallestBatch_(run.engines.startsCompilers() && !run.options.casesAreLarge ? kSmallestBundle : 1) {}
 
   void run() {
     const uint64_t size = run_.source.size().value_or(std::numeric_limits<uint64_t>::max());
@@ -157,10 +157,9 @@ private:
   }
 
   void reviewCorpusFile(const CheckedCase &checked) {
-    if (const std::optional<std::string> reason = run_.corpus.review(checked)) {
-      const std::string line = fmt::format("{}: not run: {}", nameOf(checked), *reason);
-      run_.progress.note("lockstep: warning: " + line);
-      run_.statistics.addSkippedFile(line);
+    if (const std::optional<std::string> line = run_.corpus.review(checked)) {
+      run_.progress.note("lockstep: warning: " + *line);
+      run_.statistics.addSkippedFile(*line);
       if (run_.corpus.ranNone()) {
         run_.require(fail("no file of the corpus could be run"));
       }
@@ -175,7 +174,7 @@ private:
     std::vector<Attribution> attributions;
     if (checked.error) {
       run_.reportError(describeAt(nameOf(checked), *checked.error));
-    } else if (!checked.text.empty()) {
+    } else if (!checked.text.empty() && !run_.hasFailedFast) {
       attributions = investigateAll(checked);
     }
     if (run_.options.guide != nullptr) {

@@ -34,12 +34,11 @@ struct Leftover {
   std::string text;
 };
 
-/// Neighbouring positions of a source.
-struct CaseRange {
+/// Neighbouring positions of a source, which come from files.
+struct FileCases {
   uint64_t first = 0;
-  uint64_t count = 0;
-
-  bool holds(uint64_t position) const { return position >= first && position - first < count; }
+  /// One for each position. A file may give several cases.
+  std::vector<std::string> paths;
 };
 
 struct CampaignOptions {
@@ -56,9 +55,14 @@ struct CampaignOptions {
   oracle::Checker checker = oracle::check;
 
   /// The user's corpus. Each of its files that cannot be run is named, and one of them must run.
-  CaseRange corpus;
+  FileCases corpus;
   /// Whether the run goes on from one that was interrupted, and so has only moments.
   bool isWindingUp = false;
+
+  /// Whether the run ends with the first finding that fails it.
+  bool failsFast = false;
+  /// Whether each case is large enough to be worth starting a compiler for.
+  bool casesAreLarge = false;
 
   CaseSifter sift;
   bool reduces = true;

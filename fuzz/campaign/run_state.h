@@ -46,6 +46,7 @@ public:
   RefusalWatch refusals;
   CorpusWatch corpus;
   std::once_flag baseChecked;
+  std::atomic<bool> hasFailedFast = false;
   /// The first position of the source that no job has taken.
   std::atomic<uint64_t> nextPosition = 0;
 

@@ -14,6 +14,32 @@ bool endsCase(const oracle::Disagreement &disagreement) {
          disagreement.kind != oracle::FindingKind::NotAtomic;
 }
 
+void countReason(std::map<std::string, uint64_t> &reasons, const std::string &reason,
+                 uint64_t times = 1) {
+  if (reasons.size() < kMostReasons || reasons.contains(reason)) {
+    reasons[reason] += times;
+  }
+}
+
+void addTally(Summary &summary, const oracle::CheckedCase &checked) {
+  const oracle::SourceTally &tally = checked.tally;
+  const std::vector<oracle::EngineVerdict> &verdicts = checked.verdict.engines;
+  const auto ran = [](const oracle::EngineVerdict &verdict) { return !verdict.unsupported; };
+  if (std::ranges::any_of(verdicts, ran)) {
+    summary.functionsCompared += tally.functions;
+  } else if (tally.functions != 0 && !verdicts.empty()) {
+    summary.functionsSkipped += tally.functions;
+    countReason(summary.skipReasons, "unsupported: " + *verdicts.back().unsupported, tally.functions);
+  }
+  summary.functionsSkipped += tally.skipped.size();
+  for (const oracle::SkippedFunction &function : tally.skipped) {
+    countReason(summary.skipReasons, function.reason);
+  }
+  summary.mutants += tally.mutants;
+  summary.mutantsSifted += tally.sifted;
+  summary.mutantsChanged += tally.changed;
+}
+
 void count(EngineTally &tally, const oracle::EngineVerdict &verdict) {
   tally.cpuSeconds += verdict.cpuSeconds;
   tally.compared += verdict.compared;
@@ -25,9 +51,7 @@ void count(EngineTally &tally, const oracle::EngineVerdict &verdict) {
     return;
   }
   ++tally.unsupported;
-  if (tally.reasons.size() < kMostReasons || tally.reasons.contains(*verdict.unsupported)) {
-    ++tally.reasons[*verdict.unsupported];
-  }
+  countReason(tally.reasons, *verdict.unsupported);
 }
 
 } // namespace
@@ -50,6 +74,7 @@ void Statistics::add(std::span<const oracle::CheckedCase> cases) {
     summary_.discarded += checked.discarded ? 1 : 0;
     summary_.instructions += checked.instructions;
     addToCoverage(checked);
+    addTally(summary_, checked);
     for (size_t index = 0; index < checked.verdict.engines.size(); ++index) {
       count(index < singles ? summary_.engines[index] : summary_.pairs.at(index - singles),
             checked.verdict.engines[index]);

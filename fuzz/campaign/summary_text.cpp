@@ -18,14 +18,14 @@ constexpr size_t kPassesShown = 6;
 constexpr size_t kUnreachedShown = 2;
 constexpr size_t kLongestReason = 100;
 
-std::string formatReasons(const EngineTally &tally) {
-  std::vector<std::pair<std::string, uint64_t>> reasons(tally.reasons.begin(), tally.reasons.end());
+std::string formatReasons(const std::map<std::string, uint64_t> &counts, std::string_view label) {
+  std::vector<std::pair<std::string, uint64_t>> reasons(counts.begin(), counts.end());
   std::ranges::sort(reasons, std::greater(),
                     [](const auto &each) { return std::tie(each.second, each.first); });
   reasons.resize(std::min(reasons.size(), kReasonsShown));
   std::string text;
   for (const auto &[reason, count] : reasons) {
-    text += fmt::format("    {} unsupported: {}\n", count,
+    text += fmt::format("    {} {}: {}\n", count, label,
                         reason.substr(0, std::min(reason.find('\n'), kLongestReason)));
   }
   return text;
@@ -39,7 +39,7 @@ std::string formatEngines(const Summary &summary) {
   for (const EngineTally &tally : tallies) {
     table.add({tally.spec, std::to_string(tally.ran), std::to_string(tally.unsupported),
                std::to_string(tally.fellBack), formatSeconds(tally.cpuSeconds)});
-    table.addNote(formatReasons(tally));
+    table.addNote(formatReasons(tally.reasons, "unsupported"));
     if (tally.compared != 0) {
       table.addNote(
           fmt::format("    {} of {} differed from the base engine's; the rest were skipped\n",
@@ -70,6 +70,14 @@ std::string formatBlocks(const BlockTally &compiler) {
   text += passes.empty() ? "" : fmt::format("  by pass: {}\n", fmt::join(passes, ", "));
   text += functions.empty() ? "" : fmt::format("  never reached: {}\n", fmt::join(functions, ", "));
   return text;
+}
+
+std::string formatMutants(const Summary &summary) {
+  if (summary.mutantsSifted == 0) {
+    return summary.mutants == 0 ? "" : countOf(summary.mutants, "mutant") + "\n";
+  }
+  return fmt::format("{} of {} were changed by the passes under test; the rest were skipped\n",
+                     summary.mutantsChanged, countOf(summary.mutantsSifted, "mutant"));
 }
 
 std::string formatFinding(const FindingRow &row) {
@@ -147,6 +155,11 @@ std::string formatFindings(const Summary &summary) {
   return printable(text + formatRemarks(summary));
 }
 
+std::string countFunctions(const Summary &summary) {
+  return fmt::format("{} compared, {} skipped\n", countOf(summary.functionsCompared, "function"),
+                     summary.functionsSkipped);
+}
+
 std::string formatSummary(const Summary &summary) {
   const std::string heading =
       fmt::format("{}{} ({} discarded), {} in {} ({} of CPU){}\n",
@@ -158,7 +171,12 @@ std::string formatSummary(const Summary &summary) {
   for (const BlockTally &compiler : summary.compilers) {
     engines += formatBlocks(compiler);
   }
-  return heading + printable(engines) + formatFindings(summary);
+  const std::string functions =
+      summary.functionsCompared + summary.functionsSkipped == 0
+          ? ""
+          : countFunctions(summary) + formatReasons(summary.skipReasons, "skipped");
+  return heading + printable(engines + functions + formatMutants(summary)) +
+         formatFindings(summary);
 }
 
 } // namespace lockstep::fuzz

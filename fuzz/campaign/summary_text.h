@@ -19,5 +19,7 @@ std::string countFindings(const Summary &summary);
 std::string countOf(uint64_t count, std::string_view noun);
 /// "4.2s", "12m05s", "3h20m".
 std::string formatSeconds(double seconds);
+/// A line: "3 functions compared, 1 skipped".
+std::string countFunctions(const Summary &summary);
 
 } // namespace lockstep::fuzz

@@ -3,6 +3,7 @@
 #include "fuzz/campaign/summary_text.h"
 #include "fuzz/cli/campaign_options.h"
 #include "fuzz/cli/test_results.h"
+#include "fuzz/sources/file_source.h"
 #include "fuzz/sources/sources.h"
 #include "fuzz/store/embedded_files.h"
 #include "fuzz/store/files.h"

@@ -8,6 +8,7 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/Threading.h>
 
 #include <algorithm>
@@ -110,10 +111,10 @@ Result<CampaignOptions> readJudgingOptions(const Invocation &invocation) {
   return options;
 }
 
-Result<std::vector<const generators::Generator *>> readGenerators(const Invocation &invocation) {
+Result<std::vector<const generators::Generator *>> readGenerators(const Invocation &invocation, const std::vector<std::string_view> &others) {
   const std::vector<std::string> wanted = invocation.values(kGeneratorOption);
   std::vector<const generators::Generator *> chosen;
-  std::vector<std::string_view> names;
+  std::vector<std::string_view> names = others;
   // In the table's order, so that the order of the flags does not change the cases.
   for (const generators::Generator &generator : generators::allGenerators()) {
     names.push_back(generator.name);
@@ -122,7 +123,7 @@ Result<std::vector<const generators::Generator *>> readGenerators(const Invocati
     }
   }
   for (const std::string &name : wanted) {
-    if (generators::findGenerator(name) == nullptr) {
+    if (generators::findGenerator(name) == nullptr && !llvm::is_contained(others, name)) {
       return fail(
           fmt::format("unknown generator '{}'; there are {}", name, fmt::join(names, ", ")));
     }

@@ -7,12 +7,15 @@
 #include "fuzz/cli/campaign_options.h"
 #include "fuzz/guided/guide.h"
 #include "fuzz/guided/guided_source.h"
-#include "fuzz/sources/sources.h"
+#include "fuzz/sources/file_source.h"
+#include "fuzz/sources/mutant_source.h"
+#include "oracle/formats/load_case.h"
 #include "fuzz/store/files.h"
 #include "fuzz/store/out_folder.h"
 #include "fuzz/text/quoting.h"
 
 #include <fmt/format.h>
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringRef.h>
 
 #include <algorithm>
@@ -28,13 +31,16 @@ constexpr Option kProgramsOption{"--programs", "N",
                                  "Run this many cases instead, with the same result every time"};
 constexpr Option kSeedOption{"--seed", "S", "Decides the cases; by default a random one"};
 constexpr Option kShardOption{"--shard", "I/N", "Run only the Ith of N shares, counted from 1"};
-constexpr Option kCorpusOption{"--corpus", "DIR", "Cases to run first, and then to mutate"};
+constexpr Option kCorpusOption{"--corpus", "PATH", "A file or a folder of cases to run first, and then to mutate", Option::Use::Repeated};
+constexpr Option kFailFastOption{"--fail-fast", "", "Stop after the first new finding"};
 constexpr Option kAimOption{"--aim", "REGEX",
                             "Favour cases that reach these functions or source files of LLVM"};
 constexpr Option kNoCoverageOption{"--no-coverage", "",
                                    "Set no breakpoints in the compilers, and keep no cases"};
 
 constexpr double kDefaultSeconds = 60;
+/// Functions of a corpus file that share a case, so that they do not keep the mutants waiting.
+constexpr size_t kFunctionsTogether = 32;
 
 Result<Shard> readShard(const Invocation &invocation) {
   constexpr unsigned kDecimal = 10;
@@ -49,9 +55,23 @@ Result<Shard> readShard(const Invocation &invocation) {
   return Shard{number - 1, count};
 }
 
-/// What a killed run left unreduced, then this shard's part of the corpus.
+Result<std::vector<std::filesystem::path>> readCorpus(const Invocation &invocation) {
+  std::vector<std::filesystem::path> corpus;
+  for (const std::string &path : invocation.values(kCorpusOption)) {
+    if (std::error_code ignored; std::filesystem::is_regular_file(path, ignored)) {
+      corpus.emplace_back(path);
+    } else {
+      std::ranges::move(LOCKSTEP_TRY(findCaseFiles(path)), std::back_inserter(corpus));
+    }
+  }
+  std::ranges::sort(corpus);
+  corpus.erase(std::ranges::unique(corpus).begin(), corpus.end());
+  return corpus;
+}
+
+/// What a killed run left unreduced, then this shard's part of the corpus, which goes into `options`.
 std::vector<CaseFile> filesToRunFirst(const std::vector<std::filesystem::path> &corpus,
-                                      const CampaignOptions &options, Shard shard) {
+                                      CampaignOptions &options, Shard shard) {
   std::vector<CaseFile> files;
   // A run of so many programs must not depend on earlier runs.
   if (options.seconds) {
@@ -61,8 +81,15 @@ std::vector<CaseFile> filesToRunFirst(const std::vector<std::filesystem::path> &
       }
     }
   }
+  std::vector<CaseFile> share;
   for (uint64_t position = 0; position < shard.shareOf(corpus.size()); ++position) {
-    files.push_back({.path = corpus[shard.indexAt(position)].string(), .isSeed = true});
+    share.push_back({.path = corpus[shard.indexAt(position)].string(),
+                     .inputs = CaseFile::Inputs::AlwaysChosen});
+  }
+  options.corpus.first = files.size();
+  for (CaseFile &part : splitIntoFunctions(share, kFunctionsTogether)) {
+    options.corpus.paths.push_back(part.path);
+    files.push_back(std::move(part));
   }
   return files;
 }
@@ -108,7 +135,7 @@ Result<WatchedCompilers> watchCompilers(const Invocation &invocation,
 /// Races are left out of the usual mix if an engine could only call them unsupported.
 Result<std::vector<const generators::Generator *>>
 chooseGenerators(const Invocation &invocation, const CampaignOptions &options) {
-  auto chosen = LOCKSTEP_TRY(readGenerators(invocation));
+  auto chosen = LOCKSTEP_TRY(readGenerators(invocation, {kMutation}));
   for (const std::string &spec : options.engines) {
     const auto engine = LOCKSTEP_TRY(createEngine(*invocation.registry, spec));
     if (!invocation.has(kGeneratorOption) && engine->codeLoader() == nullptr) {
@@ -116,6 +143,13 @@ chooseGenerators(const Invocation &invocation, const CampaignOptions &options) {
     }
   }
   return chosen;
+}
+
+Result<int> runAfter(const FileSource &files, const oracle::CaseSource &rest,
+                     const Invocation &invocation, const CampaignOptions &options) {
+  const Summary summary =
+      LOCKSTEP_TRY(runCampaign(*invocation.registry, ChainedSource(files, rest), options));
+  return concludeRun(invocation, summary, options.policy, formatSummary(summary));
 }
 
 Result<int> fuzz(const Invocation &invocation) {
@@ -136,19 +170,29 @@ Result<int> fuzz(const Invocation &invocation) {
   options.policy.openEnded = !programs;
   options.policy.casesSuitEngines = true;
   options.everyFunction = false;
+  options.failsFast = invocation.has(kFailFastOption);
 
   const Shard shard = LOCKSTEP_TRY(readShard(invocation));
   GeneratedSource generated(LOCKSTEP_TRY(chooseGenerators(invocation, options)), *options.seed,
                             shard, programs);
-  const std::optional<std::string> corpusFolder = invocation.value(kCorpusOption);
-  const auto corpus = corpusFolder ? LOCKSTEP_TRY(findCaseFiles(*corpusFolder))
-                                   : std::vector<std::filesystem::path>();
+  const std::vector<std::filesystem::path> corpus = LOCKSTEP_TRY(readCorpus(invocation));
+  if (corpus.empty() && llvm::is_contained(invocation.values(kGeneratorOption), kMutation)) {
+    return fail("-g mutation needs cases to mutate: give them with --corpus");
+  }
   std::vector<CaseFile> first = filesToRunFirst(corpus, options, shard);
-  options.corpus = {first.size() - shard.shareOf(corpus.size()), shard.shareOf(corpus.size())};
+  const FileMutator mutator(Sieve(*invocation.registry, options.engines, options.base));
+  if (generated.choices().empty()) {
+    if (invocation.has(kAimOption)) {
+      return fail("--aim steers generators, so name one beside -g mutation");
+    }
+    options.policy.needsMutants = generated.size() != 0;
+    options.casesAreLarge = std::ranges::any_of(corpus, oracle::isLlvmFile);
+    return runAfter(FileSource(std::move(first)),
+                    MutantSource(generated, corpus, mutator, *options.seed, shard), invocation, options);
+  }
   std::ranges::move(LOCKSTEP_TRY(suitEngines(generated, *invocation.registry, options, shard)),
                     std::back_inserter(first));
-  const FileSource files(std::move(first));
-  const GuidedSource guided(generated, corpus, *options.seed, shard);
+  const GuidedSource guided(generated, corpus, mutator, *options.seed, shard);
   std::unique_ptr<Guide> guide;
   if (options.seconds) {
     guide = std::make_unique<Guide>(generated.choices(),
@@ -156,9 +200,7 @@ Result<int> fuzz(const Invocation &invocation) {
                                     *options.out / kCorpusFolder);
     options.guide = guide.get();
   }
-  const Summary summary =
-      LOCKSTEP_TRY(runCampaign(*invocation.registry, ChainedSource(files, guided), options));
-  return concludeRun(invocation, summary, options.policy, formatSummary(summary));
+  return runAfter(FileSource(std::move(first)), guided, invocation, options);
 }
 
 } // namespace
@@ -167,7 +209,7 @@ Command fuzzCommand() {
   return {"fuzz", "Generate cases, run them on each engine, and reduce what goes wrong",
           "lockstep fuzz -e llvm:O2,noopt,isel=global --time 10m",
           withJudgingOptions({kEngineOption, kGeneratorOption, kTimeOption, kProgramsOption,
-                              kSeedOption, kJobsOption, kShardOption, kCorpusOption, kAimOption,
+                              kSeedOption, kJobsOption, kShardOption, kCorpusOption, kFailFastOption, kAimOption,
                               kNoCoverageOption, kOutOption}),
           fuzz};
 }

@@ -2,7 +2,7 @@
 #include "fuzz/campaign/campaign.h"
 #include "fuzz/campaign/summary_text.h"
 #include "fuzz/cli/campaign_options.h"
-#include "fuzz/sources/sources.h"
+#include "fuzz/sources/file_source.h"
 
 namespace lockstep::fuzz {
 namespace {
@@ -17,7 +17,7 @@ Result<int> reduceFile(const Invocation &invocation) {
   options.out = invocation.value(kOutOption).value_or(std::string(kDefaultOut));
   options.seconds = LOCKSTEP_TRY(invocation.seconds(kDeadlineOption));
 
-  const FileSource source({{*invocation.value(kCaseOption)}});
+  const FileSource source(splitIntoFunctions({{.path = *invocation.value(kCaseOption), .inputs = CaseFile::Inputs::Chosen}}));
   const Summary summary = LOCKSTEP_TRY(runCampaign(*invocation.registry, source, options));
   return concludeRun(invocation, summary, options.policy,
                      summary.programs == 0 ? "" : formatFindings(summary));

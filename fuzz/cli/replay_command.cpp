@@ -4,7 +4,7 @@
 #include "fuzz/campaign/summary_text.h"
 #include "fuzz/cli/campaign_options.h"
 #include "fuzz/cli/test_results.h"
-#include "fuzz/sources/sources.h"
+#include "fuzz/sources/file_source.h"
 #include "fuzz/store/files.h"
 #include "fuzz/text/quoting.h"
 
@@ -26,7 +26,7 @@ Result<std::vector<CaseFile>> findFiles(const Invocation &invocation) {
   std::vector<CaseFile> files;
   for (const std::string &path : invocation.values(kPathsOption)) {
     if (std::error_code ignored; !std::filesystem::is_directory(path, ignored)) {
-      files.push_back({path});
+      files.push_back({.path = path, .inputs = CaseFile::Inputs::Chosen});
       continue;
     }
     const std::vector<std::filesystem::path> found = LOCKSTEP_TRY(findCaseFiles(path));
@@ -34,7 +34,7 @@ Result<std::vector<CaseFile>> findFiles(const Invocation &invocation) {
       return fail(path + ": there is no case in this folder");
     }
     for (const std::filesystem::path &file : found) {
-      files.push_back({file.string()});
+      files.push_back({.path = file.string(), .inputs = CaseFile::Inputs::Chosen});
     }
   }
   return files;
@@ -62,7 +62,7 @@ std::string formatFixed(const std::vector<TestResult> &results, const EngineSet 
 Result<int> replay(const Invocation &invocation) {
   CampaignOptions options = LOCKSTEP_TRY(readJudgingOptions(invocation));
   const EngineSet engines = LOCKSTEP_TRY(EngineSet::create(*invocation.registry, options.engines));
-  const FileSource source(LOCKSTEP_TRY(findFiles(invocation)));
+  const FileSource source(splitIntoFunctions(LOCKSTEP_TRY(findFiles(invocation))));
   // Each file has a place of its own, so the jobs need no lock and the order is the files'.
   std::vector<std::vector<TestResult>> byFile(*source.size());
   std::vector<std::string> fixedByFile(byFile.size());

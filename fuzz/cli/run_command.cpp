@@ -2,7 +2,7 @@
 #include "fuzz/campaign/campaign.h"
 #include "fuzz/campaign/summary_text.h"
 #include "fuzz/cli/campaign_options.h"
-#include "fuzz/sources/sources.h"
+#include "fuzz/sources/file_source.h"
 #include "fuzz/text/case_text.h"
 #include "fuzz/text/quoting.h"
 
@@ -18,6 +18,14 @@ std::string formatFailures(const oracle::CheckedCase &checked,
     text +=
         fmt::format("{}: {}", disagreement.engine,
                     formatDisagreement(disagreement, failingCallIn(checked.text, disagreement)));
+  }
+  return text;
+}
+
+std::string formatSkipped(const oracle::CheckedCase &checked) {
+  std::string text;
+  for (const auto &[name, reason] : checked.tally.skipped) {
+    text += fmt::format("@{}: skipped: {}\n", name, reason);
   }
   return text;
 }
@@ -42,20 +50,31 @@ std::string formatVerdicts(const oracle::CheckedCase &checked, const Summary &su
 Result<int> run(const Invocation &invocation) {
   CampaignOptions options = LOCKSTEP_TRY(readCommonOptions(invocation));
   options.reduces = false;
-  oracle::CheckedCase checked;
-  options.observer = [&](const oracle::CheckedCase &done, const auto &, auto &) { checked = done; };
-
-  const FileSource source({{*invocation.value(kCaseOption)}}, formatTranscript);
+  const FileSource source(
+      splitIntoFunctions({{.path = *invocation.value(kCaseOption), .inputs = CaseFile::Inputs::Chosen}}),
+      formatTranscript);
+  // Each has a place of its own, so the jobs need no lock.
+  std::vector<oracle::CheckedCase> cases(*source.size());
+  options.observer = [&](const oracle::CheckedCase &done, const auto &, auto &) {
+    cases[done.position] = done;
+  };
   const Summary summary = LOCKSTEP_TRY(runCampaign(*invocation.registry, source, options));
-  const std::string text = printable(checked.note + formatVerdicts(checked, summary)) +
-                           (summary.findings.empty() ? "" : formatFindings(summary));
+
+  std::string text;
+  for (const oracle::CheckedCase &checked : cases) {
+    text += checked.note + formatSkipped(checked) + formatVerdicts(checked, summary);
+  }
+  if (cases.size() > 1 || summary.functionsSkipped != 0) {
+    text += countFunctions(summary);
+  }
+  text = printable(text) + (summary.findings.empty() ? "" : formatFindings(summary));
   return concludeRun(invocation, summary, options.policy, text);
 }
 
 } // namespace
 
 Command runCommand() {
-  return {"run", "Run one case, and show each call's result and each engine's verdict",
+  return {"run", "Run one case, or each function of a file, and show each engine's verdict",
           "lockstep run gcd.ll -e native -e llvm:O3",
           withCommonOptions({kCaseOption, kEngineOption}), run};
 }

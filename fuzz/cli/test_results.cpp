@@ -40,6 +40,10 @@ std::vector<TestResult> resultsOf(const std::string &name, const oracle::Checked
              describeAt(name, *checked.error)}};
   }
   std::vector<TestResult> results;
+  if (checked.discarded && !checked.tally.skipped.empty()) {
+    return {{std::string(oracle::kReferenceName), name, Status::Skipped,
+             checked.tally.skipped.front().reason}};
+  }
   for (size_t index = 0; index < std::min(options.engines.size(), checked.verdict.engines.size());
        ++index) {
     const oracle::EngineVerdict &verdict = checked.verdict.engines[index];

@@ -2,10 +2,6 @@
 
 #include "backend/ir/try.h"
 #include "fuzz/guided/errands.h"
-#include "generators/front_ends.h"
-#include "generators/mutate/inputs.h"
-#include "generators/mutate/mutate.h"
-#include "oracle/formats/load_case.h"
 
 #include <numeric>
 
@@ -21,33 +17,6 @@ std::vector<uint32_t> usualWeights(std::span<const Generator *const> choices) {
   }
   weights.push_back((std::reduce(weights.begin(), weights.end()) + 1) / 2);
   return weights;
-}
-
-/// A file that cannot be read has been reported when the corpus was run.
-std::optional<oracle::Case> GuidedSource::loadParent(Random &random) const {
-  Result<oracle::Case> parent =
-      oracle::loadCase(random.pick(corpus_), generators::kFrontEnds, oracle::Calls::Optional);
-  return parent ? std::optional(std::move(*parent)) : std::nullopt;
-}
-
-std::optional<oracle::SourcedCase> GuidedSource::makeMutant(Random &random) const {
-  std::optional<oracle::Case> parent = loadParent(random);
-  const std::optional<oracle::Case> donor = loadParent(random);
-  if (!parent || !donor) {
-    return std::nullopt;
-  }
-  if (parent->calls.empty()) {
-    generators::addInputs(*parent, random);
-  }
-  std::optional<oracle::Case> mutant = generators::mutate(*parent, random, &donor->module);
-  if (!mutant) {
-    return std::nullopt;
-  }
-  generators::addInputs(*mutant, random);
-  oracle::Answers answers = oracle::answerDefinedCalls(*mutant, generators::kMutantLimits);
-  return oracle::SourcedCase{.subject = std::move(*mutant),
-                             .answers = std::move(answers),
-                             .maker = std::string(kMutation)};
 }
 
 Result<oracle::SourcedCase> GuidedSource::make(uint64_t position, std::string_view steering) const {
@@ -66,8 +35,10 @@ Result<oracle::SourcedCase> GuidedSource::make(uint64_t position, std::string_vi
   }
   if (!corpus_.empty() &&
       random.below(std::reduce(weights.begin(), weights.end())) < weights.back()) {
-    if (std::optional<oracle::SourcedCase> mutant = makeMutant(random)) {
-      return std::move(*mutant);
+    const std::filesystem::path parent = random.pick(corpus_);
+    Result<oracle::SourcedCase> mutant = mutator_->mutate(parent, random.pick(corpus_), random);
+    if (!mutant || mutant->tally.mutants != 0) {
+      return mutant;
     }
   }
   std::vector<Generator> weighted(usual.size());

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "fuzz/guided/plan.h"
-#include "fuzz/sources/sources.h"
+#include "fuzz/sources/mutant_source.h"
 
 #include <cstdint>
 #include <filesystem>
@@ -19,19 +19,18 @@ std::vector<uint32_t> usualWeights(std::span<const generators::Generator *const>
 class GuidedSource final : public oracle::CaseSource {
 public:
   GuidedSource(const GeneratedSource &generated, std::vector<std::filesystem::path> corpus,
-               uint64_t seed, Shard shard)
-      : generated_(&generated), corpus_(std::move(corpus)), seed_(seed), shard_(shard) {}
+               const FileMutator &mutator, uint64_t seed, Shard shard)
+      : generated_(&generated), corpus_(std::move(corpus)), mutator_(&mutator), seed_(seed), shard_(shard) {}
 
   std::optional<uint64_t> size() const override { return generated_->size(); }
   std::string nameOf(uint64_t position) const override { return generated_->nameOf(position); }
   Result<oracle::SourcedCase> make(uint64_t position, std::string_view steering) const override;
 
 private:
-  std::optional<oracle::Case> loadParent(generators::Random &random) const;
-  std::optional<oracle::SourcedCase> makeMutant(generators::Random &random) const;
 
   const GeneratedSource *generated_;
   std::vector<std::filesystem::path> corpus_;
+  const FileMutator *mutator_;
   uint64_t seed_;
   Shard shard_;
 };

@@ -7,8 +7,6 @@
 
 namespace lockstep::fuzz {
 
-/// The maker of mutants of the user's corpus.
-inline constexpr std::string_view kMutation = "mutation";
 /// The maker of the cases that errands give.
 inline constexpr std::string_view kEvolution = "evolution";
 

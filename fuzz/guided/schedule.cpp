@@ -1,5 +1,6 @@
 #include "fuzz/guided/schedule.h"
 
+#include "fuzz/sources/llvm_mutants.h"
 #include "fuzz/guided/guided_source.h"
 
 #include <algorithm>

@@ -6,6 +6,8 @@
 #include <fmt/format.h>
 #include <llvm/ADT/StringRef.h>
 
+#include <llvm/ADT/STLExtras.h>
+
 #include <algorithm>
 #include <cmath>
 #include <map>
@@ -76,7 +78,8 @@ Summary addStatistics(const std::vector<PlacedRun> &runs) {
   std::set<std::optional<uint64_t>> seeds;
   for (const auto &[run, start] : runs) {
     const Summary &summary = run->record.summary;
-    for (const Count<Summary> &count : kRunCounts) {
+    for (const Count<Summary> &count :
+ llvm::concat<const Count<Summary>>(kRunCounts, kFunctionCounts)) {
       sum.*count.member += summary.*count.member;
     }
     sum.cpuSeconds += summary.cpuSeconds;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "fuzz/sources/sources.h"
+#include "fuzz/sources/file_source.h"
 
 #include <vector>
 

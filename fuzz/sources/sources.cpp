@@ -1,12 +1,7 @@
 #include "fuzz/sources/sources.h"
 
 #include "backend/ir/try.h"
-#include "generators/front_ends.h"
-#include "generators/mutate/inputs.h"
-#include "generators/mutate/mutate.h"
 #include "generators/values/random.h"
-#include "oracle/case/case_file.h"
-#include "oracle/formats/load_case.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
@@ -80,38 +75,6 @@ GeneratedSource::makeFrom(std::span<const generators::Generator *const> choices,
   return oracle::SourcedCase{.subject = std::move(generated.subject),
                              .answers = std::move(generated.answers),
                              .maker = std::string(generator.name)};
-}
-
-Result<oracle::SourcedCase> FileSource::make(uint64_t position,
-                                             std::string_view /*steering*/) const {
-  const CaseFile &file = files_[position];
-  const oracle::Calls calls = file.isSeed ? oracle::Calls::Optional : oracle::Calls::Required;
-  oracle::Case subject =
-      LOCKSTEP_TRY(file.text ? oracle::parseCase(*file.text)
-                             : oracle::loadCase(file.path, generators::kFrontEnds, calls));
-  if (subject.calls.empty()) {
-    generators::Random random(position);
-    generators::addInputs(subject, random);
-    const auto whole = oracle::answer(subject, generators::kMutantLimits);
-    oracle::Answers answers = oracle::answerDefinedCalls(subject, generators::kMutantLimits);
-    std::string note;
-    if (subject.calls.empty() && !whole) {
-      note = "no input that was tried gives a defined call: " + whole.error().rejection.message;
-    }
-    return oracle::SourcedCase{std::move(subject), std::move(answers), std::move(note)};
-  }
-  auto answers = oracle::answer(subject);
-  if (!answers) {
-    const auto &[position, rejection] = answers.error();
-    const oracle::Call &call = subject.calls[position];
-    const bool undefined = rejection.kind == oracle::Rejection::Kind::Undefined;
-    return fail(fmt::format("{} {}: {}", oracle::formatCall(subject.module, call),
-                            undefined ? "has undefined behaviour" : "goes over a limit",
-                            rejection.message),
-                rejection.line != 0 ? rejection.line : call.line);
-  }
-  std::string note = annotate_ ? annotate_(subject, *answers) : "";
-  return oracle::SourcedCase{std::move(subject), std::move(*answers), std::move(note)};
 }
 
 std::optional<uint64_t> ChainedSource::size() const {

@@ -4,7 +4,6 @@
 #include "oracle/worker/case_source.h"
 
 #include <cstdint>
-#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -63,32 +62,6 @@ private:
   Shard shard_;
   std::optional<uint64_t> programs_;
   std::vector<Audience> audiences_{1};
-};
-
-struct CaseFile {
-  std::string path;
-  /// Its `.lir` text, if it was read beforehand because the file may go away.
-  std::optional<std::string> text;
-  /// Whether inputs are made up for it if it states none.
-  bool isSeed = false;
-};
-
-/// Cases that people wrote or kept, in which a call that is not defined is an error.
-class FileSource final : public oracle::CaseSource {
-public:
-  using Annotator = std::function<std::string(const oracle::Case &, const oracle::Answers &)>;
-
-  /// `annotate` makes each case's note.
-  explicit FileSource(std::vector<CaseFile> files, Annotator annotate = {})
-      : files_(std::move(files)), annotate_(std::move(annotate)) {}
-
-  std::optional<uint64_t> size() const override { return files_.size(); }
-  std::string nameOf(uint64_t position) const override { return files_[position].path; }
-  Result<oracle::SourcedCase> make(uint64_t position, std::string_view steering) const override;
-
-private:
-  std::vector<CaseFile> files_;
-  Annotator annotate_;
 };
 
 /// The cases of one source, which must run out, and then those of another.

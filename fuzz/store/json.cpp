@@ -76,6 +76,8 @@ Json toJson(const Summary &summary) {
                {"findings", findings},
                {"repeat_share", rounded(summary.repeatShare)},
                {"interrupted", summary.interrupted},
+               {"functions", countsOf(summary, kFunctionCounts)},
+               {"skip_reasons", summary.skipReasons},
                {"skipped_files", summary.skippedFiles},
                {"errors", summary.errors}});
   for (const BlockTally &compiler : summary.compilers) {
@@ -83,6 +85,16 @@ Json toJson(const Summary &summary) {
     for (const std::string &spec : compiler.engines) {
       json["engines"][spec]["blocks"] = compiler.blocks.reached;
     }
+  }
+  for (const auto &[function, calls, exhaustive, counterexample] : summary.rewrites) {
+    json["rewrites"].push_back({{"function", function},
+                                {"calls", calls},
+                                {"exhaustive", exhaustive},
+                                {"counterexample", counterexample}});
+  }
+  // Scripts read the two as a pair.
+  if (summary.mutantsSifted != 0) {
+    json["mutants_changed"] = summary.mutantsChanged;
   }
   if (summary.seed) {
     json["seed"] = *summary.seed;
@@ -132,6 +144,9 @@ Summary readSummary(const Json &json) {
                   .errors = json.at("errors"),
                   .interrupted = json.at("interrupted")};
   readCounts(json, kRunCounts, summary);
+  if (json.contains("functions")) {
+    readCounts(json.at("functions"), kFunctionCounts, summary);
+  }
   for (const Json &row : json.at("findings")) {
     summary.findings.push_back({.id = row.at("id"),
                                 .known = row.at("known"),

@@ -68,6 +68,16 @@ struct FindingRow {
   double firstSeconds = 0;
 };
 
+/// What `refine` found of one pair of functions.
+struct RewriteRow {
+  std::string function;
+  uint64_t calls = 0;
+  /// Whether those were all the calls that there are.
+  bool exhaustive = false;
+  /// Empty if there is none.
+  std::string counterexample;
+};
+
 struct TimelinePoint {
   double seconds = 0;
   uint64_t programs = 0;
@@ -89,6 +99,7 @@ struct Summary {
   std::vector<FindingRow> findings;
   /// One for each compiler that gives coverage.
   std::vector<BlockTally> compilers;
+  std::vector<RewriteRow> rewrites;
   /// The time that went on bugs that were already found, as a share of all the jobs' time.
   double repeatShare = 0;
   /// Disagreements on cases that the base engine gets wrong too.
@@ -99,6 +110,15 @@ struct Summary {
   uint64_t regressions = 0;
   /// Cases of a source with an end that were not checked.
   uint64_t notRun = 0;
+  /// Of the user's files: the functions that some engine ran, and the others by reason. Only the
+  /// first few different reasons are kept.
+  uint64_t functionsCompared = 0;
+  uint64_t functionsSkipped = 0;
+  std::map<std::string, uint64_t> skipReasons;
+  /// As in `oracle::SourceTally`.
+  uint64_t mutants = 0;
+  uint64_t mutantsSifted = 0;
+  uint64_t mutantsChanged = 0;
   /// A line for each file of the corpus that nothing could run, with the reason.
   std::vector<std::string> skippedFiles;
   /// Bad input, and what could not be done or written.
@@ -113,6 +133,14 @@ inline constexpr auto kRunCounts = std::to_array<Count<Summary>>({
     {"instructions", &Summary::instructions},
     {"excused", &Summary::excused},
     {"unfinished", &Summary::unfinished},
+    {"mutants", &Summary::mutants, true},
+    {"mutants_sifted", &Summary::mutantsSifted, true},
+    {"mutants_changed", &Summary::mutantsChanged, true},
+});
+
+inline constexpr auto kFunctionCounts = std::to_array<Count<Summary>>({
+    {"compared", &Summary::functionsCompared},
+    {"skipped", &Summary::functionsSkipped},
 });
 
 struct GeneratorTally {

@@ -79,9 +79,13 @@ Result<Case> parseContents(const fs::path &extension, llvm::StringRef contents,
 
 } // namespace
 
+bool isLlvmFile(const fs::path &path) {
+  return extensionOf(path) == ".ll" || extensionOf(path) == ".bc";
+}
+
 bool hasCaseExtension(const fs::path &path, std::span<const FrontEnd> frontEnds) {
   const fs::path extension = extensionOf(path);
-  return extension == ".lir" || extension == ".ll" || extension == ".bc" ||
+  return extension == ".lir" || isLlvmFile(path) ||
          std::ranges::count(frontEnds, extension.native(), &FrontEnd::extension) != 0;
 }
 

@@ -22,6 +22,9 @@ struct FrontEnd {
 /// Whether `loadCase` knows this kind of file.
 bool hasCaseExtension(const std::filesystem::path &path, std::span<const FrontEnd> frontEnds = {});
 
+/// Whether its name ends in `.ll` or `.bc`.
+bool isLlvmFile(const std::filesystem::path &path);
+
 /// Reads a `.lir`, `.ll` or `.bc` file, or one of a front end, into a valid case. One that is not
 /// an LLVM case declares only host functions. The error does not name the file.
 Result<Case> loadCase(const std::filesystem::path &path, std::span<const FrontEnd> frontEnds = {},

@@ -3,6 +3,7 @@
 #include "oracle/case/case.h"
 #include "oracle/judge/check.h"
 #include "oracle/worker/census.h"
+#include "oracle/worker/source_tally.h"
 
 #include <lockstep/result.h>
 
@@ -21,6 +22,7 @@ struct SourcedCase {
   std::string note;
   /// The generator, or whatever else made it. Empty for a file.
   std::string maker;
+  SourceTally tally;
   /// Blocks of a compiler, of which it is to be told for each function whether it reaches them.
   std::vector<uint32_t> pinned;
 };
@@ -67,6 +69,7 @@ struct CheckedCase {
   std::string text;
   std::string note;
   Census census;
+  SourceTally tally;
   /// None unless it passed.
   std::vector<Reach> reaches;
 };

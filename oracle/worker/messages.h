@@ -57,8 +57,10 @@ LOCKSTEP_WIRE_FIELDS(EngineVerdict, unsupported, fellBack, disagreements, cpuSec
 LOCKSTEP_WIRE_FIELDS(Verdict, engines, reference);
 LOCKSTEP_WIRE_FIELDS(Reach, fresh, seen, text, isLlvm);
 LOCKSTEP_WIRE_FIELDS(Census, generator, uses);
+LOCKSTEP_WIRE_FIELDS(SkippedFunction, name, reason);
+LOCKSTEP_WIRE_FIELDS(SourceTally, functions, skipped, mutants, sifted, changed);
 LOCKSTEP_WIRE_FIELDS(CheckedCase, position, error, discarded, instructions, verdict, text, note,
-                     census, reaches);
+                     census, tally, reaches);
 LOCKSTEP_WIRE_FIELDS(Probe, status, disagreement, reason, steps, cpuSeconds, fellBack,
                      machineFailed);
 LOCKSTEP_WIRE_FIELDS(CheckRequest, first, count, steering, skipped);

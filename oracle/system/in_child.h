@@ -1,0 +1,14 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+
+namespace lockstep::oracle {
+
+/// Does `work` in a copy of this process, which must have one thread, and gives what it returns.
+/// Nothing if it crashes or passes its CPU time. What it prints is dropped.
+std::optional<std::string> runInChild(const std::function<std::string()> &work,
+                                      unsigned cpuSeconds);
+
+} // namespace lockstep::oracle
