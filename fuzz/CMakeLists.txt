@@ -9,7 +9,7 @@ lockstep_layer(fuzz
   triage
   sources abilities guided
   campaign
-  conform performance merge report
+  conform refine performance merge report
   cli)
 target_link_libraries(lockstep_fuzz
   PUBLIC lockstep_generators Threads::Threads
