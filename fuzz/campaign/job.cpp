@@ -67,7 +67,8 @@ class Job {
 public:
   Job(RunState &run, oracle::Worker &worker)
       : run_(run), worker_(worker), prober_(run, worker), investigator_(run, worker, prober_),
-        smallestBatch_(run.engines.startsCompilers() && !run.options.casesAreLarge ? kSmallestBundle : 1) {}
+        smallestBatch_(run.engines.startsCompilers() && !run.options.casesAreLarge ? kSmallestBundle
+                                                                                   : 1) {}
 
   void run() {
     const uint64_t size = run_.source.size().value_or(std::numeric_limits<uint64_t>::max());

@@ -29,7 +29,8 @@ void addTally(Summary &summary, const oracle::CheckedCase &checked) {
     summary.functionsCompared += tally.functions;
   } else if (tally.functions != 0 && !verdicts.empty()) {
     summary.functionsSkipped += tally.functions;
-    countReason(summary.skipReasons, "unsupported: " + *verdicts.back().unsupported, tally.functions);
+    countReason(summary.skipReasons, "unsupported: " + *verdicts.back().unsupported,
+                tally.functions);
   }
   summary.functionsSkipped += tally.skipped.size();
   for (const oracle::SkippedFunction &function : tally.skipped) {

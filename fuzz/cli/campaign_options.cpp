@@ -111,7 +111,8 @@ Result<CampaignOptions> readJudgingOptions(const Invocation &invocation) {
   return options;
 }
 
-Result<std::vector<const generators::Generator *>> readGenerators(const Invocation &invocation, const std::vector<std::string_view> &others) {
+Result<std::vector<const generators::Generator *>>
+readGenerators(const Invocation &invocation, const std::vector<std::string_view> &others) {
   const std::vector<std::string> wanted = invocation.values(kGeneratorOption);
   std::vector<const generators::Generator *> chosen;
   std::vector<std::string_view> names = others;

@@ -36,7 +36,8 @@ Result<CampaignOptions> readCommonOptions(const Invocation &invocation);
 Result<CampaignOptions> readJudgingOptions(const Invocation &invocation);
 
 /// `others` are names that may be given too, and stand for no generator.
-Result<std::vector<const generators::Generator *>> readGenerators(const Invocation &invocation, const std::vector<std::string_view> &others = {});
+Result<std::vector<const generators::Generator *>>
+readGenerators(const Invocation &invocation, const std::vector<std::string_view> &others = {});
 
 /// Prints a run's result, as JSON or else as `text`, and gives its exit status.
 int concludeRun(const Invocation &invocation, const Summary &summary, const Policy &policy,

@@ -4,7 +4,7 @@
 #define LOCKSTEP_COMMANDS(COMMAND)                                                                 \
   COMMAND(fuzzCommand)                                                                             \
   COMMAND(runCommand)                                                                              \
-  COMMAND(refineCommand) \
+  COMMAND(refineCommand)                                                                           \
   COMMAND(replayCommand)                                                                           \
   COMMAND(conformCommand)                                                                          \
   COMMAND(atomicsCommand)                                                                          \

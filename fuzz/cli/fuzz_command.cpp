@@ -9,10 +9,10 @@
 #include "fuzz/guided/guided_source.h"
 #include "fuzz/sources/file_source.h"
 #include "fuzz/sources/mutant_source.h"
-#include "oracle/formats/load_case.h"
 #include "fuzz/store/files.h"
 #include "fuzz/store/out_folder.h"
 #include "fuzz/text/quoting.h"
+#include "oracle/formats/load_case.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
@@ -31,7 +31,9 @@ constexpr Option kProgramsOption{"--programs", "N",
                                  "Run this many cases instead, with the same result every time"};
 constexpr Option kSeedOption{"--seed", "S", "Decides the cases; by default a random one"};
 constexpr Option kShardOption{"--shard", "I/N", "Run only the Ith of N shares, counted from 1"};
-constexpr Option kCorpusOption{"--corpus", "PATH", "A file or a folder of cases to run first, and then to mutate", Option::Use::Repeated};
+constexpr Option kCorpusOption{"--corpus", "PATH",
+                               "A file or a folder of cases to run first, and then to mutate",
+                               Option::Use::Repeated};
 constexpr Option kFailFastOption{"--fail-fast", "", "Stop after the first new finding"};
 constexpr Option kAimOption{"--aim", "REGEX",
                             "Favour cases that reach these functions or source files of LLVM"};
@@ -69,7 +71,8 @@ Result<std::vector<std::filesystem::path>> readCorpus(const Invocation &invocati
   return corpus;
 }
 
-/// What a killed run left unreduced, then this shard's part of the corpus, which goes into `options`.
+/// What a killed run left unreduced, then this shard's part of the corpus, which goes into
+/// `options`.
 std::vector<CaseFile> filesToRunFirst(const std::vector<std::filesystem::path> &corpus,
                                       CampaignOptions &options, Shard shard) {
   std::vector<CaseFile> files;
@@ -188,7 +191,8 @@ Result<int> fuzz(const Invocation &invocation) {
     options.policy.needsMutants = generated.size() != 0;
     options.casesAreLarge = std::ranges::any_of(corpus, oracle::isLlvmFile);
     return runAfter(FileSource(std::move(first)),
-                    MutantSource(generated, corpus, mutator, *options.seed, shard), invocation, options);
+                    MutantSource(generated, corpus, mutator, *options.seed, shard), invocation,
+                    options);
   }
   std::ranges::move(LOCKSTEP_TRY(suitEngines(generated, *invocation.registry, options, shard)),
                     std::back_inserter(first));
@@ -209,8 +213,8 @@ Command fuzzCommand() {
   return {"fuzz", "Generate cases, run them on each engine, and reduce what goes wrong",
           "lockstep fuzz -e llvm:O2,noopt,isel=global --time 10m",
           withJudgingOptions({kEngineOption, kGeneratorOption, kTimeOption, kProgramsOption,
-                              kSeedOption, kJobsOption, kShardOption, kCorpusOption, kFailFastOption, kAimOption,
-                              kNoCoverageOption, kOutOption}),
+                              kSeedOption, kJobsOption, kShardOption, kCorpusOption,
+                              kFailFastOption, kAimOption, kNoCoverageOption, kOutOption}),
           fuzz};
 }
 

@@ -17,7 +17,8 @@ Result<int> reduceFile(const Invocation &invocation) {
   options.out = invocation.value(kOutOption).value_or(std::string(kDefaultOut));
   options.seconds = LOCKSTEP_TRY(invocation.seconds(kDeadlineOption));
 
-  const FileSource source(splitIntoFunctions({{.path = *invocation.value(kCaseOption), .inputs = CaseFile::Inputs::Chosen}}));
+  const FileSource source(splitIntoFunctions(
+      {{.path = *invocation.value(kCaseOption), .inputs = CaseFile::Inputs::Chosen}}));
   const Summary summary = LOCKSTEP_TRY(runCampaign(*invocation.registry, source, options));
   return concludeRun(invocation, summary, options.policy,
                      summary.programs == 0 ? "" : formatFindings(summary));

@@ -4,9 +4,9 @@
 #include "fuzz/cli/campaign_options.h"
 #include "fuzz/refine/search.h"
 #include "fuzz/store/files.h"
+#include "fuzz/text/quoting.h"
 #include "oracle/case/llvm_source.h"
 #include "oracle/system/process_tree.h"
-#include "fuzz/text/quoting.h"
 
 #include <fmt/format.h>
 
@@ -28,7 +28,9 @@ Result<void> searchAll(std::span<const RewritePair> pairs, std::span<PairState> 
                        Deadline &deadline, uint32_t rounds) {
   const auto isSettled = [](const PairState &state) { return state.isSettled(); };
   for (uint32_t round = 0; round < rounds && !std::ranges::all_of(states, isSettled); ++round) {
-    const auto isTimeUp = [&] { return deadline.reached() && (round > 0 || deadline.interrupted()); };
+    const auto isTimeUp = [&] {
+      return deadline.reached() && (round > 0 || deadline.interrupted());
+    };
     for (size_t index = 0; index < pairs.size(); ++index) {
       if (isTimeUp()) {
         return {};
@@ -129,8 +131,10 @@ Result<int> refine(const Invocation &invocation) {
 } // namespace
 
 Command refineCommand() {
-  return {"refine", "Look for an input on which @tgt may not replace @src",
-          "lockstep refine fold.ll --time 10s", {kPairFilesOption, kSearchTimeOption, kJsonOption},
+  return {"refine",
+          "Look for an input on which @tgt may not replace @src",
+          "lockstep refine fold.ll --time 10s",
+          {kPairFilesOption, kSearchTimeOption, kJsonOption},
           refine};
 }
 

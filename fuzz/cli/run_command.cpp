@@ -50,9 +50,9 @@ std::string formatVerdicts(const oracle::CheckedCase &checked, const Summary &su
 Result<int> run(const Invocation &invocation) {
   CampaignOptions options = LOCKSTEP_TRY(readCommonOptions(invocation));
   options.reduces = false;
-  const FileSource source(
-      splitIntoFunctions({{.path = *invocation.value(kCaseOption), .inputs = CaseFile::Inputs::Chosen}}),
-      formatTranscript);
+  const FileSource source(splitIntoFunctions({{.path = *invocation.value(kCaseOption),
+                                               .inputs = CaseFile::Inputs::Chosen}}),
+                          formatTranscript);
   // Each has a place of its own, so the jobs need no lock.
   std::vector<oracle::CheckedCase> cases(*source.size());
   options.observer = [&](const oracle::CheckedCase &done, const auto &, auto &) {

@@ -20,14 +20,14 @@ class GuidedSource final : public oracle::CaseSource {
 public:
   GuidedSource(const GeneratedSource &generated, std::vector<std::filesystem::path> corpus,
                const FileMutator &mutator, uint64_t seed, Shard shard)
-      : generated_(&generated), corpus_(std::move(corpus)), mutator_(&mutator), seed_(seed), shard_(shard) {}
+      : generated_(&generated), corpus_(std::move(corpus)), mutator_(&mutator), seed_(seed),
+        shard_(shard) {}
 
   std::optional<uint64_t> size() const override { return generated_->size(); }
   std::string nameOf(uint64_t position) const override { return generated_->nameOf(position); }
   Result<oracle::SourcedCase> make(uint64_t position, std::string_view steering) const override;
 
 private:
-
   const GeneratedSource *generated_;
   std::vector<std::filesystem::path> corpus_;
   const FileMutator *mutator_;

@@ -1,7 +1,7 @@
 #include "fuzz/guided/schedule.h"
 
-#include "fuzz/sources/llvm_mutants.h"
 #include "fuzz/guided/guided_source.h"
+#include "fuzz/sources/llvm_mutants.h"
 
 #include <algorithm>
 #include <cmath>

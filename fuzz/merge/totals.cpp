@@ -4,9 +4,8 @@
 #include "fuzz/triage/ledger.h"
 
 #include <fmt/format.h>
-#include <llvm/ADT/StringRef.h>
-
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringRef.h>
 
 #include <algorithm>
 #include <cmath>
@@ -79,7 +78,7 @@ Summary addStatistics(const std::vector<PlacedRun> &runs) {
   for (const auto &[run, start] : runs) {
     const Summary &summary = run->record.summary;
     for (const Count<Summary> &count :
- llvm::concat<const Count<Summary>>(kRunCounts, kFunctionCounts)) {
+         llvm::concat<const Count<Summary>>(kRunCounts, kFunctionCounts)) {
       sum.*count.member += summary.*count.member;
     }
     sum.cpuSeconds += summary.cpuSeconds;

@@ -70,10 +70,9 @@ Result<Case> cutLike(const llvm::Function &function, const llvm::Function &other
 Result<RewritePair> pairInTwoFiles(const llvm::Function &source, const llvm::Function &target,
                                    std::span<const std::string> paths) {
   const std::string name = source.getName().str();
-  return RewritePair{name, LOCKSTEP_TRY(cutLike(source, target)),
-                     LOCKSTEP_TRY(cutLike(target, source)),
-                     fmt::format("@{} of {}", name, paths.front()),
-                     fmt::format("@{} of {}", name, paths.back())};
+  return RewritePair{
+      name, LOCKSTEP_TRY(cutLike(source, target)), LOCKSTEP_TRY(cutLike(target, source)),
+      fmt::format("@{} of {}", name, paths.front()), fmt::format("@{} of {}", name, paths.back())};
 }
 
 Result<void> checkSignatures(const RewritePair &pair) {
@@ -111,9 +110,10 @@ Result<std::vector<RewritePair>> readPairs(std::span<const std::string> paths,
     LOCKSTEP_TRY(checkSignatures(pairs.back()));
   }
   if (pairs.empty()) {
-    return fail(isOneFile ? paths.front() + ": it must define @src and @tgt, or be given a second file"
-                          : fmt::format("{} and {} define no function of the same name",
-                                        paths.front(), paths.back()));
+    return fail(isOneFile
+                    ? paths.front() + ": it must define @src and @tgt, or be given a second file"
+                    : fmt::format("{} and {} define no function of the same name", paths.front(),
+                                  paths.back()));
   }
   return pairs;
 }

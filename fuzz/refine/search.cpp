@@ -82,7 +82,8 @@ Result<void> searchFurther(const RewritePair &pair, PairState &state,
   const bool aimsAtTarget = state.rounds % 3 == 2;
   const Case &own = aimsAtTarget ? pair.target : pair.source;
   generators::Random random(state.rounds);
-  const generators::Effort &effort = state.rounds++ == 0 ? generators::kThoroughEffort : kLaterEffort;
+  const generators::Effort &effort =
+      state.rounds++ == 0 ? generators::kThoroughEffort : kLaterEffort;
   const generators::ChosenInputs chosen =
       LOCKSTEP_TRY(generators::chooseInputs(own, {&pair.name, 1}, effort, random));
   const Case other =

@@ -102,7 +102,8 @@ SourcedCase answerChosenCalls(Case subject) {
   for (const oracle::Call &call : calls) {
     if (accounted.insert(call.function).second) {
       tried.calls = {call};
-      const oracle::Rejection why = oracle::answer(tried, generators::kMutantLimits).error().rejection;
+      const oracle::Rejection why =
+          oracle::answer(tried, generators::kMutantLimits).error().rejection;
       made.tally.skipped.push_back(
           {subject.module.function(call.function).name, generators::reasonForSkipping(why)});
     }
@@ -153,7 +154,8 @@ std::string FileSource::nameOf(uint64_t position) const {
     return path;
   }
   return fmt::format("{} @{}{}", path, functions.front(),
-                     functions.size() == 1 ? "" : fmt::format(" and {} more", functions.size() - 1));
+                     functions.size() == 1 ? ""
+                                           : fmt::format(" and {} more", functions.size() - 1));
 }
 
 Result<SourcedCase> FileSource::makeFromFunctions(const CaseFile &file) const {
@@ -203,7 +205,8 @@ Result<SourcedCase> FileSource::make(uint64_t position, std::string_view /*steer
     made = answerChosenCalls(std::move(subject));
     made.note = describeChoice(made, false);
   }
-  if (file.inputs != CaseFile::Inputs::AlwaysChosen && made.subject.calls.empty() && made.tally.skipped.empty()) {
+  if (file.inputs != CaseFile::Inputs::AlwaysChosen && made.subject.calls.empty() &&
+      made.tally.skipped.empty()) {
     // This says what the file lacks.
     LOCKSTEP_TRY(load(oracle::Calls::Required));
   }

@@ -29,7 +29,8 @@ constexpr size_t kMostParents = 8;
 constexpr size_t kDonors = 4;
 
 bool takesPointers(const LlvmSeeds &seeds, FunctionId function) {
-  return generators::holdsPointerParameter(oracle::functionAt(seeds.whole.llvm->module(), function));
+  return generators::holdsPointerParameter(
+      oracle::functionAt(seeds.whole.llvm->module(), function));
 }
 
 void askSieve(LlvmSeeds &seeds, Sieve &sieve) {
@@ -47,7 +48,8 @@ void askSieve(LlvmSeeds &seeds, Sieve &sieve) {
 /// alone is one edit away from a case that it should, and does not.
 std::vector<FunctionId> pickParents(const LlvmSeeds &seeds, Random &random) {
   const auto pick = [&] {
-    return random.pick(seeds.changed->empty() || random.oneIn(4) ? seeds.functions : *seeds.changed);
+    return random.pick(seeds.changed->empty() || random.oneIn(4) ? seeds.functions
+                                                                 : *seeds.changed);
   };
   std::vector<FunctionId> parents = {pick()};
   // The functions of a case share their buffers, which suit only one parent.
@@ -59,7 +61,8 @@ std::vector<FunctionId> pickParents(const LlvmSeeds &seeds, Random &random) {
   return parents;
 }
 
-std::unique_ptr<llvm::Module> copyOf(const LlvmSeeds &seeds, std::span<const FunctionId> functions) {
+std::unique_ptr<llvm::Module> copyOf(const LlvmSeeds &seeds,
+                                     std::span<const FunctionId> functions) {
   std::vector<oracle::NamedSymbol> roots;
   for (const FunctionId function : functions) {
     roots.push_back({&oracle::functionAt(seeds.whole.llvm->module(), function),
@@ -100,7 +103,8 @@ public:
     for (const llvm::Function *mutant : kept_) {
       names.push_back(mutant->getName().str());
     }
-    const oracle::Case subject = oracle::caseOf(LOCKSTEP_TRY(oracle::LlvmSource::of(*copyOf(kept_))));
+    const oracle::Case subject =
+        oracle::caseOf(LOCKSTEP_TRY(oracle::LlvmSource::of(*copyOf(kept_))));
     generators::ChosenInputs chosen =
         LOCKSTEP_TRY(generators::chooseInputs(subject, names, generators::kQuickEffort, random_));
     made.subject = std::move(chosen.subject);
@@ -126,8 +130,10 @@ private:
     size_t instructions = 0;
     for (size_t left = sieve_.isIdle() ? kUnsiftedMutants : kSiftedMutants;
          left > 0 && instructions < kMostInstructions; --left) {
-      llvm::Function *parent = random_.pick(!mutants.empty() && random_.oneIn(4) ? mutants : parents_);
-      if (llvm::Function *mutant = generators::addMutant(*parent, *random_.pick(donors_), random_)) {
+      llvm::Function *parent =
+          random_.pick(!mutants.empty() && random_.oneIn(4) ? mutants : parents_);
+      if (llvm::Function *mutant =
+              generators::addMutant(*parent, *random_.pick(donors_), random_)) {
         mutant->setName(fmt::format("mutant{}", count_++));
         instructions += mutant->getInstructionCount();
         mutants.push_back(mutant);

@@ -21,7 +21,8 @@ oracle::SourcedCase mutateOwn(const fs::path &parentPath, const fs::path &donorP
                               generators::Random &random) {
   oracle::SourcedCase made{.maker = std::string(kMutation)};
   Result<oracle::Case> parent = loadSeed(parentPath);
-  const Result<oracle::Case> donor = loadSeed(oracle::isLlvmFile(donorPath) ? parentPath : donorPath);
+  const Result<oracle::Case> donor =
+      loadSeed(oracle::isLlvmFile(donorPath) ? parentPath : donorPath);
   if (!parent || parent->llvm || !donor) {
     return made;
   }

@@ -32,9 +32,8 @@ Buffer layOut(const Shape &shape, uint64_t arrayBytes) {
   buffer.records = std::clamp(kWantedBufferBytes / buffer.recordSize, fewest, kMostRecords);
   // The last record ends where the global does, so that an access that was made wider shows.
   buffer.size = (buffer.records - 1) * buffer.recordSize + used;
-  buffer.holdsPointers = llvm::any_of(llvm::make_second_range(shape.fields), [](const auto &field) {
-    return field.type->isPointerTy();
-  });
+  buffer.holdsPointers = llvm::any_of(llvm::make_second_range(shape.fields),
+                                      [](const auto &field) { return field.type->isPointerTy(); });
   return buffer;
 }
 
@@ -168,9 +167,9 @@ std::vector<Buffer> addBuffers(llvm::Module &module, std::span<const Shape> shap
   for (const Shape &shape : shapes) {
     Buffer &buffer = buffers.emplace_back(layOut(shape, arrayBytes));
     // A stand-in, as the type follows from the contents, which may point to any of the others.
-    auto *global = new llvm::GlobalVariable(module, llvm::Type::getInt8Ty(module.getContext()),
-                                            false, kExported, nullptr,
-                                            "buffer" + llvm::Twine(globals.size()));
+    auto *global =
+        new llvm::GlobalVariable(module, llvm::Type::getInt8Ty(module.getContext()), false,
+                                 kExported, nullptr, "buffer" + llvm::Twine(globals.size()));
     buffer.name = global->getName();
     globals.push_back(global);
     symbols.push_back(global);
@@ -181,7 +180,8 @@ std::vector<Buffer> addBuffers(llvm::Module &module, std::span<const Shape> shap
   for (size_t index = 0; index < shapes.size(); ++index) {
     llvm::Constant *contents =
         Filler(buffers, symbols, pool, random).fill(shapes[index], buffers[index]);
-    auto *filled = new llvm::GlobalVariable(module, contents->getType(), false, kExported, contents);
+    auto *filled =
+        new llvm::GlobalVariable(module, contents->getType(), false, kExported, contents);
     filled->setAlignment(llvm::Align(std::max(kBufferAlignment, buffers[index].alignment)));
     filled->takeName(globals[index]);
     globals[index]->replaceAllUsesWith(filled);

@@ -98,7 +98,8 @@ private:
     pool.remember(function);
     // What is there beside a single function is what it calls.
     if (names_.size() == 1) {
-      llvm::for_each(*function.getParent(), [&](const llvm::Function &each) { pool.remember(each); });
+      llvm::for_each(*function.getParent(),
+                     [&](const llvm::Function &each) { pool.remember(each); });
     }
     RowDrawer drawer(function, subject.module, buffers_, pool, random_);
     CallSearch search(subject, id, reference, drawer, random_);

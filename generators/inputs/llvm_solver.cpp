@@ -182,8 +182,8 @@ std::optional<LlvmSolver::Wish> LlvmSolver::undo(Random &random, const LlvmTrace
     return Wish{*operand, lane, edgeFor(random, trace, *operand, lane)};
   }
   const Unknown x = unknownAt(trace, *operand, lane);
-  const Bits bits = undoArithmetic(opOf(instruction), x, wish.bits,
-                                   instruction.getType()->getScalarSizeInBits());
+  const Bits bits =
+      undoArithmetic(opOf(instruction), x, wish.bits, instruction.getType()->getScalarSizeInBits());
   return Wish{*operand, lane, bits & ir::lowMask(x.width)};
 }
 

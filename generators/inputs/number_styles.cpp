@@ -30,8 +30,9 @@ llvm::APInt drawNumber(Random &random, const NumberPool &pool, Style style,
   const Type pattern = patternTypeOf(type);
   switch (style) {
   case Style::Counts:
-    return pattern.isFloat() ? widenPattern(random, type, countPattern(random, pattern))
-                             : numberFrom(countPattern(random, pattern), type->getScalarSizeInBits());
+    return pattern.isFloat()
+               ? widenPattern(random, type, countPattern(random, pattern))
+               : numberFrom(countPattern(random, pattern), type->getScalarSizeInBits());
   case Style::Small:
     return widenPattern(random, type, smallPattern(random, pattern));
   case Style::Boundaries:

@@ -124,7 +124,8 @@ private:
 
   void followAddress(Reach reach) {
     const auto *address = llvm::cast<llvm::GetElementPtrInst>(reach.pointer);
-    for (auto level = llvm::gep_type_begin(address); level != llvm::gep_type_end(address); ++level) {
+    for (auto level = llvm::gep_type_begin(address); level != llvm::gep_type_end(address);
+         ++level) {
       const auto *index = llvm::dyn_cast<llvm::ConstantInt>(level.getOperand());
       const bool isNear = index != nullptr && index->getValue().abs().ule(kFarthestOffset);
       if (level.isStruct()) {

@@ -124,8 +124,10 @@ private:
 
   Result<CheckedCase> checkCase(uint64_t position, SourcedCase &made, const CheckRequest &request) {
     auto &[subject, answers, note, maker, tally, pinned] = made;
-    CheckedCase checked{
-        .position = position, .note = std::move(note), .census = takeCensus(subject), .tally = std::move(tally)};
+    CheckedCase checked{.position = position,
+                        .note = std::move(note),
+                        .census = takeCensus(subject),
+                        .tally = std::move(tally)};
     checked.census.generator = std::move(maker);
     if (subject.calls.empty()) {
       checked.discarded = true;

@@ -88,7 +88,8 @@ TEST_F(RealIr, AFileOfWhichNothingRunsIsNoPass) {
 }
 
 TEST_F(RealIr, AFileInOurOwnIrGetsChosenInputsToo) {
-  folder.write("shift.lir", "define i32 @f(i32 %x) {\nentry:\n%r = ashr i32 %x, 3\nret i32 %r\n}\n");
+  folder.write("shift.lir",
+               "define i32 @f(i32 %x) {\nentry:\n%r = ashr i32 %x, 3\nret i32 %r\n}\n");
   EXPECT_EQ(lockstep({"run", "shift.lir", "-e", "native"}).status, 0);
   EXPECT_EQ(lockstep({"run", "shift.lir", "-e", "faulty:ashr"}).status, 1);
 }
@@ -122,8 +123,8 @@ TEST_F(RealIr, MutationNeedsACorpus) {
 }
 
 TEST_F(RealIr, ACounterexampleShowsEachValueOnBothSides) {
-  const Ended ended = refine("%a = add nsw i8 %x, 100\n%r = add nsw i8 %a, 100",
-                             "%r = add nsw i8 %x, -56");
+  const Ended ended =
+      refine("%a = add nsw i8 %x, 100\n%r = add nsw i8 %a, 100", "%r = add nsw i8 %x, -56");
   EXPECT_EQ(ended.status, 1) << ended.err;
   for (const char *line : {"@tgt may not replace @src", "i8 %x = -128", "i8 %a = -28", "i8 %r = 72",
                            "i8 %r = poison"}) {
