@@ -205,7 +205,7 @@ private:
       }
     }
     llvm::Type *type = argument.getParamStructRetType();
-    if (type == nullptr || type->isScalableTy() || type->isEmptyTy() ||
+    if (type == nullptr || !type->isSized() || type->isScalableTy() || type->isEmptyTy() ||
         !llvm::isModSet(stub_.getMemoryEffects().getModRef(llvm::IRMemLocation::ArgMem))) {
       return;
     }

@@ -213,6 +213,9 @@ Result<void> ModuleImporter::addParams(llvm::Type *type, llvm::AttributeSet attr
   }
   llvm::Type *copied = attributes.getByValType();
   if (llvm::Type *object = copied != nullptr ? copied : attributes.getStructRetType()) {
+    if (!object->isSized() || object->isScalableTy()) {
+      return unsupported("the type " + spelled(*object));
+    }
     param.passing = copied != nullptr ? Passing::ByValue : Passing::StructReturn;
     param.size = static_cast<uint32_t>(layout().getTypeAllocSize(object));
     param.alignment = LOCKSTEP_TRY(

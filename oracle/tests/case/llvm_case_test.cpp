@@ -87,7 +87,7 @@ define i8 @f(ptr %p) {
 TEST(LlvmCase, DeepNestingIsRefused) {
   constexpr int kDepth = 100'000;
   std::string constant = "@g = global i64 ";
-  std::string types = "@g = global %t0 zeroinitializer\n";
+  std::string types = "@g = external global %t0\n";
   for (int level = 0; level < kDepth; ++level) {
     constant += "add (i64 1, i64 ";
     types += level < kDepth / 100 ? fmt::format("%t{} = type {{ %t{} }}\n", level, level + 1) : "";
