@@ -204,7 +204,7 @@ private:
     const std::string name = nameOf(checked);
     const Result<oracle::Case> subject = oracle::parseCase(checked.text);
     if (!subject) {
-      run_.reportError(describeAt(name + ", written as .lir", subject.error()));
+      run_.reportError(describeAt(name + ", written as text", subject.error()));
       return {};
     }
     std::vector<Attribution> attributions;

@@ -99,7 +99,6 @@ Cost costOfOwn(const Module &module) {
     ++cost.size;
     cost.marks += (global.dsoLocal ? 0 : 1) + (global.linkage != Linkage::External ? 1 : 0);
     cost.data += global.bytes.size() + global.relocations.size();
-    cost.numbers += global.bytes.size() - std::ranges::count(global.bytes, 0);
   }
   return cost;
 }
@@ -113,6 +112,10 @@ uint64_t intricacy(const oracle::Datum &datum) {
 Cost costOf(const oracle::Case &subject) {
   Cost cost = subject.llvm ? costOf(subject.llvm->module()) : costOfOwn(subject.module);
   cost.marks += subject.callees.size();
+  for (const GlobalId id : ir::globalsOf(subject.module)) {
+    const std::vector<uint8_t> &bytes = subject.module.global(id).bytes;
+    cost.numbers += bytes.size() - std::ranges::count(bytes, 0);
+  }
   for (const oracle::Call &call : subject.calls) {
     ++cost.data;
     for (const oracle::Datum &argument : call.arguments) {

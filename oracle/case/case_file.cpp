@@ -5,6 +5,7 @@
 #include "backend/ir/text/literal.h"
 #include "backend/ir/try.h"
 #include "oracle/case/directives.h"
+#include "oracle/case/field.h"
 #include "oracle/case/llvm_case.h"
 #include "oracle/case/outcome_text.h"
 #include "oracle/case/race.h"
@@ -59,6 +60,14 @@ std::string formatHeader(const Case &subject) {
   return text;
 }
 
+Pattern anyValues(std::span<const Type> types) {
+  Pattern values;
+  for (const Type type : types) {
+    appendValue(values, std::vector(type.lanes(), Field{.type = type.element()}));
+  }
+  return values;
+}
+
 /// One call, or the threads of one race with its claims.
 std::string formatGroup(const Case &subject, std::span<const Call> group) {
   const std::vector<Type> types = resultTypes(subject.module, group);
@@ -70,6 +79,9 @@ std::string formatGroup(const Case &subject, std::span<const Call> group) {
   std::string claims;
   if (group.size() == 1 && group.front().stated) {
     stated = formatExpectation(subject.module, types, *group.front().stated);
+  } else if (subject.llvm && group.size() == 1 && group.front().line == 0) {
+    // A bare run line asks for a result, and would be refused if that is poison. This call did not.
+    stated = formatExpectation(subject.module, types, {.results = anyValues(types)});
   }
   for (const RaceClaim &claim : subject.claims) {
     if (group.size() == 1 || claim.race != group.front().race) {

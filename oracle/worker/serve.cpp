@@ -316,6 +316,7 @@ private:
     }
     for (Call &call : subject->calls) {
       call.stated.reset();
+      call.line = 0;
     }
     const auto answers = answer(*subject, request.options.limits);
     if (!answers) {

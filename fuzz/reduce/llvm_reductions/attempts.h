@@ -44,6 +44,17 @@ template <typename Visit> void forEachInstruction(const Search &search, Visit vi
   }
 }
 
+inline std::vector<std::string> namesWhere(const Search &search,
+                                           bool (*wanted)(const llvm::GlobalObject &)) {
+  std::vector<std::string> names;
+  for (const llvm::GlobalObject &symbol : moduleOf(search).global_objects()) {
+    if (symbol.hasName() && wanted(symbol)) {
+      names.push_back(symbol.getName().str());
+    }
+  }
+  return names;
+}
+
 /// The function of the case's only call, if nothing else uses it, so that its type is free to
 /// change. Else null.
 const llvm::Function *freeEntryOf(const Search &search);

@@ -88,17 +88,6 @@ void makePlain(LlvmEdit &edit, Position position) {
   }
 }
 
-std::vector<std::string> namesWhere(const Search &search,
-                                    bool (*wanted)(const llvm::GlobalObject &)) {
-  std::vector<std::string> names;
-  for (const llvm::GlobalObject &symbol : moduleOf(search).global_objects()) {
-    if (symbol.hasName() && wanted(symbol)) {
-      names.push_back(symbol.getName().str());
-    }
-  }
-  return names;
-}
-
 void simplifySymbol(LlvmEdit &edit, const std::string &name) {
   auto &symbol = *llvm::cast<llvm::GlobalObject>(edit.module.getNamedValue(name));
   symbol.setLinkage(llvm::GlobalValue::ExternalLinkage);
@@ -109,32 +98,6 @@ void simplifySymbol(LlvmEdit &edit, const std::string &name) {
       function != nullptr && llvm::none_of(*function, std::mem_fn(&llvm::BasicBlock::isEHPad))) {
     function->setPersonalityFn(nullptr);
   }
-}
-
-/// Only an array can lose its end and keep the rest where it is.
-void halve(LlvmEdit &edit, const std::string &name) {
-  llvm::GlobalVariable &variable = *edit.module.getNamedGlobal(name);
-  auto *array = llvm::cast<llvm::ArrayType>(variable.getValueType());
-  std::vector<llvm::Constant *> members;
-  for (const unsigned index : llvm::seq<unsigned>(array->getNumElements() / 2)) {
-    members.push_back(variable.getInitializer()->getAggregateElement(index));
-  }
-  variable.setAlignment(edit.module.getDataLayout().getPreferredAlign(&variable));
-  auto *half = new llvm::GlobalVariable(
-      edit.module, llvm::ArrayType::get(array->getElementType(), members.size()),
-      variable.isConstant(), variable.getLinkage(), nullptr, "", &variable,
-      variable.getThreadLocalMode(), variable.getAddressSpace());
-  half->copyAttributesFrom(&variable);
-  half->setInitializer(
-      llvm::ConstantArray::get(llvm::cast<llvm::ArrayType>(half->getValueType()), members));
-  half->takeName(&variable);
-  variable.replaceAllUsesWith(half);
-  variable.eraseFromParent();
-}
-
-bool holdsData(const llvm::GlobalObject &symbol) {
-  return llvm::isa<llvm::GlobalVariable>(symbol) && !symbol.isDeclaration() &&
-         !symbol.hasAppendingLinkage();
 }
 
 } // namespace
@@ -213,20 +176,6 @@ void simplifySymbols(Search &search) {
     return !symbol.getName().starts_with("llvm.");
   };
   changeInChunks(search, [&] { return namesWhere(search, isPlainable); }, simplifySymbol);
-}
-
-void shrinkGlobals(Search &search) {
-  const auto isLongArray = [](const llvm::GlobalObject &symbol) {
-    return holdsData(symbol) && symbol.getValueType()->isArrayTy() &&
-           symbol.getValueType()->getArrayNumElements() > 1;
-  };
-  changeOneByOne(search, [&] { return namesWhere(search, isLongArray); }, halve);
-  changeInChunks(
-      search, [&] { return namesWhere(search, holdsData); },
-      [](LlvmEdit &edit, const std::string &name) {
-        llvm::GlobalVariable &variable = *edit.module.getNamedGlobal(name);
-        variable.setInitializer(llvm::Constant::getNullValue(variable.getValueType()));
-      });
 }
 
 } // namespace lockstep::fuzz::llvm_reductions

@@ -29,10 +29,10 @@ Result<std::string> writeLlvm(const Module &module, const Dialect &dialect) {
 /// An engine file has one source, so its compiler gets the stubs too, and is asked not to look.
 Result<DrivenSource> writeAsWritten(const Case &subject, const Dialect &dialect) {
   const LlvmDialect chosen = llvmDialectOf(dialect);
-  LOCKSTEP_TRY(checkHostRuns(subject.llvm->module(), {}));
   llvm::LLVMContext context;
   LlvmHarness harness =
       LOCKSTEP_TRY(harnessToRun(subject, context, *chosen.target, chosen.release));
+  LOCKSTEP_TRY(checkHostRuns(subject.llvm->module(), {}));
   DriverTable table = LOCKSTEP_TRY(harness.addDriverHooks("main"));
   for (llvm::Function &stub : harness.stubs()) {
     if (!stub.isDeclaration()) {

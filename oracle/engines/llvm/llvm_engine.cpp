@@ -258,9 +258,9 @@ private:
   Result<void> buildAsWritten(const Case &subject, const CompileRequest &request,
                               Compilation &compilation, HarnessNames &names) {
     const Target &host = allTargets().front();
-    LOCKSTEP_TRY(checkHostRuns(subject.llvm->module(), options_));
     LlvmHarness harness =
         LOCKSTEP_TRY(harnessToRun(subject, *compilation.context, host, LLVM_VERSION_MAJOR));
+    LOCKSTEP_TRY(checkHostRuns(subject.llvm->module(), options_));
     harness.addEntries();
     names.entries = harness.entryNames();
     harness.module().setTargetTriple(linkedTriple(host.triple));

@@ -43,6 +43,13 @@ Result<LlvmHarness> harnessToRun(const Case &subject, llvm::LLVMContext &context
                                  const Target &target, unsigned release) {
   LlvmHarness harness(subject, context, LlvmHarness::Purpose::Running);
   renameReservedSymbols(harness);
+  // To an ELF linker, what follows an `@` is a version.
+  for (llvm::GlobalValue &symbol : harness.module().global_values()) {
+    if (std::string name = symbol.getName().str(); name.contains('@')) {
+      std::ranges::replace(name, '@', '.');
+      harness.rename(symbol, name);
+    }
+  }
   // The stub of `floor` is an intrinsic, which may be compiled to a call of `floor`.
   const auto isInRuntime = [](std::string_view name) { return findRuntimeSymbol(name) != nullptr; };
   for (llvm::Function &stub : harness.stubs()) {

@@ -127,12 +127,12 @@ std::optional<Failure> LlvmReleaseEngine::refusalOf(const Case &subject) const {
 }
 
 Result<DrivenSource> LlvmReleaseEngine::writeLlvmCase(const Case &subject) const {
-  if (release_.target->isHost()) {
-    LOCKSTEP_TRY(checkHostRuns(subject.llvm->module(), release_.options));
-  }
   llvm::LLVMContext context;
   LlvmHarness harness =
       LOCKSTEP_TRY(harnessToRun(subject, context, *release_.target, release_.number));
+  if (release_.target->isHost()) {
+    LOCKSTEP_TRY(checkHostRuns(subject.llvm->module(), release_.options));
+  }
   DrivenSource source{LOCKSTEP_TRY(harness.addDriverHooks("lockstep_main"))};
   forwardToDriver(harness);
   if (!harness.stubs().empty() || !harness.stubs().global_empty()) {

@@ -238,7 +238,7 @@ void LlvmHarness::defineMissing(llvm::function_ref<bool(std::string_view name)> 
       continue;
     }
     auto *idle = llvm::Function::Create(function.getFunctionType(),
-                                        llvm::GlobalValue::ExternalLinkage, name, *stubs_);
+                                        llvm::GlobalValue::WeakAnyLinkage, name, *stubs_);
     idle->setCallingConv(function.getCallingConv());
     // A compiler may call it on a guess, if the declaration allows that.
     llvm::Type *result = idle->getReturnType();

@@ -45,7 +45,7 @@ public:
   /// Of a symbol of the case. The stubs follow.
   void rename(llvm::GlobalValue &symbol, const std::string &name);
   /// Gives the stubs an idle body for each function that nothing else provides. The reference
-  /// refuses a call that reaches one, so it needs only to link.
+  /// refuses a call that reaches one, so it needs only to link, and gives way to a runtime's own.
   void defineMissing(llvm::function_ref<bool(std::string_view name)> isProvided);
   /// Links the stubs into the module.
   void joinStubs();

@@ -77,7 +77,7 @@ define i8 @f(ptr %p) {
                          .value();
   const Case piece = cutOut(whole, whole.module.findFunction("f")).value();
   const std::string text = formatCase(piece);
-  EXPECT_THAT(text, HasSubstr("; run: @f(@buffer)\n"));
+  EXPECT_THAT(text, HasSubstr("; run: @f(@buffer) == any\n"));
   EXPECT_THAT(text, HasSubstr("define internal i8 @inner"));
   EXPECT_THAT(text, Not(HasSubstr("@other")));
   EXPECT_THAT(text, Not(HasSubstr("@unused")));
