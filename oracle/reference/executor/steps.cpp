@@ -1,5 +1,6 @@
 // Computations and branches, whatever their operands are.
 
+#include "backend/ir/bits.h"
 #include "backend/ir/try.h"
 #include "oracle/reference/executor/executor.h"
 #include "oracle/reference/executor/overlap_check.h"
@@ -142,6 +143,7 @@ void Executor::addToPointer() {
     chooser_.settle(base, adding.operands[0]);
     chooser_.settle(index, adding.operands[1]);
     index = placed(index, adding.operands[1].bits());
+    base = base.isLabel ? placed(base, base.addressBits) : base;
     // Any number but null may be the address of some object.
     if (base.object == 0 && base.bits != 0 && adding.has(kInBounds)) {
       adding.flags = (adding.flags & ~kInBounds) | kNsw;
@@ -149,7 +151,7 @@ void Executor::addToPointer() {
   }
   Lane &sum = *result();
   sum = computeLane(adding, {base, index}).first;
-  if (adding.has(kInBounds) && sum.object != 0 && index.bits != 0 &&
+  if (adding.has(kInBounds) && sum.object != 0 && !sum.isLabel && index.bits != 0 &&
       !(memory().isInBounds(base) && memory().isInBounds(sum))) {
     sum = poisonLane(Doubt::OutOfBounds);
   }
@@ -172,9 +174,11 @@ Checked<> Executor::takeIndirectBranch() {
   if (address.poison || address.unspecified != 0) {
     return inexact("the address", address);
   }
-  const Symbol *label = memory().symbolAt(address.object);
-  if (label == nullptr || label->region != Region::Label || address.bits != 0 ||
-      label->routine != routine_->number) {
+  const auto offset =
+      static_cast<int64_t>(ir::asSigned(address.bits, memory().model().addressBits));
+  const Symbol *label = memory().symbolAt(address.object + offset / kLabelUnit);
+  if (!address.isLabel || label == nullptr || label->region != Region::Label ||
+      offset % kLabelUnit != 0 || label->routine != routine_->number) {
     return undefined("the address is not that of a block of this function");
   }
   const auto edges = std::span(routine_->edges).subspan(current_->first, current_->count);

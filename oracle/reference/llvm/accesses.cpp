@@ -35,6 +35,13 @@ bool staysInThread(const llvm::Instruction &instruction) {
   return llvm::getAtomicSyncScopeID(&instruction) == llvm::SyncScope::SingleThread;
 }
 
+/// Null unless the value is a constant expression with that opcode.
+const llvm::Value *operandIn(const llvm::Value *value, unsigned opcode, unsigned index) {
+  const auto *expression = llvm::dyn_cast_or_null<llvm::ConstantExpr>(value);
+  return expression != nullptr && expression->getOpcode() == opcode ? expression->getOperand(index)
+                                                                    : nullptr;
+}
+
 bool startsLifetime(const llvm::User *user) {
   const auto *marker = llvm::dyn_cast<llvm::IntrinsicInst>(user);
   return marker != nullptr && marker->getIntrinsicID() == llvm::Intrinsic::lifetime_start;
@@ -167,6 +174,37 @@ FunctionDecoder::Decoded<> FunctionDecoder::decodeUpdate(const llvm::Instruction
       out_.access(Operation::AtomicRmw, type, operands, update.getAlign().value(), use);
   added.update = *op;
   return added.result;
+}
+
+/// The table holds distances from itself, which only a linker knows. Where they lead is known.
+FunctionDecoder::Decoded<> FunctionDecoder::decodeRelativeLoad(const llvm::CallBase &call,
+                                                               Operand offset) {
+  const auto *table = llvm::dyn_cast<llvm::GlobalVariable>(call.getArgOperand(0));
+  const auto *entries = table != nullptr && table->isConstant() && table->hasInitializer()
+                            ? llvm::dyn_cast<llvm::ConstantArray>(table->getInitializer())
+                            : nullptr;
+  if (entries == nullptr || entries->getNumOperands() > UINT16_MAX) {
+    return std::unexpected("llvm.load.relative of anything but a constant array");
+  }
+  Operands targets;
+  for (const llvm::Value *entry : entries->operand_values()) {
+    const llvm::Value *distance = operandIn(entry, llvm::Instruction::Trunc, 0);
+    const auto side = [&](unsigned index) {
+      return operandIn(operandIn(distance, llvm::Instruction::Sub, index),
+                       llvm::Instruction::PtrToInt, 0);
+    };
+    const llvm::Value *target = side(0);
+    if (target == nullptr || side(1) != table) {
+      return std::unexpected("this kind of entry for llvm.load.relative");
+    }
+    targets.push_back({LOCKSTEP_TRY(placeOf(*target)), types_.pointer()});
+  }
+  const Operand all = out_.assemble(types_.pointer().withLanes(targets.size()), targets);
+  const Operand index = out_.emit({.op = Operation::UDiv, .flags = kExact, .result = offset.type},
+                                  {offset, out_.number(offset.type, kI32.storeSize())});
+  const Operand found =
+      out_.emit({.op = Operation::ExtractElement, .result = types_.pointer()}, {all, index});
+  return out_.check(found, {.noUndef = true}).place;
 }
 
 /// `!tbaa.struct` lists an offset, a size and a tag for each member that a copy moves.

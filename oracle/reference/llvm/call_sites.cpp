@@ -163,6 +163,9 @@ FunctionDecoder::Decoded<> FunctionDecoder::decodeIntrinsic(const llvm::CallBase
   if (id == llvm::Intrinsic::not_intrinsic) {
     return std::unexpected("the intrinsic " + call.getCalledFunction()->getName().str());
   }
+  if (id == llvm::Intrinsic::load_relative) {
+    return decodeRelativeLoad(call, arguments[1]);
+  }
   const llvm::StringRef name = llvm::Intrinsic::getBaseName(id);
   const std::vector<Leaf> &results = *types_.leavesOf(call.getType());
   const IntrinsicCall intrinsic{.call = call,

@@ -75,6 +75,7 @@ private:
   Place decodeLoad(const llvm::LoadInst &load, Use use);
   void decodeStore(const llvm::StoreInst &store, Use use);
   Decoded<> decodeUpdate(const llvm::Instruction &instruction, Use use);
+  Decoded<> decodeRelativeLoad(const llvm::CallBase &call, Operand offset);
   Decoded<void> touchMembers(const llvm::CallBase &copy);
 
   // call_sites.cpp

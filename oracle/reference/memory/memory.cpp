@@ -80,7 +80,8 @@ Lane Memory::pointerTo(uint32_t id, int64_t offset) const {
   return {.bits = static_cast<Bits>(offset) & ir::lowMask(model_.addressBits),
           .object = id,
           .addressBits = static_cast<uint8_t>(model_.addressBits),
-          .alignmentBits = object != nullptr ? object->alignmentBits : uint8_t{0}};
+          .alignmentBits = object != nullptr ? object->alignmentBits : uint8_t{0},
+          .isLabel = object != nullptr && object->region == Region::Label};
 }
 
 std::optional<Address> Memory::addressIn(const Lane &pointer) const {
@@ -98,6 +99,10 @@ Lane Memory::located(const Lane &pointer) const {
     return pointer;
   }
   const Bits index = pointer.bits >> objectSpacingBits(model_.addressBits);
+  if (index == 0 && pointer.bits < objects_.size() &&
+      objects_[pointer.bits].region == Region::Label) {
+    return pointerTo(objects_[pointer.bits].id);
+  }
   if (index >= objects_.size() || !objects_[index].allocated) {
     return pointer;
   }

@@ -71,6 +71,16 @@ bool comparePointers(const Computation &computation, const Lane &a, const Lane &
   return near && number.isExact() && number.bits == 0;
 }
 
+/// A computed goto may keep its targets as distances from one of them.
+bool leadsToLabel(const Lane &base, const Lane &distance) {
+  return base.isLabel && distance.doubt == Doubt::LabelDistance;
+}
+
+Lane otherLabel(const Lane &base, const Lane &distance, unsigned width) {
+  return withOffset(base, base.bits + ir::asSigned(distance.bits, width) * kLabelUnit,
+                    base.addressBits);
+}
+
 /// Whether adding `distance` may leave the address space, wherever the object lies.
 bool mayWrap(const Lane &base, ir::SignedBits distance, unsigned width) {
   const auto staysInside = [&](Bits start) {
@@ -96,9 +106,18 @@ bool computeAddresses(const Computation &computation, const Lane &a, const Lane 
     result = a;
     return computation.result.bits() == address.addressBits;
   case Operation::Add:
+    if (const Lane &other = a.object != 0 ? b : a; leadsToLabel(address, other)) {
+      result = otherLabel(address, other, computation.width());
+      return true;
+    }
     result = displace(computation, a, b);
     return a.isExact() || b.isExact();
   case Operation::Sub:
+    if (a.isLabel && b.isLabel && (a.bits | b.bits) == 0 && a.object != b.object) {
+      result = unspecifiedLane(computation.width(), Doubt::LabelDistance);
+      result.bits = (Bits{a.object} - b.object) & lowMask(computation.width());
+      return true;
+    }
     if (a.object == b.object) {
       result = onOffsets(computation, a, b);
       return computation.flags == kNoFlags || (isNear(a, computation) && isNear(b, computation));
@@ -120,6 +139,9 @@ Lane computePtrAdd(const Computation &computation, const Lane &base, const Lane 
   const unsigned width = computation.width();
   if (index.isExact() && index.bits == 0) {
     return base;
+  }
+  if (leadsToLabel(base, index)) {
+    return otherLabel(base, index, computation.operands[1].bits());
   }
   if (base.unspecified != 0 || !index.isExact()) {
     return computation.flags == kNoFlags ? unspecifiedLane(width) : poisonLane();

@@ -46,8 +46,11 @@ Lane placed(const Lane &lane, unsigned width) {
   if (lane.object == 0) {
     return lane;
   }
-  const Bits start = Bits{lane.object & kObjectIndexMask} << objectSpacingBits(lane.addressBits) |
-                     Bits{1} << lane.alignmentBits;
+  // Labels lie side by side, before all objects, so that their distances are small.
+  const Bits index = lane.object & kObjectIndexMask;
+  const Bits start =
+      lane.isLabel ? index
+                   : index << objectSpacingBits(lane.addressBits) | Bits{1} << lane.alignmentBits;
   const Bits address = (start + lane.bits) & ir::lowMask(lane.addressBits);
   return exactLane((address >> (lane.firstByte * kBitsPerByte)) & ir::lowMask(width));
 }

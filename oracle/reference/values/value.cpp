@@ -30,6 +30,8 @@ std::string_view describe(Doubt doubt) {
     return "arithmetic that may be rewritten, and is not exact in every form";
   case Doubt::Approximation:
     return "a result that may be rounded or estimated in more than one way";
+  case Doubt::LabelDistance:
+    return "the distance between two blocks";
   case Doubt::Frozen:
     return "the value that freeze chose";
   case Doubt::UndefConstant:

@@ -35,6 +35,7 @@ enum class Doubt : uint8_t {
   SignallingNan,
   HostResult,
   Address,
+  LabelDistance, ///< `bits` is the difference of the two labels' ids
   NanBits,
   ZeroSign,
   FrexpExponent,
@@ -56,6 +57,10 @@ constexpr bool isUndefLike(Doubt doubt) { return doubt >= Doubt::UndefConstant; 
 /// An object's id is an index, and above that a count of the index's reuses.
 inline constexpr unsigned kObjectIndexBits = 21;
 inline constexpr uint32_t kObjectIndexMask = (1U << kObjectIndexBits) - 1;
+
+/// A label at this many times n past its object is the label whose id is greater by n. No program
+/// adds such a number but as the distance between two labels.
+inline constexpr int64_t kLabelUnit = 1'000'003;
 
 /// What the reference knows of one scalar, lane or limb.
 struct Lane {
@@ -82,6 +87,8 @@ struct Lane {
   /// With an object, in a lane narrower than a pointer: the first byte of the address that it
   /// holds. `bits` is still the whole offset.
   uint8_t firstByte = 0;
+  /// With an object: it is a block's address.
+  bool isLabel = false;
 
   /// The same number under every correct compiler.
   bool isExact() const { return unspecified == 0 && object == 0 && !poison; }
