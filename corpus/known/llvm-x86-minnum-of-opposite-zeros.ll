@@ -1,3 +1,5 @@
+; lockstep 1
+; language: llvm
 ; From release 21 on, the LangRef puts -0.0 below +0.0 in minnum. The x86 lowering gives either.
 ; known: llvm:O0
 ; versions: 21 22

@@ -174,8 +174,11 @@ Refinement::Ruling Refinement::judgeRound(const Call &call, const Expectation &e
   }
   Difference difference =
       describeDifference(outline_, resultTypes(outline_, call.function), expected, *got);
-  if (hasPoison(*got) && difference.got.contains('?')) {
-    difference.got += " (poison)";
+  // An outcome's text cannot tell poison from any other value that is not known.
+  if (addsPoison(*expected.results, *got->results)) {
+    difference.got = target.results().size() == 1 ? "poison" : difference.got + ", in part poison";
+  } else if (hasPoison(*got) && got->results == expected.results) {
+    difference.got += ", in part poison";
   }
   return {RulingKind::Wrong, std::move(difference)};
 }
