@@ -6,8 +6,9 @@ lockstep_layer(generators
   abi affine atomic builtins concurrent dense float fold idiom kaleidoscope overflow program
   runtime vector memory
   kernel lanes loop
+  llvm_mutate promise widen
   .
-  mutate llvm_mutate inputs
+  mutate inputs
   conform)
 target_link_libraries(lockstep_generators PUBLIC lockstep_oracle)
 

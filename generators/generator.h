@@ -48,4 +48,9 @@ struct Generated {
 Generated generate(const Generator &generator, uint64_t seed, uint64_t index,
                    const Profile &profile = {});
 
+/// The same case, but that about one in four has become an LLVM module, with promises or with IR
+/// that `.lir` lacks. That step also depends on the release of LLVM that is linked.
+Generated generateForLlvm(const Generator &generator, uint64_t seed, uint64_t index,
+                          const Profile &profile = {});
+
 } // namespace lockstep::generators

@@ -105,6 +105,11 @@ Result<std::vector<CaseFile>> suitEngines(GeneratedSource &generated,
   std::vector<generators::Profile> profiles;
   std::vector<CaseFile> failures;
   for (const std::string &spec : options.engines) {
+    // `clang` is of that family too, but reads C.
+    if (spec.starts_with("llvm") &&
+        LOCKSTEP_TRY(createEngine(registry, spec))->info().family == "llvm") {
+      generated.admitLlvmModules();
+    }
     const Abilities abilities = LOCKSTEP_TRY(abilitiesOf(registry, spec, options.limits));
     // What a rebuild has lost must not be steered around.
     const bool isRebuild = options.base && isRebuildOf(spec, *options.base);

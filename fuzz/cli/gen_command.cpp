@@ -20,8 +20,10 @@ Result<int> gen(const Invocation &invocation) {
   const uint64_t seed = *LOCKSTEP_TRY(invocation.number(kCaseSeedOption));
   const uint64_t index = LOCKSTEP_TRY(invocation.number(kIndexOption)).value_or(0);
 
+  const auto generate =
+      invocation.value(kEmitOption) == "ll" ? generators::generateForLlvm : generators::generate;
   auto [subject, answers, anchorsHeld] =
-      generators::generate(generators::pickGenerator(choices, seed, index), seed, index);
+      generate(generators::pickGenerator(choices, seed, index), seed, index, {});
   if (subject.calls.empty()) {
     return fail(fmt::format("case {} of seed {} has no defined call; try another", index, seed));
   }

@@ -30,6 +30,9 @@ Result<oracle::SourcedCase> GuidedSource::make(uint64_t position, std::string_vi
       errand != plan.errands.end()) {
     const oracle::Profile avoided = LOCKSTEP_TRY(generated_->profileAt(position, plan.profile));
     if (std::optional<oracle::SourcedCase> made = runErrand(*errand, avoided, random)) {
+      if (errand->kind == Errand::Kind::Neighbours) {
+        generated_->decorate(*made, random);
+      }
       return std::move(*made);
     }
   }
@@ -37,6 +40,10 @@ Result<oracle::SourcedCase> GuidedSource::make(uint64_t position, std::string_vi
       random.below(std::reduce(weights.begin(), weights.end())) < weights.back()) {
     const std::filesystem::path parent = random.pick(corpus_);
     Result<oracle::SourcedCase> mutant = mutator_->mutate(parent, random.pick(corpus_), random);
+    // Mutants of LLVM modules have had their promises edited, and their inputs chosen to suit.
+    if (mutant && !mutant->subject.llvm) {
+      generated_->decorate(*mutant, random);
+    }
     if (!mutant || mutant->tally.mutants != 0) {
       return mutant;
     }

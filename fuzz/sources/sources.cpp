@@ -1,6 +1,8 @@
 #include "fuzz/sources/sources.h"
 
 #include "backend/ir/try.h"
+#include "generators/mutate/mutate.h"
+#include "generators/promise/promises.h"
 #include "generators/values/random.h"
 
 #include <fmt/format.h>
@@ -38,6 +40,12 @@ void GeneratedSource::suit(std::span<const generators::Profile> profiles) {
   }
 }
 
+void GeneratedSource::decorate(oracle::SourcedCase &mutant, generators::Random &random) const {
+  if (admitsLlvm_ && random.oneIn(8)) {
+    generators::addPromises(mutant.subject, mutant.answers, generators::kMutantLimits, random);
+  }
+}
+
 const Audience &GeneratedSource::audienceOf(uint64_t index) const {
   // Drawn, since shards take turns too. The swap keeps it apart from a case's other draws.
   return audiences_[generators::Random(index, ~seed_).below(audiences_.size())];
@@ -71,7 +79,8 @@ GeneratedSource::makeFrom(std::span<const generators::Generator *const> choices,
   const generators::Profile profile = LOCKSTEP_TRY(profileAt(position, steering));
   const generators::Generator &generator =
       generators::pickGenerator(audience.fitting(choices), seed_, index);
-  generators::Generated generated = generators::generate(generator, seed_, index, profile);
+  const auto generate = admitsLlvm_ ? generators::generateForLlvm : generators::generate;
+  generators::Generated generated = generate(generator, seed_, index, profile);
   return oracle::SourcedCase{.subject = std::move(generated.subject),
                              .answers = std::move(generated.answers),
                              .maker = std::string(generator.name)};

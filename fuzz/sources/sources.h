@@ -42,6 +42,10 @@ public:
   /// Takes what each engine cannot do. Each distinct profile gets an equal share of the cases, so
   /// that an engine that can do little takes nothing away from what the others are tried on.
   void suit(std::span<const generators::Profile> profiles);
+  /// Lets some cases be LLVM modules, as some engine reads them as they are written.
+  void admitLlvmModules() { admitsLlvm_ = true; }
+  /// Gives some mutants promises, if LLVM modules are admitted.
+  void decorate(oracle::SourcedCase &mutant, generators::Random &random) const;
 
   std::optional<uint64_t> size() const override;
   std::string nameOf(uint64_t position) const override;
@@ -62,6 +66,7 @@ private:
   Shard shard_;
   std::optional<uint64_t> programs_;
   std::vector<Audience> audiences_{1};
+  bool admitsLlvm_ = false;
 };
 
 /// The cases of one source, which must run out, and then those of another.

@@ -1,6 +1,7 @@
 #include "generators/kernel/arrays.h"
 
 #include "backend/ir/bits.h"
+#include "backend/ir/float_bits.h"
 #include "generators/values/patterns.h"
 
 #include <algorithm>
@@ -28,11 +29,16 @@ Bits mostlySmall(Random &random, Type type) {
   return random.oneIn(32) ? specialPattern(random, type) : smallPattern(random, type);
 }
 
+/// Their sums are exact in any order, as they must be where a compiler may choose it.
+Bits wholeNumber(Random &random, Type type) {
+  return ir::fromDouble(type, static_cast<int>(random.below(8)) - 3);
+}
+
 constexpr auto kIntegerContents = std::to_array<Contents>(
     {uniformPattern, uniformPattern, specialPattern, smallPattern, mostlySmall, mostlyZero});
 /// One NaN or infinity would be all that is left of a reduction.
 constexpr auto kFloatContents = std::to_array<Contents>(
-    {smallPattern, smallPattern, smallPattern, mostlySmall, specialPattern});
+    {wholeNumber, wholeNumber, wholeNumber, smallPattern, mostlySmall, specialPattern});
 
 } // namespace
 

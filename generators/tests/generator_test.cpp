@@ -127,7 +127,7 @@ TEST(Generators, AVersionAlwaysGivesTheSameCases) {
       {"runtime 2", 0xf9541e4df5ea8170},      {"abi 2", 0x89a7b5d33043fdec},
       {"kaleidoscope 2", 0xcd5d649344ef1d43}, {"concurrent 2", 0xd3e0a07ffb3923bf},
       {"affine 2", 0xd6035f2b7cb5d986},       {"builtins 2", 0xb73fe00981a1fc21},
-      {"loop 1", 0x949e2123d34ccb14},         {"lanes 1", 0xa6b48d02d7867f93},
+      {"loop 2", 0x13d86ffa52935fa1},         {"lanes 2", 0xc3c00416107a7886},
       {"memory 1", 0x6559fdb3dff436bc},
   };
   for (const Generator &generator : allGenerators()) {

@@ -24,6 +24,16 @@ inline std::string dataLayoutOf(const llvm::Triple &triple) { return triple.comp
 inline std::string dataLayoutOf(const llvm::Triple & /*triple*/) { return {}; }
 #endif
 
+#if LLVM_VERSION_MAJOR >= 21
+inline llvm::Attribute noCapture(llvm::LLVMContext &context) {
+  return llvm::Attribute::getWithCaptureInfo(context, llvm::CaptureInfo::none());
+}
+#else
+inline llvm::Attribute noCapture(llvm::LLVMContext &context) {
+  return llvm::Attribute::get(context, llvm::Attribute::NoCapture);
+}
+#endif
+
 // Leaving a promise out is always sound.
 #if LLVM_VERSION_MAJOR >= 20
 inline bool hasSameSign(const llvm::ICmpInst &compare) { return compare.hasSameSign(); }

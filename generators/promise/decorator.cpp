@@ -1,0 +1,95 @@
+#include "generators/promise/decorator.h"
+
+#include "generators/values/number_pool.h"
+
+#include <llvm/IR/Operator.h>
+
+#include <array>
+
+namespace lockstep::generators {
+namespace {
+
+/// For each kind of promise: the chance in percent at each place where it could stand.
+constexpr std::array kDensities = {0U, 10U, 40U, 100U};
+
+} // namespace
+
+Decorator::Decorator(llvm::Function &function, std::span<const Sighting> sightings, uint64_t seed,
+                     uint32_t boldness)
+    : function_(function), context_(function.getContext()), random_(seed), boldness_(boldness) {
+  for (const auto [value, sighting] : llvm::zip_equal(valuesOf(function), sightings)) {
+    sightings_[value] = sighting;
+    if (auto *instruction = llvm::dyn_cast<llvm::Instruction>(value)) {
+      instructions_.push_back(instruction);
+    }
+  }
+}
+
+Sighting Decorator::seen(const llvm::Value *value) const {
+  const auto *constant = llvm::dyn_cast<llvm::Constant>(value);
+  if (constant == nullptr || !isNumeric(value->getType())) {
+    return sightings_.lookup(value);
+  }
+  Sighting sighting;
+  for (const llvm::Constant *lane : lanesOf(const_cast<llvm::Constant *>(constant))) {
+    const std::optional<llvm::APInt> pattern = patternOf(lane);
+    const oracle::Lane known{.bits = pattern ? lowBitsOf(*pattern) : 0, .poison = !pattern};
+    sighting.add(*value->getType(), {&known, 1});
+  }
+  return sighting;
+}
+
+void Decorator::run() {
+  const uint32_t attributes = random_.pick(kDensities);
+  const uint32_t metadata = random_.pick(kDensities);
+  const uint32_t flags = random_.pick(kDensities);
+  // Each assumption is a use, and so switches folds off.
+  const uint32_t assumptions = random_.pick(kDensities) / 8;
+  const llvm::FastMathFlags licences = guessLicences();
+  for (llvm::Argument &argument : function_.args()) {
+    if (!argument.hasPassPointeeByValueCopyAttr() && random_.percent(attributes)) {
+      function_.addParamAttrs(argument.getArgNo(),
+                              drawAttributes(argument.getType(), seen(&argument)));
+    }
+    if (random_.percent(2 * assumptions)) {
+      assumeSomething(argument, function_.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+    }
+  }
+  if (random_.percent(attributes)) {
+    promiseResult();
+  }
+  for (llvm::Instruction *instruction : instructions_) {
+    auto *call = llvm::dyn_cast<llvm::CallInst>(instruction);
+    if (call != nullptr && call->isMustTailCall()) {
+      continue;
+    }
+    if (call != nullptr && random_.percent(attributes)) {
+      promiseAtCall(*call);
+    }
+    if (auto *load = llvm::dyn_cast<llvm::LoadInst>(instruction);
+        load != nullptr && random_.percent(metadata)) {
+      promiseAtLoad(*load);
+    }
+    if (llvm::isa<llvm::FPMathOperator>(instruction) &&
+        (licences.any() || random_.percent(flags))) {
+      addMathFlags(*instruction, licences);
+    } else if (random_.percent(flags)) {
+      addIntegerFlags(*instruction);
+    }
+    const bool hasResult = !instruction->getType()->isVoidTy() && !instruction->isTerminator();
+    if (hasResult && random_.percent(assumptions) && instruction->getInsertionPointAfterDef()) {
+      assumeSomething(*instruction, *instruction->getInsertionPointAfterDef());
+    }
+  }
+  guessPointerUses();
+  guessFunctionTraits();
+  if (guesses(4)) {
+    tagTypes();
+  }
+  if (guesses(8)) {
+    tagScopes();
+  }
+  hintLoops();
+}
+
+} // namespace lockstep::generators

@@ -1,0 +1,67 @@
+#include "generators/promise/decorator.h"
+
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/IntrinsicInst.h>
+
+// Hints promise nothing. They take a pass past its cost model, to code that it seldom runs.
+namespace lockstep::generators {
+namespace {
+
+/// Asking for a loop to be vectorised also allows its floats to be summed in another order.
+bool mayComputeFloats(const llvm::Loop &loop) {
+  return llvm::any_of(loop.blocks(), [](const llvm::BasicBlock *block) {
+    return llvm::any_of(*block, [](const llvm::Instruction &instruction) {
+      return instruction.getType()->isFPOrFPVectorTy() ||
+             (llvm::isa<llvm::CallBase>(instruction) &&
+              !llvm::isa<llvm::IntrinsicInst>(instruction));
+    });
+  });
+}
+
+void hintLoop(llvm::Loop &loop, Random &random) {
+  llvm::LLVMContext &context = loop.getHeader()->getContext();
+  // The first operand is the node itself.
+  llvm::SmallVector<llvm::Metadata *> hints = {nullptr};
+  const auto add = [&](const char *name, unsigned bits, uint32_t number) {
+    llvm::Constant *value = llvm::ConstantInt::get(llvm::Type::getIntNTy(context, bits), number);
+    hints.push_back(llvm::MDNode::get(
+        context, {llvm::MDString::get(context, name), llvm::ConstantAsMetadata::get(value)}));
+  };
+  if (random.oneIn(2)) {
+    hints.push_back(
+        llvm::MDNode::get(context, llvm::MDString::get(context, "llvm.loop.mustprogress")));
+  }
+  if (!mayComputeFloats(loop) && random.oneIn(2)) {
+    add("llvm.loop.vectorize.enable", 1, 1);
+    add("llvm.loop.vectorize.width", kI32.bits(), random.pick({1U, 2U, 4U, 4U, 8U, 16U}));
+    add("llvm.loop.interleave.count", kI32.bits(), random.pick({1U, 1U, 2U, 4U}));
+    add("llvm.loop.vectorize.predicate.enable", 1, random.oneIn(3) ? 1 : 0);
+  } else if (random.oneIn(3)) {
+    add(loop.isInnermost() ? "llvm.loop.unroll.count" : "llvm.loop.unroll_and_jam.count",
+        kI32.bits(), random.between(2, 4));
+  }
+  if (random.oneIn(4)) {
+    add("llvm.loop.distribute.enable", 1, 1);
+  }
+  llvm::MDNode *identity = llvm::MDNode::getDistinct(context, hints);
+  identity->replaceOperandWith(0, identity);
+  loop.setLoopID(identity);
+}
+
+} // namespace
+
+void Decorator::hintLoops() {
+  const llvm::DominatorTree dominators(function_);
+  const llvm::LoopInfo loops(dominators);
+  for (llvm::Loop *loop : loops.getLoopsInPreorder()) {
+    if (loop->getLoopID() == nullptr) {
+      hintLoop(*loop, random_);
+    }
+  }
+  if (!function_.hasOptNone() && random_.oneIn(8)) {
+    function_.addFnAttr(random_.pick({llvm::Attribute::OptimizeForSize, llvm::Attribute::MinSize}));
+  }
+}
+
+} // namespace lockstep::generators

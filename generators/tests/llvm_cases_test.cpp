@@ -1,0 +1,113 @@
+#include "generators/generator.h"
+#include "generators/promise/promises.h"
+#include "generators/values/input_rows.h"
+#include "generators/widen/widen.h"
+#include "oracle/case/case_file.h"
+#include "oracle/case/llvm_source.h"
+#include "oracle/tests/support/cases.h"
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <string>
+
+namespace lockstep::generators {
+namespace {
+
+using testing::ContainsRegex;
+using testing::HasSubstr;
+
+TEST(Promises, ChangeTheOutcomeOfNoCallThatIsKept) {
+  std::string texts;
+  for (const char *name : {"idiom", "float", "loop", "lanes", "memory", "runtime"}) {
+    for (uint64_t index = 0; index < 8; ++index) {
+      SCOPED_TRACE(name + std::to_string(index));
+      const Generated plain = generate(*findGenerator(name), 1, index);
+      Generated promised = plain;
+      Random random(index);
+      ASSERT_TRUE(addPromises(promised.subject, promised.answers, kGeneratedLimits, random));
+      EXPECT_EQ(promised.subject.origin, plain.subject.origin);
+      oracle::Case without = *liftToLlvm(plain.subject);
+      without.calls = promised.subject.calls;
+      EXPECT_TRUE(oracle::answer(without)->expectations == promised.answers.expectations);
+      EXPECT_TRUE(oracle::answer(promised.subject)->expectations == promised.answers.expectations);
+      texts += promised.subject.llvm->text();
+    }
+  }
+  for (const char *promise :
+       {"noundef", " range(", "!range", "nonnull", "dereferenceable(", " noalias", "readonly",
+        "nofpclass", "llvm.assume", "nnan", "reassoc", "!tbaa", "!alias.scope", "mustprogress",
+        "llvm.loop.vectorize.width"}) {
+    EXPECT_TRUE(texts.contains(promise)) << promise;
+  }
+}
+
+TEST(Promises, AreTight) {
+  const oracle::Case plain = oracle::caseOf(R"(; run: @f(3)
+; run: @f(9)
+; run: @f(5)
+define i8 @f(i8 %x) {
+entry:
+  ret i8 %x
+})");
+  std::string texts;
+  for (uint64_t seed = 0; seed < 20; ++seed) {
+    oracle::Case subject = plain;
+    oracle::Answers answers;
+    Random random(seed);
+    ASSERT_TRUE(addPromises(subject, answers, kGeneratedLimits, random));
+    EXPECT_EQ(subject.calls.size(), 3U);
+    texts += subject.llvm->text();
+  }
+  EXPECT_THAT(texts, HasSubstr("range(i8 3, 10)"));
+}
+
+TEST(Promises, AreNotMadeToRaces) {
+  Generated generated = generate(*findGenerator("concurrent"), 1, 0);
+  Random random(1);
+  EXPECT_FALSE(addPromises(generated.subject, generated.answers, kGeneratedLimits, random));
+  EXPECT_EQ(generated.subject.llvm, nullptr);
+}
+
+TEST(WiderIr, IsValidAndTheReferenceRunsIt) {
+  std::string texts;
+  size_t offered = 0;
+  size_t defined = 0;
+  for (const char *name : {"idiom", "float", "vector", "memory"}) {
+    for (uint64_t index = 0; index < 16; ++index) {
+      SCOPED_TRACE(name + std::to_string(index));
+      Random random(std::string_view(name).front(), index);
+      Result<oracle::Case> wide = liftToLlvm(generate(*findGenerator(name), 1, index).subject,
+                                             [&](llvm::Module &module) { widen(module, random); });
+      ASSERT_TRUE(wide) << wide.error().message;
+      offered += wide->calls.size();
+      oracle::answerDefinedCalls(*wide, kGeneratedLimits);
+      defined += wide->calls.size();
+      texts += wide->calls.empty() ? "" : wide->llvm->text();
+    }
+  }
+  EXPECT_GT(defined, offered * 9 / 10);
+  for (const char *form :
+       {"i256", "bfloat", "x86_fp80", "fp128", "llvm.[su]cmp", "llvm.masked.(load|store)",
+        "llvm.masked.(gather|scatter)", "compress", "insertvalue [[<]", "getelementptr[a-z ]* \\{",
+        "alloca \\{", "define internal [a-z_0-9]+cc"}) {
+    EXPECT_TRUE(testing::Value(texts, ContainsRegex(form))) << form;
+  }
+}
+
+TEST(CasesForLlvm, AreTheSameEachTimeAndSurviveTheirText) {
+  unsigned lifted = 0;
+  for (uint64_t index = 0; index < 30; ++index) {
+    const Generated generated = generateForLlvm(*findGenerator("fold"), 1, index);
+    const std::string text = oracle::formatCase(generated.subject);
+    EXPECT_EQ(oracle::formatCase(generateForLlvm(*findGenerator("fold"), 1, index).subject), text);
+    const Result<oracle::Case> parsed = oracle::parseCase(text);
+    ASSERT_TRUE(parsed) << parsed.error().message;
+    EXPECT_TRUE(oracle::answer(*parsed)->expectations == generated.answers.expectations);
+    lifted += generated.subject.llvm ? 1 : 0;
+  }
+  EXPECT_THAT(lifted, testing::AllOf(testing::Gt(2), testing::Lt(15)));
+}
+
+} // namespace
+} // namespace lockstep::generators

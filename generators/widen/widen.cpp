@@ -1,0 +1,100 @@
+#include "generators/widen/widen.h"
+
+#include "generators/widen/site.h"
+
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Module.h>
+
+#include <vector>
+
+namespace lockstep::generators {
+namespace {
+
+using Addition = bool (*)(widening::Site &);
+
+constexpr unsigned kSiteAttempts = 12;
+
+bool isMustTailCall(const llvm::Value *value) {
+  const auto *call = llvm::dyn_cast<llvm::CallInst>(value);
+  return call != nullptr && call->isMustTailCall();
+}
+
+void addAtSomeSites(llvm::Function &function, Addition addition, Random &random) {
+  std::vector<llvm::Instruction *> values;
+  for (llvm::Instruction &instruction : llvm::instructions(function)) {
+    if (isNumeric(instruction.getType()) && !isMustTailCall(&instruction)) {
+      values.push_back(&instruction);
+    }
+  }
+  Draft draft(function, random, function);
+  uint32_t wanted = random.between(1, 3);
+  for (unsigned attempt = 0; attempt < kSiteAttempts && wanted > 0 && !values.empty(); ++attempt) {
+    widening::Site site(draft, *random.pick(values));
+    if (addition(site)) {
+      --wanted;
+    } else {
+      site.undo();
+    }
+  }
+}
+
+/// Only where every call is in sight, and none has to keep its caller's convention.
+void changeConvention(llvm::Function &function, Random &random) {
+  namespace conventions = llvm::CallingConv;
+  const auto isMustTail = [](const llvm::Instruction &instruction) {
+    return isMustTailCall(&instruction);
+  };
+  if (!function.hasLocalLinkage() || function.hasAddressTaken() || function.isVarArg() ||
+      llvm::any_of(function.users(), isMustTailCall) ||
+      llvm::any_of(llvm::instructions(function), isMustTail)) {
+    return;
+  }
+  const conventions::ID convention =
+      random.pick({conventions::Fast, conventions::Fast, conventions::Cold, conventions::Tail,
+                   conventions::PreserveMost, conventions::PreserveAll, conventions::PreserveNone,
+                   conventions::Swift, conventions::Win64});
+  // On x86-64 a cold function restores every register of its result but the first, a known bug.
+  const llvm::Type *result = function.getReturnType();
+  const bool fitsRegister = result->isIntOrPtrTy() && result->getScalarSizeInBits() <= kI64.bits();
+  if (convention == conventions::Cold && !result->isVoidTy() && !fitsRegister) {
+    return;
+  }
+  function.setCallingConv(convention);
+  for (llvm::User *call : function.users()) {
+    llvm::cast<llvm::CallBase>(call)->setCallingConv(convention);
+  }
+}
+
+std::vector<llvm::Function *> definedIn(llvm::Module &module) {
+  std::vector<llvm::Function *> functions;
+  for (llvm::Function &function : module) {
+    if (!function.isDeclaration()) {
+      functions.push_back(&function);
+    }
+  }
+  return functions;
+}
+
+} // namespace
+
+void widen(llvm::Module &module, Random &random) {
+  using namespace widening;
+  // An engine that lacks one kind refuses the whole module, so a case has few.
+  const Addition addition = random.pick(
+      {copyAtWiderType, copyAtWiderType, copyAtWiderType, copyWithMoreLanes, callRareIntrinsic,
+       callRareIntrinsic, accessUnderMask, accessUnderMask, passInAggregate, passInAggregate});
+  const bool hasRecords = addition == passInAggregate || random.oneIn(3);
+  for (llvm::Function *function : definedIn(module)) {
+    if (hasRecords) {
+      useRecordTypes(*function, random);
+    }
+    addAtSomeSites(*function, addition, random);
+  }
+  if (random.oneIn(2)) {
+    for (llvm::Function *function : definedIn(module)) {
+      changeConvention(*function, random);
+    }
+  }
+}
+
+} // namespace lockstep::generators
