@@ -8,8 +8,9 @@ class Search;
 namespace llvm_reductions {
 
 // Functions.
-/// Leaves only what the one function that is called can reach.
+/// Leaves only the failing call, and what its function can reach.
 void cutOutCalled(Search &search);
+void removeUnusedFunctions(Search &search);
 /// Calls a function directly, with the arguments that it was given.
 void callInnerFunctions(Search &search);
 void inlineCalls(Search &search);

@@ -61,10 +61,10 @@ constexpr auto kReductions = std::to_array<Reduction>({
 });
 
 constexpr auto kLlvmReductions = std::to_array<Reduction>({
-    {Stage::Opening, removeCalls},
     {Stage::Opening, llvm_reductions::cutOutCalled},
     {Stage::Structure, sweepUnused},
     {Stage::Structure, removeCalls},
+    {Stage::Structure, llvm_reductions::removeUnusedFunctions},
     {Stage::Structure, llvm_reductions::callInnerFunctions},
     {Stage::Structure, llvm_reductions::foldBranches},
     {Stage::Structure, llvm_reductions::removeUnusedInstructions},

@@ -92,6 +92,12 @@ void returnAfter(llvm::Instruction &last) {
   }
 }
 
+/// They are all of one function, which is cut out with them.
+void keepOnlyCalls(oracle::Case &candidate, std::span<const oracle::Call> calls) {
+  candidate.calls.assign(calls.begin(), calls.end());
+  candidate = oracle::cutOut(candidate, calls.front().function).value_or(candidate);
+}
+
 } // namespace
 
 const llvm::Function *freeEntryOf(const Search &search) {
@@ -130,14 +136,30 @@ llvm::Function &reshape(llvm::Function &function, llvm::Type *result, llvm::Arra
 }
 
 void cutOutCalled(Search &search) {
-  const oracle::Call &call = search.best().calls.front();
-  const auto isOfOther = [&](const oracle::Call &each) { return each.function != call.function; };
-  if (call.race != 0 || std::ranges::any_of(search.best().calls, isOfOther)) {
-    return;
+  const std::span<const oracle::Call> calls = search.tellingCalls();
+  const auto isOfOther = [&](const oracle::Call &each) {
+    return each.function != calls.front().function || each.race != 0;
+  };
+  if (std::ranges::none_of(calls, isOfOther)) {
+    search.attemptEdit([&](oracle::Case &candidate) { keepOnlyCalls(candidate, calls); });
   }
-  if (Result<oracle::Case> piece = oracle::cutOut(search.best(), call.function)) {
-    search.attempt(*std::move(piece));
-  }
+}
+
+void removeUnusedFunctions(Search &search) {
+  const auto list = [&] {
+    std::vector<std::string> names;
+    for (const auto &[index, function] : llvm::enumerate(moduleOf(search))) {
+      const FunctionId id{static_cast<uint32_t>(index)};
+      if (function.use_empty() &&
+          std::ranges::count(search.best().calls, id, &oracle::Call::function) == 0) {
+        names.push_back(search.module().function(id).name);
+      }
+    }
+    return names;
+  };
+  changeInChunks(search, list, [](LlvmEdit &edit, const std::string &name) {
+    edit.module.getFunction(name)->eraseFromParent();
+  });
 }
 
 void callInnerFunctions(Search &search) {
@@ -146,7 +168,9 @@ void callInnerFunctions(Search &search) {
     std::vector<oracle::Call> calls;
     for (const auto &[index, function] : llvm::enumerate(moduleOf(search))) {
       oracle::Call call{.function = {static_cast<uint32_t>(index)}};
-      if (!search.module().isDefined(call.function) || function.use_empty()) {
+      // A compiler can fail on a function that nothing calls.
+      const bool isSuspect = !function.use_empty() || !search.disagreement().call;
+      if (!search.module().isDefined(call.function) || !isSuspect) {
         continue;
       }
       for (const llvm::Argument &argument : function.args()) {
@@ -156,8 +180,9 @@ void callInnerFunctions(Search &search) {
     }
     return calls;
   };
-  changeOneByOne(search, list,
-                 [](LlvmEdit &edit, const oracle::Call &call) { edit.calls = {call}; });
+  oneByOne(search, list, [](oracle::Case &candidate, const oracle::Call &call) {
+    keepOnlyCalls(candidate, {&call, 1});
+  });
 }
 
 void inlineCalls(Search &search) {

@@ -68,11 +68,39 @@ define i1 @main() {
   EXPECT_EQ(folder.read(merged.findings().at(0).dir + "/case.ll"), reduced);
 }
 
+/// The compiler fails on a function that no run line calls.
+TEST_F(LlvmFinding, ACrashIsReducedToTheFunctionThatCausesIt) {
+  folder.write("case.ll", R"(; run: @fine(1)
+define i32 @fine(i32 %x) { ret i32 %x }
+define i32 @fatal(i32 %x) {
+  %a = xor i32 %x, 77
+  %b = udiv i32 %a, 12345
+  ret i32 %b
+})");
+  folder.write("opt",
+               fmt::format(R"(#!/bin/bash
+for word; do
+  [[ $word == *.ll ]] && grep -q 'udiv.*12345' "$word" && kill -ABRT $$
+done
+exec opt-{} "$@"
+)",
+                           LLVM_VERSION_MAJOR),
+               true);
+  folder.write("llc", fmt::format("#!/bin/sh\nexec llc-{} \"$@\"\n", LLVM_VERSION_MAJOR), true);
+  const Ended ended =
+      lockstep({"reduce", "case.ll", "--out", "out", "--json", "-e",
+                fmt::format("llvm-{}:passes=dce,interpret,bin=.", LLVM_VERSION_MAJOR)});
+  const ListedFinding finding = ended.findings().at(0);
+  EXPECT_EQ(finding.kind, "compiler-crash");
+  EXPECT_EQ(finding.instructions, 2);
+  EXPECT_THAT(folder.read(finding.dir + "/case.ll"), HasSubstr("; run: @fatal("));
+}
+
 /// LLVM 14 keeps `inbounds` as it merges the two addresses, which machine code does not show.
 TEST_F(LlvmFinding, AScriptShowsPoisonThatMachineCodeHides) {
-  folder.write("case.ll", R"(; run: @f(@row, false)
+  folder.write("case.ll", R"(; run: @f(@row, false, -997)
 @row = global [8 x i8] zeroinitializer
-define ptr @f(ptr %p, i1 %short) {
+define ptr @f(ptr %p, i1 %short, i64 %back) {
 entry:
   br i1 %short, label %near, label %far
 near:
@@ -82,7 +110,8 @@ far:
   %b = getelementptr i8, ptr %p, i64 1000
   br label %meet
 meet:
-  %r = phi ptr [ %a, %near ], [ %b, %far ]
+  %either = phi ptr [ %a, %near ], [ %b, %far ]
+  %r = getelementptr i8, ptr %either, i64 %back
   ret ptr %r
 })");
   const std::string finding = reduceOn("llvm-14:passes=instcombine,interpret", "InstCombine");
