@@ -4,6 +4,8 @@
 #include "fuzz/guided/guide.h"
 #include "fuzz/store/files.h"
 #include "oracle/case/case_file.h"
+#include "oracle/case/llvm_case.h"
+#include "oracle/judge/state_answers.h"
 
 #include <fmt/format.h>
 
@@ -41,6 +43,23 @@ void keepOnlyFunctionOf(Finding &finding) {
   std::erase_if(calls, isOther);
   std::erase_if(finding.subject.claims,
                 [&](const oracle::RaceClaim &claim) { return claim.race != failing.race; });
+}
+
+/// Of many mutants that only share a case to save time, keeps the one that fails, if it still
+/// does by itself. Every later step would otherwise pay for them all.
+void cutOutFailingFunction(Finding &finding, oracle::Prober &prober) {
+  Result<oracle::Case> cut =
+      oracle::cutOut(finding.subject, finding.subject.calls[*finding.disagreement.call].function);
+  if (!cut || cut->calls.empty()) {
+    return;
+  }
+  oracle::Probe probe = prober.probe(*cut, finding.disagreement.engine, {});
+  if (probe.status == oracle::Probe::Status::Failed) {
+    oracle::stateChosenResults(*cut, oracle::answerDefinedCalls(*cut));
+    finding.subject = *cut;
+    finding.disagreement = std::move(probe.disagreement);
+    finding.original = oracle::formatCase(*cut);
+  }
 }
 
 /// Never zero.
@@ -208,6 +227,7 @@ private:
       return {};
     }
     std::vector<Attribution> attributions;
+    const bool isBatch = subject->llvm && checked.tally.mutants > 1;
     const auto investigate = [&](const Disagreement &disagreement, bool alone, double seconds,
                                  std::span<const uint64_t> bundle) {
       Finding finding{.subject = *subject,
@@ -218,6 +238,9 @@ private:
                       .position = checked.position};
       if (!alone) {
         keepOnlyFunctionOf(finding);
+      }
+      if (isBatch && disagreement.call && disagreement.engine != oracle::kReferenceName) {
+        cutOutFailingFunction(finding, prober_);
       }
       const std::vector<Attribution> found = investigator_.investigate(
           std::move(finding), seconds, [&] { return neighboursOf(checked.position, bundle); });

@@ -14,4 +14,14 @@ inline void stateAnswers(Case &subject, const Answers &answers) {
   }
 }
 
+/// A run line that states nothing asks for a result, so a chosen call of an LLVM case that returns
+/// poison must say so before it is written down.
+inline void stateChosenResults(Case &subject, const Answers &answers) {
+  for (size_t index = 0; index < subject.calls.size() && subject.llvm; ++index) {
+    if (Call &call = subject.calls[index]; call.race == 0 && call.line == 0 && !call.stated) {
+      call.stated = Expectation{.results = answers.expectations[index].results};
+    }
+  }
+}
+
 } // namespace lockstep::oracle

@@ -3,6 +3,7 @@
 #include "backend/ir/body.h"
 #include "backend/ir/try.h"
 #include "oracle/case/case_file.h"
+#include "oracle/judge/state_answers.h"
 #include "oracle/machine/assembly.h"
 #include "oracle/worker/harvest.h"
 #include "oracle/worker/look_ahead.h"
@@ -150,6 +151,7 @@ private:
       verdict.engines.insert(verdict.engines.end(), paired.engines.begin(), paired.engines.end());
     }
     if (!request.skipped.empty() || enginesDisagree(verdict) || !verdict.reference.empty()) {
+      stateChosenResults(subject, answers);
       checked.text = formatCase(subject);
     }
     if (watch_) {

@@ -26,7 +26,9 @@ constexpr uint32_t kLongestUnrolled = 128;
 GlobalId addData(Module &module, std::string_view purpose, Bytes bytes,
                  std::vector<Relocation> pointers = {}) {
   const Type element = bytes.size() % kWordSize == 0 ? kI64 : kI8;
-  return module.addGlobal({.name = freshName(module, fmt::format("{}{}", kHarnessPrefix, purpose)),
+  // Numbered here, since `freshName` would try every number before, for each of thousands of calls.
+  const std::string name = fmt::format("{}{}.{}", kHarnessPrefix, purpose, module.globalCount());
+  return module.addGlobal({.name = freshName(module, name),
                            .bytes = std::move(bytes),
                            .relocations = std::move(pointers),
                            .alignment = kWordSize,
