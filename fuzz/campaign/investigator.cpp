@@ -244,6 +244,17 @@ Investigator::Conclusion Investigator::publish(Finding finding) {
   return {status, entry.id, !entry.isNewBug};
 }
 
+void Investigator::signAsUnreduced(Finding &finding) {
+  // Probes that were abandoned have said nothing about the engine.
+  finding.blame = isGraceOver() ? Blame() : finding.blame;
+  // The hash keeps it from being taken for what another run had to leave.
+  if (finding.remark.empty()) {
+    finding.remark = fmt::format("{} (case {})", kNotReduced, oracle::shortHash(finding.original));
+  }
+  finding.reduced = false;
+  finding.sign();
+}
+
 Investigator::Conclusion Investigator::examine(Finding finding, Base base,
                                                const Neighbours &neighbours) {
   const double start = run_.deadline.elapsed();
@@ -282,15 +293,7 @@ Investigator::Conclusion Investigator::examine(Finding finding, Base base,
     if (run_.ledger.hasNewBugIn(engine)) {
       return {Status::Unfinished};
     }
-    // Probes that were abandoned have said nothing about the engine.
-    finding.blame = isGraceOver() ? Blame() : finding.blame;
-    // The hash keeps it from being taken for what another run had to leave.
-    if (finding.remark.empty()) {
-      finding.remark =
-          fmt::format("{} (case {})", kNotReduced, oracle::shortHash(finding.original));
-    }
-    finding.reduced = false;
-    finding.sign();
+    signAsUnreduced(finding);
   }
   finding.id = match.isLookalike ? otherIdFor(finding.signature) : idFor(finding.signature);
   finding.known = match.known != nullptr;

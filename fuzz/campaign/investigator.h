@@ -55,6 +55,7 @@ private:
   void shrink(Finding &finding, const Veto &veto);
   void describe(Finding &finding);
   KnownFindings::Match identify(Finding &finding, Veto veto);
+  void signAsUnreduced(Finding &finding);
   Conclusion publish(Finding finding);
   std::optional<std::filesystem::path> keep(const Finding &finding);
 

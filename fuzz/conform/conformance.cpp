@@ -152,6 +152,7 @@ Result<Conformance> runConformance(const oracle::EngineRegistry &registry,
   Conformance result = LOCKSTEP_TRY(score(registry, source, options));
   const std::vector<std::vector<FailingCell>> groups = groupByLikelyCause(result.scorecard);
   std::vector<FailingCell> firsts;
+  firsts.reserve(groups.size());
   for (const std::vector<FailingCell> &group : groups) {
     firsts.push_back(group.front());
   }

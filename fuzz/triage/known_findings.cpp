@@ -165,8 +165,14 @@ KnownFindings::Evidence KnownFindings::weigh(const Finding &finding, const Known
       return Evidence::None;
     }
   }
+  return compare(finding, known, sighting->signature, prober);
+}
+
+KnownFindings::Evidence KnownFindings::compare(const Finding &finding, const KnownCase &known,
+                                               const BugSignature &sighted,
+                                               oracle::Prober &prober) {
   BugSignature own = finding.signature;
-  BugSignature bucket = sighting->signature;
+  BugSignature bucket = sighted;
   if (own.key() == bucket.key() && !isSameBug(own, bucket)) {
     return Evidence::Likeness;
   }
@@ -183,8 +189,7 @@ KnownFindings::Evidence KnownFindings::weigh(const Finding &finding, const Known
     return Evidence::Proof;
   }
   // The ops around the known ones, or among so many, may be the cause.
-  return confirmRepeat(finding.subject, finding.disagreement, sighting->signature.atAnyWidth(),
-                       prober)
+  return confirmRepeat(finding.subject, finding.disagreement, sighted.atAnyWidth(), prober)
              ? Evidence::Proof
              : Evidence::Likeness;
 }

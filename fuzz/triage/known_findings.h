@@ -48,6 +48,9 @@ private:
   std::optional<Sighting> sight(const KnownCase &known, const oracle::EngineInfo &engine, Form form,
                                 oracle::Prober &prober);
   Evidence weigh(const Finding &finding, const KnownCase &known, Form form, oracle::Prober &prober);
+  /// `sighted` is what the engine at hand makes of the known case.
+  static Evidence compare(const Finding &finding, const KnownCase &known,
+                          const BugSignature &sighted, oracle::Prober &prober);
   /// An LLVM module may be used by only one thread at a time.
   std::unique_lock<std::mutex> claim(const KnownCase &known) const;
 

@@ -51,21 +51,13 @@ KnownNames::Page KnownNames::pack(uint32_t page, const Crossing &cross) {
 }
 
 const KnownNames::Page &KnownNames::meet(uint32_t page, const Page &known, const Page &arriving) {
-  if (!known || known == arriving) {
-    return known;
-  }
-  if (!arriving) {
-    return arriving;
-  }
   Meeting &last = meetings_[page];
   if (last.known != known || last.arriving != arriving) {
     Facts common;
     std::ranges::set_intersection(*known, *arriving, std::back_inserter(common));
-    last = {known, arriving, known};
-    if (common.size() != known->size()) {
-      last.common = common.size() == arriving->size()
-                        ? arriving
-                        : std::make_shared<const Facts>(std::move(common));
+    last = {known, arriving, common.size() == known->size() ? known : arriving};
+    if (common.size() != last.common->size()) {
+      last.common = std::make_shared<const Facts>(std::move(common));
     }
   }
   return last.common;
@@ -78,7 +70,10 @@ bool KnownNames::flowInto(uint32_t block, const Crossing &cross) {
   for (uint32_t page = 0; page < known.size(); ++page) {
     const Page packed = isOpen_[page] ? pack(page, cross) : nullptr;
     const Page &arriving = isOpen_[page] ? packed : pages_[page];
-    const Page &common = isFirst ? arriving : meet(page, known[page], arriving);
+    if (arriving == known[page] || (!isFirst && !known[page])) {
+      continue;
+    }
+    const Page &common = isFirst || !arriving ? arriving : meet(page, known[page], arriving);
     if (common != known[page]) {
       known[page] = common;
       changed = true;

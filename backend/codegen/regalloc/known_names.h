@@ -54,6 +54,7 @@ private:
   };
 
   Page pack(uint32_t page, const Crossing &cross);
+  /// Neither is null.
   const Page &meet(uint32_t page, const Page &known, const Page &arriving);
 
   std::vector<std::optional<Pages>> entries_;
