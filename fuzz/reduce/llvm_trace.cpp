@@ -6,6 +6,7 @@
 #include "oracle/case/value_parser.h"
 
 #include <algorithm>
+#include <tuple>
 
 namespace lockstep::fuzz {
 namespace {
@@ -52,7 +53,7 @@ LlvmTrace::LlvmTrace(const oracle::Case &subject, std::span<const oracle::Call> 
   oracle::Reference reference(subject, limits);
   for (const oracle::Call &call : calls) {
     // What ran before a rejection has still run.
-    static_cast<void>(reference.run(call, note));
+    std::ignore = reference.run(call, note);
   }
 }
 

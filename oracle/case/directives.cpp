@@ -1,6 +1,6 @@
 #include "oracle/case/directives.h"
 
-#include "backend/ir/text/lexer.h"
+#include "backend/ir/quoting.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>

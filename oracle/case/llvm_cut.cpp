@@ -22,6 +22,7 @@ llvm::SetVector<const llvm::Constant *> reachableFrom(std::span<const NamedSymbo
   for (const NamedSymbol &root : roots) {
     reached.insert(root.symbol);
   }
+  // NOLINTNEXTLINE(modernize-loop-convert): it grows as it is walked.
   for (size_t next = 0; next < reached.size(); ++next) {
     reachOperands(*reached[next]);
     if (const auto *function = llvm::dyn_cast<llvm::Function>(reached[next])) {

@@ -41,8 +41,8 @@ bool isUsable(conventions::ID convention, const llvm::Triple &triple) {
 
 class FitChecker {
 public:
-  FitChecker(const llvm::Module &module, const llvm::Triple &triple, llvm::DataLayout code)
-      : own_(module.getDataLayout()), code_(std::move(code)), triple_(triple) {}
+  FitChecker(const llvm::Module &module, const llvm::Triple &triple, const llvm::DataLayout &code)
+      : own_(module.getDataLayout()), code_(code), triple_(triple) {}
 
   Result<void> check(const llvm::Module &module) {
     if (own_.isBigEndian() != code_.isBigEndian() || own_.getAllocaAddrSpace() != 0 ||
@@ -190,7 +190,7 @@ private:
   }
 
   const llvm::DataLayout &own_;
-  llvm::DataLayout code_;
+  const llvm::DataLayout &code_;
   const llvm::Triple &triple_;
   llvm::SmallPtrSet<const llvm::Type *, 16> values_;
   llvm::SmallPtrSet<const llvm::Type *, 16> placed_;
@@ -250,7 +250,7 @@ llvm::DataLayout codeLayoutOf(const Target &target, unsigned release) {
 
 Result<void> fitToTarget(LlvmHarness &harness, const Target &target, unsigned release) {
   llvm::Module &module = harness.module();
-  const llvm::Triple own(module.getTargetTriple());
+  const llvm::Triple &own = llvm::Triple(module.getTargetTriple());
   const llvm::Triple triple{llvm::StringRef(target.triple)};
   const bool isOwnTarget = own.getArch() == triple.getArch();
   const bool isPortable = own.str().empty() || own.getArch() == llvm::Triple::x86_64;

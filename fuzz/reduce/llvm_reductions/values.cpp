@@ -1,6 +1,7 @@
 #include "fuzz/reduce/llvm_reductions.h"
 #include "fuzz/reduce/llvm_reductions/attempts.h"
 
+#include <llvm/IR/Constants.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/Transforms/Utils/Local.h>

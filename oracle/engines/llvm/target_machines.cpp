@@ -12,7 +12,7 @@
 namespace lockstep::oracle {
 
 bool isForOtherTarget(const llvm::Module &module) {
-  const llvm::Triple triple(module.getTargetTriple());
+  const llvm::Triple &triple = llvm::Triple(module.getTargetTriple());
   return !triple.str().empty() && triple.getArch() != llvm::Triple::x86_64;
 }
 
