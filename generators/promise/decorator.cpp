@@ -9,7 +9,6 @@
 namespace lockstep::generators {
 namespace {
 
-/// For each kind of promise: the chance in percent at each place where it could stand.
 constexpr std::array kDensities = {0U, 10U, 40U, 100U};
 
 } // namespace
@@ -39,47 +38,52 @@ Sighting Decorator::seen(const llvm::Value *value) const {
   return sighting;
 }
 
+void Decorator::decorate(llvm::Instruction &instruction, const Chances &chances,
+                         llvm::FastMathFlags licences) {
+  auto *call = llvm::dyn_cast<llvm::CallInst>(&instruction);
+  if (call != nullptr && call->isMustTailCall()) {
+    return;
+  }
+  if (call != nullptr && random_.percent(chances.attributes)) {
+    promiseAtCall(*call);
+  }
+  auto *load = llvm::dyn_cast<llvm::LoadInst>(&instruction);
+  if (load != nullptr && random_.percent(chances.metadata)) {
+    promiseAtLoad(*load);
+  }
+  if (llvm::isa<llvm::FPMathOperator>(instruction) &&
+      (licences.any() || random_.percent(chances.flags))) {
+    addMathFlags(instruction, licences);
+  } else if (random_.percent(chances.flags)) {
+    addIntegerFlags(instruction);
+  }
+  const bool hasResult = !instruction.getType()->isVoidTy() && !instruction.isTerminator();
+  if (hasResult && random_.percent(chances.assumptions) && instruction.getInsertionPointAfterDef()) {
+    assumeSomething(instruction, *instruction.getInsertionPointAfterDef());
+  }
+}
+
 void Decorator::run() {
-  const uint32_t attributes = random_.pick(kDensities);
-  const uint32_t metadata = random_.pick(kDensities);
-  const uint32_t flags = random_.pick(kDensities);
-  // Each assumption is a use, and so switches folds off.
-  const uint32_t assumptions = random_.pick(kDensities) / 8;
+  const Chances chances{.attributes = random_.pick(kDensities),
+                        .metadata = random_.pick(kDensities),
+                        .flags = random_.pick(kDensities),
+                        // Each assumption is a use, and so switches folds off.
+                        .assumptions = random_.pick(kDensities) / 8};
   const llvm::FastMathFlags licences = guessLicences();
   for (llvm::Argument &argument : function_.args()) {
-    if (!argument.hasPassPointeeByValueCopyAttr() && random_.percent(attributes)) {
+    if (!argument.hasPassPointeeByValueCopyAttr() && random_.percent(chances.attributes)) {
       function_.addParamAttrs(argument.getArgNo(),
                               drawAttributes(argument.getType(), seen(&argument)));
     }
-    if (random_.percent(2 * assumptions)) {
+    if (random_.percent(2 * chances.assumptions)) {
       assumeSomething(argument, function_.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
     }
   }
-  if (random_.percent(attributes)) {
+  if (random_.percent(chances.attributes)) {
     promiseResult();
   }
   for (llvm::Instruction *instruction : instructions_) {
-    auto *call = llvm::dyn_cast<llvm::CallInst>(instruction);
-    if (call != nullptr && call->isMustTailCall()) {
-      continue;
-    }
-    if (call != nullptr && random_.percent(attributes)) {
-      promiseAtCall(*call);
-    }
-    if (auto *load = llvm::dyn_cast<llvm::LoadInst>(instruction);
-        load != nullptr && random_.percent(metadata)) {
-      promiseAtLoad(*load);
-    }
-    if (llvm::isa<llvm::FPMathOperator>(instruction) &&
-        (licences.any() || random_.percent(flags))) {
-      addMathFlags(*instruction, licences);
-    } else if (random_.percent(flags)) {
-      addIntegerFlags(*instruction);
-    }
-    const bool hasResult = !instruction->getType()->isVoidTy() && !instruction->isTerminator();
-    if (hasResult && random_.percent(assumptions) && instruction->getInsertionPointAfterDef()) {
-      assumeSomething(*instruction, *instruction->getInsertionPointAfterDef());
-    }
+    decorate(*instruction, chances, licences);
   }
   guessPointerUses();
   guessFunctionTraits();

@@ -26,6 +26,16 @@ public:
   void run();
 
 private:
+  /// In percent, at each place where such a promise could stand.
+  struct Chances {
+    uint32_t attributes = 0;
+    uint32_t metadata = 0;
+    uint32_t flags = 0;
+    uint32_t assumptions = 0;
+  };
+
+  void decorate(llvm::Instruction &instruction, const Chances &chances,
+                llvm::FastMathFlags licences);
   bool guesses(uint32_t rarity) { return random_.below(kMostBoldness * rarity) < boldness_; }
   /// A constant counts as seen.
   Sighting seen(const llvm::Value *value) const;
