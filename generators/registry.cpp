@@ -37,7 +37,7 @@ constexpr auto kGenerators = std::to_array<Generator>({
     {"loop", "loops over arrays: reductions, recurrences, strides, exits and nests", 2, 5,
      makeLoopCase},
     {"lanes", "rows of nearly equal scalar work on adjacent memory", 2, 4, makeLanesCase},
-    {"memory", "overlapping stores, copies and fills; slots that split, escape and end", 1, 4,
+    {"memory", "overlapping stores, copies and fills; slots that split, escape and end", 2, 4,
      makeMemoryCase},
     {"runtime", "guards, pinned registers, dynamic stack, indirect and tail calls", 2, 1,
      makeRuntimeCase},

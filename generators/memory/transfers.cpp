@@ -47,8 +47,7 @@ void fill(Statements &s, const Region &region) {
   Builder &builder = s.scribe.builder;
   const Value byte =
       s.scribe.random.oneIn(2) ? builder.integer(kI8, 0) : s.scribe.operands.any(kI8);
-  builder.emit(Op::MemSet, {region.pointer, byte, builder.integer(kI64, region.size)},
-               {.alignment = region.alignment});
+  s.memory.fill(region, byte);
 }
 
 void storeFields(Statements &s, const Region &region) {

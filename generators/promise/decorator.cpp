@@ -58,7 +58,8 @@ void Decorator::decorate(llvm::Instruction &instruction, const Chances &chances,
     addIntegerFlags(instruction);
   }
   const bool hasResult = !instruction.getType()->isVoidTy() && !instruction.isTerminator();
-  if (hasResult && random_.percent(chances.assumptions) && instruction.getInsertionPointAfterDef()) {
+  if (hasResult && random_.percent(chances.assumptions) &&
+      instruction.getInsertionPointAfterDef()) {
     assumeSomething(instruction, *instruction.getInsertionPointAfterDef());
   }
 }

@@ -128,7 +128,7 @@ TEST(Generators, AVersionAlwaysGivesTheSameCases) {
       {"kaleidoscope 2", 0xcd5d649344ef1d43}, {"concurrent 2", 0xd3e0a07ffb3923bf},
       {"affine 2", 0xd6035f2b7cb5d986},       {"builtins 2", 0xb73fe00981a1fc21},
       {"loop 2", 0x13d86ffa52935fa1},         {"lanes 2", 0xc3c00416107a7886},
-      {"memory 1", 0x6559fdb3dff436bc},
+      {"memory 2", 0x16d48fc3da77afdd},
   };
   for (const Generator &generator : allGenerators()) {
     Digest digest;

@@ -260,11 +260,18 @@ void Memory::update() {
   storeTo(cell, latest ? latest : scribe_.operands.any(type));
 }
 
+Flags Memory::drawVolatility() { return volatiles_ && random_.oneIn(4) ? kVolatile : kNoFlags; }
+
+void Memory::fill(const Region &region, Value byte) {
+  builder_.emit(Op::MemSet, {region.pointer, byte, builder_.integer(kI64, region.size)},
+                {.flags = drawVolatility(), .alignment = region.alignment});
+}
+
 void Memory::copy(const Region &to, const Region &from) {
   const bool apart = (to.objects & from.objects) == 0 && !random_.oneIn(8);
   builder_.emit(apart ? Op::MemCpy : Op::MemMove,
                 {to.pointer, from.pointer, builder_.integer(kI64, to.size)},
-                {.alignment = std::min(to.alignment, from.alignment)});
+                {.flags = drawVolatility(), .alignment = std::min(to.alignment, from.alignment)});
 }
 
 void Memory::copyOrFill() {
@@ -273,7 +280,7 @@ void Memory::copyOrFill() {
   const uint32_t most = random_.between(1, region.size);
   const Value size = random_.oneIn(4) ? scribe_.operands.variableBelow(kI64, most + 1)
                                       : builder_.integer(kI64, most);
-  Details details{.flags = volatiles_ && random_.oneIn(4) ? kVolatile : kNoFlags};
+  Details details{.flags = drawVolatility()};
   if (random_.oneIn(3)) {
     const Region to = placeIn(region, most, 1);
     details.alignment = to.alignment;

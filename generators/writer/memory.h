@@ -57,6 +57,7 @@ public:
 
   Value loadFrom(const Region &place, Type type);
   void storeTo(const Region &place, Value value);
+  void fill(const Region &region, Value byte);
   /// By `memcpy` if they are known to be apart.
   void copy(const Region &to, const Region &from);
 
@@ -90,6 +91,7 @@ private:
   Value index(uint32_t count);
   Value indexWithLostBits(uint32_t count);
   Type accessType();
+  Flags drawVolatility();
   MemoryOptions options(const Region &place, Type type);
 
   Scribe &scribe_;
