@@ -19,7 +19,8 @@ constexpr uint64_t kMostRecords = 64;
 /// Of an array of arrays.
 constexpr uint64_t kLeastRows = 8;
 
-Buffer layOut(const Shape &shape, uint64_t arrayBytes) {
+/// No buffer gets more than `mostBytes`.
+Buffer layOut(const Shape &shape, uint64_t arrayBytes, uint64_t mostBytes) {
   Buffer buffer{.alignment = std::min(shape.alignment, kGreatestAlignment), .kin = shape.kin};
   buffer.step = shape.stride != 0 ? shape.stride : std::max<uint64_t>(shape.alignment, 8);
   buffer.origin = llvm::alignTo(-shape.low, buffer.alignment);
@@ -27,9 +28,12 @@ Buffer layOut(const Shape &shape, uint64_t arrayBytes) {
   if (shape.stride != 0) {
     used += std::min(std::max(arrayBytes, kLeastRows * shape.widestStride), kMostRecordBytes);
   }
+  used = std::min(used, mostBytes);
+  buffer.origin = std::min(buffer.origin, used);
   buffer.recordSize = llvm::alignTo(used, buffer.alignment);
   const uint64_t fewest = used < 2 * kWantedBufferBytes ? 4 : 2;
   buffer.records = std::clamp(kWantedBufferBytes / buffer.recordSize, fewest, kMostRecords);
+  buffer.records = std::clamp<uint64_t>(mostBytes / buffer.recordSize, 1, buffer.records);
   // The last record ends where the global does, so that an access that was made wider shows.
   buffer.size = (buffer.records - 1) * buffer.recordSize + used;
   buffer.holdsPointers = llvm::any_of(llvm::make_second_range(shape.fields),
@@ -82,6 +86,10 @@ private:
       for (uint64_t position = first; position + size <= last; position += step) {
         scalar->isPointerTy() ? putPointer(field, position) : putNumber(field, position, size);
       }
+      if (!isTame && random_.oneIn(8)) {
+        pieces_[first] = llvm::PoisonValue::get(
+            llvm::ArrayType::get(llvm::Type::getInt8Ty(scalar->getContext()), size));
+      }
     }
   }
 
@@ -100,7 +108,7 @@ private:
   void putPointer(const Shape::Field &field, uint64_t position) {
     const bool isNull = !field.isNonNull && style_ != Style::Counts && random_.oneIn(4);
     if (!field.pointee || isNull) {
-      pointers_[position] = llvm::Constant::getNullValue(field.type);
+      pieces_[position] = llvm::Constant::getNullValue(field.type);
       return;
     }
     const Buffer &own = buffers_[*field.pointee];
@@ -118,30 +126,30 @@ private:
       pointer = llvm::cast<llvm::Constant>(
           folder.CreateConstGEP1_64(folder.getInt8Ty(), pointer, target.offset));
     }
-    pointers_[position] = llvm::ConstantExpr::getPointerBitCastOrAddrSpaceCast(pointer, field.type);
+    pieces_[position] = llvm::ConstantExpr::getPointerBitCastOrAddrSpaceCast(pointer, field.type);
   }
 
-  /// Runs of bytes, with the pointers between them. Of two that overlap, the first stays.
+  /// Runs of bytes, with the other pieces between them. Of two that overlap, the first stays.
   llvm::Constant *assemble() const {
     llvm::LLVMContext &context = symbols_.front()->getContext();
-    std::vector<llvm::Constant *> pieces;
+    std::vector<llvm::Constant *> members;
     uint64_t done = 0;
     const auto addBytesUpTo = [&](uint64_t end) {
       if (end > done) {
         const auto run = llvm::ArrayRef(bytes_).slice(done, end - done);
-        pieces.push_back(llvm::ConstantDataArray::get(context, run));
+        members.push_back(llvm::ConstantDataArray::get(context, run));
       }
     };
-    for (const auto &[position, pointer] : pointers_) {
-      const uint64_t end = position + layout_.getTypeAllocSize(pointer->getType());
+    for (const auto &[position, piece] : pieces_) {
+      const uint64_t end = position + layout_.getTypeAllocSize(piece->getType());
       if (position >= done && end <= bytes_.size()) {
         addBytesUpTo(position);
-        pieces.push_back(pointer);
+        members.push_back(piece);
         done = end;
       }
     }
     addBytesUpTo(bytes_.size());
-    return pointers_.empty() ? pieces.front() : llvm::ConstantStruct::getAnon(pieces, true);
+    return members.size() == 1 ? members.front() : llvm::ConstantStruct::getAnon(members, true);
   }
 
   std::span<const Buffer> buffers_;
@@ -150,7 +158,8 @@ private:
   Random &random_;
   const llvm::DataLayout &layout_;
   std::vector<uint8_t> bytes_;
-  std::map<uint64_t, llvm::Constant *> pointers_;
+  /// What is not plain bytes, by position: pointers and poison.
+  std::map<uint64_t, llvm::Constant *> pieces_;
   // Of the record in hand.
   Style style_ = Style::Counts;
   std::map<size_t, Target> lastOfKin_;
@@ -161,11 +170,13 @@ private:
 std::vector<Buffer> addBuffers(llvm::Module &module, std::span<const Shape> shapes,
                                uint64_t arrayBytes, const NumberPool &pool, Random &random) {
   constexpr auto kExported = llvm::GlobalValue::ExternalLinkage;
+  // Where pointers are narrow, several buffers must still fit in what they can address.
+  const uint64_t mostBytes = llvm::maxUIntN(std::min(module.getDataLayout().getPointerSizeInBits(), kPointerBits)) / 8 + 1;
   std::vector<Buffer> buffers;
   std::vector<llvm::GlobalVariable *> globals;
   std::vector<llvm::GlobalValue *> symbols;
   for (const Shape &shape : shapes) {
-    Buffer &buffer = buffers.emplace_back(layOut(shape, arrayBytes));
+    Buffer &buffer = buffers.emplace_back(layOut(shape, arrayBytes, mostBytes));
     // A stand-in, as the type follows from the contents, which may point to any of the others.
     auto *global =
         new llvm::GlobalVariable(module, llvm::Type::getInt8Ty(module.getContext()), false,
