@@ -171,7 +171,8 @@ std::vector<Buffer> addBuffers(llvm::Module &module, std::span<const Shape> shap
                                uint64_t arrayBytes, const NumberPool &pool, Random &random) {
   constexpr auto kExported = llvm::GlobalValue::ExternalLinkage;
   // Where pointers are narrow, several buffers must still fit in what they can address.
-  const uint64_t mostBytes = llvm::maxUIntN(std::min(module.getDataLayout().getPointerSizeInBits(), kPointerBits)) / 8 + 1;
+  const uint64_t mostBytes =
+      llvm::maxUIntN(std::min(module.getDataLayout().getPointerSizeInBits(), kPointerBits)) / 8 + 1;
   std::vector<Buffer> buffers;
   std::vector<llvm::GlobalVariable *> globals;
   std::vector<llvm::GlobalValue *> symbols;

@@ -189,10 +189,13 @@ Scalar RowDrawer::drawPointer(const Row &row, size_t index, Style style) {
   if (!isTame && random_.oneIn(4)) {
     // Just what the parameter promises, and not what the code asks for on some of its paths: near
     // the end, where nothing may be read ahead of time, or out of line.
-    const uint64_t slip = std::min<uint64_t>(random_.below(random_.pick({2U, 4U, 16U})), buffer.size);
-    const uint64_t stray = random_.oneIn(2) ? buffer.size - slip : std::min(offset + slip, buffer.size);
+    const uint64_t slip =
+        std::min<uint64_t>(random_.below(random_.pick({2U, 4U, 16U})), buffer.size);
+    const uint64_t stray =
+        random_.oneIn(2) ? buffer.size - slip : std::min(offset + slip, buffer.size);
     const llvm::AttributeList promises = slot.parameter->getParent()->getAttributes();
-    offset = llvm::alignDown(stray, promises.getParamAlignment(slot.parameter->getArgNo()).valueOrOne().value());
+    offset = llvm::alignDown(
+        stray, promises.getParamAlignment(slot.parameter->getArgNo()).valueOrOne().value());
   } else if (!isTame && !buffer.holdsPointers && random_.oneIn(4)) {
     offset = std::min(offset + buffer.alignment * random_.below(8), buffer.size);
   }

@@ -143,6 +143,29 @@ TEST_F(RealIr, FindingNoneIsNoProofUnlessEveryInputWasTried) {
   EXPECT_EQ(refine("%r = udiv i8 %x, 0", "%r = add i8 %x, 0").status, 2);
 }
 
+TEST_F(RealIr, ShiftsAndLogicOfX86MeanWhatTheMachineDoes) {
+  folder.write("x86.ll", R"(
+    define <4 x i32> @left(<4 x i32> %v, i32 %n) "target-features"="+sse2" {
+      %r = call <4 x i32> @llvm.x86.sse2.pslli.d(<4 x i32> %v, i32 %n)
+      ret <4 x i32> %r
+    }
+    define <8 x i16> @right(<8 x i16> %v, i64 %n) "target-features"="+sse2" {
+      %wide = insertelement <2 x i64> <i64 0, i64 7>, i64 %n, i32 0
+      %count = bitcast <2 x i64> %wide to <8 x i16>
+      %a = call <8 x i16> @llvm.x86.sse2.psra.w(<8 x i16> %v, <8 x i16> %count)
+      %l = call <8 x i16> @llvm.x86.sse2.psrl.w(<8 x i16> %v, <8 x i16> %count)
+      %r = add <8 x i16> %a, %l
+      ret <8 x i16> %r
+    })");
+  const Ended ended = lockstep({"run", "x86.ll", "-e", "llvm:O0", "--json"});
+  EXPECT_EQ(ended.status, 0) << ended.out;
+  EXPECT_EQ(comparedAndSkipped(ended), std::pair(2L, 0L));
+  // The table 0x0c is "the second and not the first".
+  const std::string logic = "%r = call <4 x i32> @llvm.x86.avx512.pternlog.d.128(<4 x i32> splat "
+                            "(i32 5), <4 x i32> %x, <4 x i32> splat (i32 3), i32 12)";
+  EXPECT_EQ(refine(logic, "%r = and <4 x i32> %x, splat (i32 -6)", "<4 x i32>").status, 0);
+}
+
 TEST_F(RealIr, OneModuleIsCheckedAgainstAnother) {
   const std::string start = "define void @f(ptr %p, ptr %q) {\n";
   const std::string rest = "store i8 2, ptr %q\n";

@@ -174,8 +174,8 @@ FunctionDecoder::Decoded<> FunctionDecoder::decodeIntrinsic(const llvm::CallBase
                                 .type = results.empty() ? ValueType() : results.front().type,
                                 .math = mathOf(call),
                                 .use = LOCKSTEP_TRY(useOf(call))};
-  for (const auto lower :
-       {lowerArithmetic, lowerMemoryIntrinsic, lowerVectorIntrinsic, lowerHint, lowerPredicated}) {
+  for (const auto lower : {lowerArithmetic, lowerMemoryIntrinsic, lowerVectorIntrinsic, lowerHint,
+                           lowerPredicated, lowerX86Intrinsic}) {
     if (const Lowered result = lower(out_, intrinsic)) {
       LOCKSTEP_TRY(touchMembers(call));
       return result->place;

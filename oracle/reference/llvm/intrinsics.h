@@ -33,6 +33,7 @@ Lowered lowerArithmetic(Emitter &out, const IntrinsicCall &call);
 Lowered lowerVectorIntrinsic(Emitter &out, const IntrinsicCall &call);
 Lowered lowerMemoryIntrinsic(Emitter &out, const IntrinsicCall &call);
 Lowered lowerPredicated(Emitter &out, const IntrinsicCall &call);
+Lowered lowerX86Intrinsic(Emitter &out, const IntrinsicCall &call);
 Lowered lowerHint(Emitter &out, const IntrinsicCall &call);
 
 /// The op with which "vector.reduce.NAME" combines lanes.
