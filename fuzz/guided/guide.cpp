@@ -50,7 +50,7 @@ std::optional<oracle::Guidance> Guide::guidance() const {
 }
 
 void Guide::addLead(const std::filesystem::path &path, uint32_t lines,
-                    std::vector<BlockNumber> blocks) {
+                    std::vector<BlockNumber> blocks, double fatigue) {
   const oracle::BlockMap &map = *compilers_.map();
   const auto isElsewhere = [&](BlockNumber block) { return !compilers_.isAimedAt(block); };
   const bool isAimedAt = !std::ranges::all_of(blocks, isElsewhere);
@@ -60,7 +60,7 @@ void Guide::addLead(const std::filesystem::path &path, uint32_t lines,
   const bool knowsFunctions = std::ranges::any_of(map.files(), [](const oracle::IndexedFile &file) {
     return file.index.landmarks.getName != 0;
   });
-  map.arm(leads_.add({{path.string()}, lines, std::move(blocks), isAimedAt, knowsFunctions}));
+  map.arm(leads_.add({{path.string()}, lines, std::move(blocks), isAimedAt, knowsFunctions, fatigue}));
 }
 
 std::optional<Errand> Guide::nextErrand() {
@@ -128,12 +128,14 @@ Result<void> Guide::learn(const oracle::CheckedCase &checked,
   const oracle::BlockMap *map = compilers_.map();
   const std::scoped_lock lock(mutex_);
   if (map != nullptr) {
+    // Or evolution would drift to ever stranger types, which compile slowly and are all new.
+    const double fatigue = checked.census.generator == kEvolution ? 2 * schedule_.errandCost(seconds) : 0;
     map->arm(leads_.learn(checked));
     for (const oracle::Reach &reach : checked.reaches) {
       yield += yieldOf(reach);
       if (!reach.fresh.empty()) {
         const auto path = LOCKSTEP_TRY(keepInCorpus(corpus_, *map, reach, out));
-        addLead(path, countLines(reach.text), reach.fresh);
+        addLead(path, countLines(reach.text), reach.fresh, fatigue);
       }
     }
   }

@@ -41,7 +41,7 @@ public:
 private:
   void goOnFromCorpus();
   void addLead(const std::filesystem::path &path, uint32_t lines,
-               std::vector<oracle::BlockNumber> blocks);
+               std::vector<oracle::BlockNumber> blocks, double fatigue = 0);
   std::optional<Errand> nextErrand();
   double yieldOf(const oracle::Reach &reach) const;
 

@@ -15,8 +15,10 @@ using oracle::BlockNumber;
 constexpr size_t kMostBlocksOfLead = 24;
 /// After so many, how soon they came says enough of a block.
 constexpr uint32_t kEnoughSightings = 4;
-/// An errand goes to the best of so many leads, drawn at random.
+/// An errand goes to one of so many random leads, by their worth.
 constexpr uint32_t kContestants = 32;
+/// Below this, to be smaller is no merit: most rewrites need several ops.
+constexpr uint32_t kLinesOfSmallLead = 50;
 constexpr uint32_t kMostFunctions = 16;
 /// Its blocks depend on chance, such as addresses, or its neighbours show a bug.
 constexpr double kFatigueOfMiss = 3;
@@ -47,7 +49,7 @@ std::vector<BlockNumber> Leads::add(Find find) {
   return leads_[push({std::move(find)})].blocks;
 }
 
-double Leads::worthOf(const Lead &lead) const {
+double Leads::rarityOf(const Lead &lead) const {
   double rarity = 0;
   for (const BlockNumber block : lead.blocks) {
     const Sightings &seen = sightings_.at(block);
@@ -55,21 +57,36 @@ double Leads::worthOf(const Lead &lead) const {
     rarity =
         std::max(rarity, static_cast<double>(watched) / static_cast<double>(cases_ * seen.count));
   }
-  return rarity * rarity / ((1 + lead.fatigue) * std::sqrt(lead.lines));
+  return rarity;
+}
+
+uint32_t Leads::draw() {
+  const bool aims = !aimedAt_.empty() && !random_.oneIn(4);
+  uint32_t drawn = 0;
+  double total = 0;
+  for (uint32_t round = 0; round < kContestants; ++round) {
+    const uint32_t number = aims ? random_.pick(aimedAt_) : random_.below(leads_.size());
+    const Lead &lead = leads_[number];
+    const double worth = std::pow(rarityOf(lead), 3) /
+                         ((1 + lead.fatigue) * std::sqrt(std::max(lead.lines, kLinesOfSmallLead)));
+    total += worth;
+    if (std::ldexp(static_cast<double>(random_.next()), -64) * total <= worth) {
+      drawn = number;
+    }
+  }
+  return drawn;
 }
 
 uint32_t Leads::choose() {
-  const bool aims = !aimedAt_.empty() && !random_.oneIn(4);
-  uint32_t best = 0;
-  double bestWorth = -1;
-  for (uint32_t round = 0; round < kContestants; ++round) {
-    const uint32_t number = aims ? random_.pick(aimedAt_) : random_.below(leads_.size());
-    if (const double worth = worthOf(leads_[number]); worth > bestWorth) {
-      best = number;
-      bestWorth = worth;
+  while (!pieces_.empty()) {
+    const uint32_t number = pieces_.back();
+    pieces_.pop_back();
+    const Lead &piece = leads_[number];
+    if (piece.isAimedAt || (aimedAt_.empty() && rarityOf(piece) == 1)) {
+      return number;
     }
   }
-  return best;
+  return draw();
 }
 
 Errand Leads::nextErrand() {
@@ -82,7 +99,7 @@ Errand Leads::nextErrand() {
   return {.kind = cuts ? Errand::Kind::Pieces : Errand::Kind::Neighbours,
           .note = std::to_string(number),
           .parent = walks ? KeptCase{.text = lead.walker} : lead.kept,
-          .donor = leads_[choose()].kept,
+          .donor = leads_[draw()].kept,
           .blocks = lead.blocks,
           .functions = lead.knowsFunctions ? kMostFunctions : 1};
 }
@@ -99,7 +116,7 @@ bool Leads::follow(uint32_t number, const oracle::Reach &reach, uint32_t &walker
     Find smaller{{.text = reach.text}, lines, {}, lead.isAimedAt, lead.knowsFunctions};
     std::ranges::copy_if(lead.blocks, std::back_inserter(smaller.blocks), isReached);
     std::erase_if(lead.blocks, isReached);
-    push({std::move(smaller)});
+    pieces_.push_back(push({std::move(smaller)}));
   } else if (lines <= lead.lines + kWalkerSlack && reach.text.size() <= kLongestWalker &&
              random_.oneIn(++walkers)) {
     lead.walker = reach.text;

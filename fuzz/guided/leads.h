@@ -31,6 +31,8 @@ public:
     bool isAimedAt = false;
     /// Whether it can be told which function of a case reaches the blocks.
     bool knowsFunctions = true;
+    /// Grows with each errand, and faster if they are in vain.
+    double fatigue = 0;
   };
 
   bool empty() const { return leads_.empty(); }
@@ -45,8 +47,6 @@ private:
   struct Lead : Find {
     /// The latest neighbour that still reached some of the blocks, or empty.
     std::string walker;
-    /// Grows with each errand, and faster if they are in vain.
-    double fatigue = 0;
     bool isCut = false;
   };
 
@@ -58,13 +58,17 @@ private:
   };
 
   uint32_t push(Lead lead);
-  double worthOf(const Lead &lead) const;
+  /// From 0 to 1.
+  double rarityOf(const Lead &lead) const;
+  uint32_t draw();
   uint32_t choose();
   /// The reach is of a case that was made from the lead. Returns whether it has any of its blocks.
   bool follow(uint32_t number, const oracle::Reach &reach, uint32_t &walkers);
 
   std::vector<Lead> leads_;
   std::vector<uint32_t> aimedAt_;
+  /// Pieces that have just been cut out, which would be in vain if they then had to wait their turn.
+  std::vector<uint32_t> pieces_;
   std::unordered_map<oracle::BlockNumber, Sightings> sightings_;
   uint64_t cases_ = 1;
   generators::Random random_{0};

@@ -66,6 +66,11 @@ std::vector<uint32_t> Schedule::weights() const {
   return weights;
 }
 
+double Schedule::errandCost(double seconds) const {
+  const double all = evolution_.seconds + seconds;
+  return all > 0 ? seconds * (evolution_.cases + 1) / all : 1;
+}
+
 double Schedule::errandShare() const {
   const Account all = others();
   const double otherRate = all.yield / all.seconds;

@@ -21,6 +21,8 @@ public:
   std::vector<uint32_t> weights() const;
   /// The share of the cases that should be errands.
   double errandShare() const;
+  /// Of an errand that took so long, as a multiple of the usual one's.
+  double errandCost(double seconds) const;
 
 private:
   struct Account {

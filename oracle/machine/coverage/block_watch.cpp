@@ -43,6 +43,16 @@ std::vector<Hit> BlockWatch::takeHits() {
   return hits;
 }
 
+void BlockWatch::ignoreHits() {
+  std::vector<BlockNumber> inPasses;
+  for (const Hit &hit : takeHits()) {
+    if (hit.function != 0) {
+      inPasses.push_back(hit.block);
+    }
+  }
+  giveBack(std::move(inPasses));
+}
+
 void BlockWatch::pin(std::vector<BlockNumber> blocks) {
   sortDistinct(blocks);
   blocks.resize(std::min<size_t>(blocks.size(), kMostPinnedBlocks));

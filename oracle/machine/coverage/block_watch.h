@@ -24,8 +24,9 @@ public:
   /// Sets the breakpoints of in-process engines.
   BlockWatch(const BlockMap &map, const SharedFile &log);
 
-  /// Forgets what has been reached since the last call, which was no compiler's doing.
-  void ignoreHits() { takeHits(); }
+  /// For what has been reached while cases were made. What a pass reached, as it sifted mutants, is
+  /// given back. The rest was no compiler's doing.
+  void ignoreHits();
   /// Until the next call, these are reported for every function that reaches them.
   void pin(std::vector<BlockNumber> blocks);
   /// Of a case that has just been through the engines.
