@@ -4,6 +4,8 @@
 #include "fuzz/campaign/job.h"
 #include "fuzz/campaign/run_state.h"
 #include "fuzz/guided/guide.h"
+#include "fuzz/sources/drawing_source.h"
+#include "oracle/engines/llvm/drawn_options.h"
 
 #include <algorithm>
 #include <chrono>
@@ -15,6 +17,7 @@ namespace {
 using Workers = std::vector<std::unique_ptr<oracle::Worker>>;
 
 constexpr std::chrono::milliseconds kProgressInterval(250);
+constexpr uint64_t kCasesThatDrawAlike = 16;
 constexpr double kRecordSeconds = 5;
 
 Result<Workers> startWorkers(const oracle::EngineRegistry &registry, const RunState &run) {
@@ -76,7 +79,9 @@ Result<Summary> runCampaign(const oracle::EngineRegistry &registry,
     LOCKSTEP_TRY(createEngine(registry, *options.base));
   }
   auto out = options.out ? LOCKSTEP_TRY(OutFolder::open(*options.out)) : nullptr;
-  RunState run(source, options, std::move(engines), std::move(out));
+  const DrawingSource drawing(source, engines.startsCompilers() ? kCasesThatDrawAlike : 1);
+  const bool draws = std::ranges::any_of(options.engines, oracle::takesDrawnFlags);
+  RunState run(draws ? drawing : source, options, std::move(engines), std::move(out));
 
   Workers workers = LOCKSTEP_TRY(startWorkers(registry, run));
   runJobs(run, workers);

@@ -13,6 +13,7 @@
 namespace lockstep::fuzz {
 namespace {
 
+constexpr uint32_t kRedrawOdds = 5;
 constexpr uint32_t kKeptCallsPerFunction = 3;
 /// About a generated case's, so that a large parent has few neighbours and a small one many.
 constexpr uint32_t kErrandInstructions = 300;
@@ -49,6 +50,10 @@ std::optional<oracle::SourcedCase> runErrand(const Errand &errand, const oracle:
       return std::nullopt;
     }
     subject = varyKept(*subject, errand, avoided, random);
+    // Flags are inputs too, and a case without any gets new ones.
+    if (errand.kind == Errand::Kind::Neighbours && random.oneIn(kRedrawOdds)) {
+      subject->drawn.reset();
+    }
     if (!subject->calls.empty()) {
       generators::addInputs(*subject, random);
     }

@@ -116,6 +116,7 @@ Cost costOf(const oracle::Case &subject) {
     const std::vector<uint8_t> &bytes = subject.module.global(id).bytes;
     cost.numbers += bytes.size() - std::ranges::count(bytes, 0);
   }
+  cost.marks += subject.drawn ? subject.drawn->size() : 0;
   for (const oracle::Call &call : subject.calls) {
     ++cost.data;
     for (const oracle::Datum &argument : call.arguments) {

@@ -96,6 +96,9 @@ bool runStage(Search &search, Stage stage) {
       reduction.run(search);
     }
   }
+  if (stage != Stage::Numbers) {
+    removeDrawnFlags(search);
+  }
   return search.cost() < before;
 }
 

@@ -61,4 +61,7 @@ void shrinkConstants(Search &search);
 void shrinkInputs(Search &search);
 void shrinkGlobals(Search &search);
 
+/// Of either kind of case.
+void removeDrawnFlags(Search &search);
+
 } // namespace lockstep::fuzz

@@ -7,6 +7,7 @@
 #include "oracle/case/case_file.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace lockstep::fuzz {
 namespace {
@@ -25,11 +26,15 @@ std::string caveats(const Finding &finding) {
   return {};
 }
 
+std::string drawnFlagsOf(const oracle::Case &subject) {
+  return subject.drawn ? fmt::format("{}", fmt::join(*subject.drawn, " ")) : "";
+}
+
 std::string facts(const Finding &finding) {
   const std::vector<Table::Row> facts{{"Engine", finding.disagreement.engine},
                                       {"Version", finding.engine.version},
                                       {"Machine", finding.engine.machine},
-                                      {"Blame", finding.blame.culprit},
+                                      {"Drawn", drawnFlagsOf(finding.subject)}, {"Blame", finding.blame.culprit},
                                       {"Known as", finding.link},
                                       {"Found in", finding.source},
                                       {"Found by", versionLine()},

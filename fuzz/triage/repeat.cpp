@@ -277,7 +277,8 @@ bool confirmRepeat(const oracle::Case &subject, const oracle::Disagreement &disa
     const Op op = module.body(site.function).op(site.value);
     return isRoot(site) || prominenceOf(op) < Prominence::Computation;
   };
-  const oracle::Case alone = sliceOut(module, failing.calls, limits, {kSliceDepth, isRoot, isPart});
+  oracle::Case alone = sliceOut(module, failing.calls, limits, {kSliceDepth, isRoot, isPart});
+  alone.drawn = subject.drawn;
   if (!alone.calls.empty() &&
       !repeats(probeVariation(alone, disagreement, limits, prober), disagreement)) {
     return false;

@@ -10,6 +10,7 @@
 #include "oracle/case/outcome_text.h"
 #include "oracle/case/race.h"
 #include "oracle/case/run_line.h"
+#include "oracle/case/drawn.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -48,6 +49,10 @@ std::string formatHeader(const Case &subject) {
     text += fmt::format("; origin: generator={} version={} seed={} index={}", origin->generator,
                         origin->version, origin->seed, origin->index);
     text += origin->profile.empty() ? "\n" : fmt::format(" profile={}\n", origin->profile);
+  }
+  if (subject.drawn) {
+    text += subject.drawn->empty() ? "; drawn: nothing\n"
+                                   : fmt::format("; drawn: {}\n", fmt::join(*subject.drawn, " "));
   }
   if (!subject.callees.empty()) {
     std::vector<std::string> names;
@@ -148,6 +153,8 @@ private:
       return readOrigin(directive);
     case Directive::Kind::Callees:
       return readCallees(lexer);
+    case Directive::Kind::Drawn:
+      return readDrawn(directive);
     case Directive::Kind::Run:
       return readRunLine(lexer);
     case Directive::Kind::Never:
@@ -174,6 +181,20 @@ private:
         return failIn(directive, fmt::format("'{}' is no part of an origin", field.str()));
       }
     }
+    return {};
+  }
+
+  Result<void> readDrawn(const Directive &directive) {
+    llvm::SmallVector<llvm::StringRef> words;
+    llvm::SplitString(directive.text == "nothing" ? "" : directive.text, words);
+    for (const llvm::StringRef word : words) {
+      if (!isDrawable(word)) {
+        return failIn(directive, fmt::format("'{}' is no flag that Lockstep draws; give it to the "
+                                             "engine instead",
+                                             word.str()));
+      }
+    }
+    subject_.drawn.emplace(words.begin(), words.end());
     return {};
   }
 

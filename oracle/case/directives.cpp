@@ -1,6 +1,7 @@
 #include "oracle/case/directives.h"
 
 #include "backend/ir/quoting.h"
+#include "oracle/case/drawn.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
@@ -50,6 +51,10 @@ std::optional<Kind> kindOf(StringRef word, bool colon, StringRef rest) {
   }
   if (word == "origin" && rest.starts_with("generator=")) {
     return Kind::Origin;
+  }
+  if (word == "drawn" && (rest == "nothing" || rest.starts_with(kDrawnPass) ||
+                          rest.starts_with(kDrawnFeature) || isDrawable(rest.split(' ').first))) {
+    return Kind::Drawn;
   }
   if (word == "callees" && rest.starts_with("@")) {
     return Kind::Callees;

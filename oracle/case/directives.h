@@ -11,7 +11,7 @@ namespace lockstep::oracle {
 
 /// A comment that is meant for Lockstep.
 struct Directive {
-  enum class Kind : uint8_t { Version, Llvm, Origin, Callees, Run, Never, Sometimes };
+  enum class Kind : uint8_t { Version, Llvm, Origin, Callees, Drawn, Run, Never, Sometimes };
 
   Kind kind{};
   /// What follows the keyword, and where that starts.

@@ -36,6 +36,7 @@ std::optional<Call> carryOver(Call call, const Module &from, const Module &to) {
 Result<Case> withCalls(const Case &before, std::span<const Call> calls,
                        const llvm::Module &edited) {
   Case subject = caseOf(LOCKSTEP_TRY(LlvmSource::of(edited)));
+  subject.drawn = before.drawn;
   for (const Call &call : calls) {
     if (std::optional<Call> carried = carryOver(call, before.module, subject.module)) {
       subject.calls.push_back(*std::move(carried));

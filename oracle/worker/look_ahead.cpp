@@ -4,6 +4,7 @@
 #include "backend/ir/try.h"
 #include "oracle/judge/code_comparison.h"
 #include "oracle/system/process_tree.h"
+#include "oracle/engines/llvm/drawn_options.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -51,9 +52,13 @@ std::vector<LookAhead::FailedBundle> LookAhead::inParts(Bundle cases, const Atte
   }
   const double start = cpuSecondsSoFar();
   const Step done = attempt(cases);
-  const double share = (cpuSecondsSoFar() - start) / static_cast<double>(cases.size());
+  const double seconds = cpuSecondsSoFar() - start;
+  double instructions = 0;
   for (const Case *subject : cases) {
-    seconds_[subject] += share;
+    instructions += instructionCount(*subject);
+  }
+  for (const Case *subject : cases) {
+    seconds_[subject] += seconds * instructionCount(*subject) / instructions;
   }
   if (!done && done.error().kind == Failure::Kind::Machine) {
     machineFailure_ = done.error().message;
@@ -97,10 +102,12 @@ LookAhead::LookAhead(Engine &engine, Engine *base, Bundle cases, double hangSeco
   }
 
   // A target may lack a host function, and then only the cases that call one are split.
-  for (const bool hosted : {false, true}) {
-    std::vector<const Case *> group = wanted;
-    std::erase_if(group,
-                  [&](const Case *subject) { return declaresFunctions(*subject) != hosted; });
+  const bool draws = takesDrawnFlags(spec_);
+  std::map<std::pair<bool, decltype(Case::drawn)>, Cases> groups;
+  for (const Case *subject : wanted) {
+    groups[{declaresFunctions(*subject), draws ? subject->drawn : std::nullopt}].push_back(subject);
+  }
+  for (const auto &[key, group] : groups) {
     llvm::append_range(failed_, inParts(group, [&](Bundle part) -> Step {
                          if (part.size() > 1) {
                            LOCKSTEP_TRY(bundler_->prepare(part, secondsFor(part)));

@@ -44,6 +44,7 @@ bool adoptFailing(Search &search, const oracle::Case &slices, uint32_t first, ui
 bool isolateAtDepth(Search &search, unsigned depth) {
   oracle::Case slices = sliceOut(search.module(), search.tellingCalls(), search.limits(), {depth});
   slices.origin = search.best().origin;
+  slices.drawn = search.best().drawn;
   const uint32_t total = slices.module.functionCount();
   if (depth > 1 && total > kMostDeepFunctions) {
     return false;

@@ -81,6 +81,7 @@ CommandEngine::compileTogether(Bundle cases, const CompileRequest &request, doub
   const DrivenSource driven = LOCKSTEP_TRY(orUnsupported(write(cases)));
   Build build = LOCKSTEP_TRY(beginBuild(driven.text, request));
   build.asWritten = cases.front()->llvm ? cases.front() : nullptr;
+  build.first = cases.front();
   build.stubs = driven.stubs;
   build.limits.cpuSeconds = std::min(build.limits.cpuSeconds, cpuSeconds);
   LOCKSTEP_TRY(runSteps(build));

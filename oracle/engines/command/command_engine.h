@@ -49,6 +49,8 @@ protected:
     std::set<std::string> fellBack;
     /// The case, if it is one LLVM case.
     const Case *asWritten = nullptr;
+    /// The first of the cases, all of which have the same drawn flags if the engine takes any.
+    const Case *first = nullptr;
     std::string stubs;
   };
 

@@ -20,6 +20,9 @@
 #include "oracle/reference/host/host.h"
 #include "oracle/system/fatal_error.h"
 #include "oracle/system/linked_release.h"
+#include "oracle/engines/llvm/drawn_options.h"
+#include "oracle/engines/llvm/change_watch.h"
+#include "backend/ir/body.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -95,6 +98,8 @@ struct Compilation {
   std::vector<StageTime> times;
   std::unique_ptr<llvm::LLVMContext> context = std::make_unique<llvm::LLVMContext>();
   std::unique_ptr<llvm::Module> module;
+  /// Only for `interpret`.
+  std::optional<ChangeWatch> changes;
   bool fellBack = false;
   std::optional<Failure> failure;
 };
@@ -135,6 +140,22 @@ void *findSymbol(const Module &module, const SymbolResolver &resolve, std::strin
   return findLibrarySymbol(name);
 }
 
+/// Whether the builder may have changed the function before any pass saw it.
+bool mayFold(LlvmFolder folder, const ir::Body &body) {
+  const auto isKnown = [&](Value operand) {
+    const Op op = body.op(operand);
+    return body.isLeaf(operand) && op != Op::Argument && op != Op::Second;
+  };
+  for (const Block block : body.layout()) {
+    for (const Value instruction : body.instructions(block)) {
+      if (!body.hasEffect(instruction) && std::ranges::all_of(body.operands(instruction), isKnown)) {
+        return folder != LlvmFolder::None;
+      }
+    }
+  }
+  return folder == LlvmFolder::Simplify;
+}
+
 EngineInfo describe(const EngineSpec &spec, const LlvmOptions &options) {
   std::string machine = fmt::format("{}, cpu {}", options.triple, options.cpu);
   if (!options.features.empty()) {
@@ -171,8 +192,33 @@ public:
                           [&](std::string_view name) { return findSymbol(module, resolve, name); });
   }
 
+  /// Does the work with the flags that were drawn for the case, if the spec asks for any.
+  std::expected<std::unique_ptr<Artifact>, Failure>
+  withFlagsOf(const Case &subject,
+              llvm::function_ref<std::expected<std::unique_ptr<Artifact>, Failure>()> work) {
+    LlvmOptions own = withDrawnFlags(subject, options_);
+    const HiddenOptions hidden(own);
+    std::unique_ptr<LlvmCodeGenerator> usual;
+    if (own.features != options_.features || !own.hiddenForLlc.empty()) {
+      LOCKSTEP_TRY(orUnsupported(resolveCpu(own)));
+      usual = std::exchange(generator_, std::make_unique<LlvmCodeGenerator>(own));
+    }
+    std::string pipeline = std::exchange(pipeline_, pipelineFor(own, LLVM_VERSION_MAJOR));
+    auto artifact = work();
+    pipeline_ = std::move(pipeline);
+    if (usual) {
+      generator_ = std::move(usual);
+    }
+    return artifact;
+  }
+
   std::expected<std::unique_ptr<Artifact>, Failure>
   compile(const Case &subject, const CompileRequest &request) override {
+    return withFlagsOf(subject, [&] { return compileEitherKind(subject, request); });
+  }
+
+  std::expected<std::unique_ptr<Artifact>, Failure> compileEitherKind(const Case &subject,
+                                                                      const CompileRequest &request) {
     if (!subject.llvm) {
       return InProcessEngine::compile(subject, request);
     }
@@ -187,8 +233,10 @@ public:
   }
 
   /// What the code generator would be given, of the case and its address table.
-  std::expected<ReadModule, Failure> optimized(const Case &subject, const CompileRequest &request) {
+  std::expected<std::unique_ptr<Artifact>, Failure> interpreted(const Case &subject,
+                                                                const CompileRequest &request) {
     const auto compilation = LOCKSTEP_TRY(attempt([&](Compilation &work) {
+      work.changes.emplace();
       if (!subject.llvm) {
         Module module = subject.module;
         module.addGlobal(addressTableFor(subject));
@@ -203,8 +251,15 @@ public:
       runPipeline(*work.module, steps, work);
     }));
     compilation->context->setDiagnosticHandlerCallBack(nullptr);
-    return ReadModule{std::move(compilation->context), std::move(compilation->module),
-                      SourceLines()};
+    std::vector<bool> leftAlone;
+    for (const FunctionId id : ir::functionsOf(subject.module)) {
+      const llvm::Function *made = compilation->module->getFunction(subject.module.function(id).name);
+      leftAlone.push_back(made != nullptr && compilation->changes->isLeftAlone(*made) &&
+                          (subject.llvm || !mayFold(options_.folder, subject.module.body(id))));
+    }
+    return InterpretedArtifact::create(
+        subject, {std::move(compilation->context), std::move(compilation->module), SourceLines()},
+        std::move(leftAlone));
   }
 
   std::vector<ReproFile> reproduce(const ReproRequest &request) const override {
@@ -280,7 +335,7 @@ private:
       optimize(module, pipeline_,
                isForOtherTarget(module) ? otherMachines_.machineFor(module)
                                         : &generator_->machine(),
-               steps.gate());
+               steps.gate(), compilation.changes ? &*compilation.changes : nullptr);
       compilation.endStage("optimize");
     }
     // The default folder only computes constants, and is spared the cost.
@@ -307,7 +362,7 @@ public:
 
   std::expected<std::unique_ptr<Artifact>, Failure>
   compile(const Case &subject, const CompileRequest &request) override {
-    return InterpretedArtifact::create(subject, LOCKSTEP_TRY(engine_->optimized(subject, request)));
+    return engine_->withFlagsOf(subject, [&] { return engine_->interpreted(subject, request); });
   }
 
   std::vector<ReproFile> reproduce(const ReproRequest &request) const override {

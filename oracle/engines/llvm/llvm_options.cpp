@@ -64,7 +64,7 @@ struct Choices {
 
 Result<void> readOption(const Option &option, Choices &choices) {
   const bool isSwitch = isLevel(option.key) || option.key == "noopt" || option.key == "nocheck" ||
-                        option.key == "interpret";
+                        option.key == "interpret" || option.key == "vary";
   if (isSwitch && !option.value.empty()) {
     return fail(fmt::format("option '{}' takes no value", option.key));
   }
@@ -76,6 +76,8 @@ Result<void> readOption(const Option &option, Choices &choices) {
     choices.options.verifies = false;
   } else if (option.key == "interpret") {
     choices.options.interprets = true;
+  } else if (option.key == "vary") {
+    choices.options.varies = true;
   } else if (option.key == "passes") {
     choices.passes = LOCKSTEP_TRY(valueOf(option));
   } else if (option.key == "isel") {
@@ -140,6 +142,11 @@ Result<LlvmOptions> parseLlvmOptions(std::span<const Option> options) {
   }
   LlvmOptions &result = choices.options;
   result.passes = choices.noOptimizer ? "" : choices.passes.value_or(defaultPasses(result.level));
+  result.drawsPasses = result.passes == "random";
+  // For a case that has none drawn, such as a known one that is tried to recognise a bug.
+  if (result.drawsPasses) {
+    result.passes = defaultPasses(std::max(result.level, 1U));
+  }
   result.selector = choices.selector.value_or(defaultSelector(result.level));
   return result;
 }
@@ -171,6 +178,7 @@ std::string pipelineFor(const LlvmOptions &options, unsigned release) {
 std::vector<std::string> optFlags(const LlvmOptions &options, unsigned release) {
   std::vector<std::string> flags = targetFlags(options);
   flags.push_back("-passes=" + pipelineFor(options, release));
+  flags.insert(flags.end(), options.hiddenForOpt.begin(), options.hiddenForOpt.end());
   if (!options.verifies) {
     flags.emplace_back("-disable-verify");
   }
@@ -181,6 +189,7 @@ std::vector<std::string> llcFlags(const LlvmOptions &options) {
   std::vector<std::string> flags = targetFlags(options);
   flags.push_back(fmt::format("-O{}", options.level));
   flags.emplace_back("-relocation-model=pic");
+  flags.insert(flags.end(), options.hiddenForLlc.begin(), options.hiddenForLlc.end());
   switch (options.selector) {
   case LlvmSelector::Dag:
     flags.insert(flags.end(), {"-fast-isel=0", "-global-isel=0"});
@@ -247,7 +256,7 @@ std::vector<std::string> llvmVariants(const EngineSpec &spec, const LlvmOptions 
   for (const Variant &variant : kVariants) {
     const std::string passes = variant.optimizes ? defaultPasses(variant.level) : "";
     if (variant.level != options.level || passes != options.passes ||
-        variant.selector != options.selector || options.interprets) {
+        variant.selector != options.selector || options.interprets || options.drawsPasses) {
       specs.push_back(fmt::format("{}:{}{}", spec.name, variant.text, kept));
     }
   }

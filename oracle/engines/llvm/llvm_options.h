@@ -17,7 +17,7 @@
 namespace lockstep::oracle {
 
 inline constexpr std::string_view kLlvmOptionsHelp =
-    "O0..O3, noopt, passes=NAME or passes=[PIPELINE], isel=dag|fast|global, cpu=, attr=, "
+    "O0..O3, noopt, passes=NAME|[PIPELINE]|random, vary, isel=dag|fast|global, cpu=, attr=, "
     "folder=none|constant|simplify, nocheck, interpret";
 
 enum class LlvmSelector : uint8_t { Dag, Fast, Global };
@@ -36,6 +36,12 @@ struct LlvmOptions {
   std::string cpu = "x86-64";
   /// Each with its sign, as in "+avx2".
   std::vector<std::string> features;
+  /// Whether it takes the passes, and the other flags, that were drawn for a case.
+  bool drawsPasses = false;
+  bool varies = false;
+  /// Such flags, as in "-unroll-count=4".
+  std::vector<std::string> hiddenForOpt;
+  std::vector<std::string> hiddenForLlc;
 
   bool operator==(const LlvmOptions &) const = default;
 };

@@ -1,4 +1,5 @@
 #include "oracle/engines/llvm/optimizer.h"
+#include "oracle/engines/llvm/change_watch.h"
 
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/IR/Module.h>
@@ -34,13 +35,16 @@ Result<void> checkPipeline(std::string_view pipeline, llvm::TargetMachine &machi
 }
 
 void optimize(llvm::Module &module, std::string_view pipeline, llvm::TargetMachine *machine,
-              const StepGate &gate) {
+              const StepGate &gate, ChangeWatch *changes) {
   llvm::PassInstrumentationCallbacks callbacks;
   llvm::LoopAnalysisManager loops;
   llvm::FunctionAnalysisManager functions;
   llvm::CGSCCAnalysisManager components;
   llvm::ModuleAnalysisManager modules;
-  llvm::PassBuilder builder(machine, {}, std::nullopt, gate ? &callbacks : nullptr);
+  llvm::PassBuilder builder(machine, {}, std::nullopt, gate || changes != nullptr ? &callbacks : nullptr);
+  if (changes != nullptr) {
+    changes->begin(module, callbacks);
+  }
   if (gate) {
     askGate(callbacks, gate);
   }

@@ -11,6 +11,7 @@
 #include "oracle/formats/llvm_fit.h"
 #include "oracle/formats/llvm_program.h"
 #include "oracle/reference/host/host.h"
+#include "oracle/engines/llvm/drawn_options.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -63,6 +64,7 @@ Result<LlvmHarness> harnessToRun(const Case &subject, llvm::LLVMContext &context
 }
 
 LlvmOptions optionsFor(const Case &subject, LlvmOptions options) {
+  options = withDrawnFlags(subject, std::move(options));
   if (!subject.llvm || !options.interprets) {
     return options;
   }

@@ -42,7 +42,7 @@ Result<const Target *> findTarget(std::string_view name) {
 Result<bool> readOwnOption(const Option &option, LlvmRelease &release) {
   const auto &[key, written] = option;
   if (llvm::is_contained({"O0", "O1", "O2", "O3", "noopt", "nocheck", "interpret", "passes", "isel",
-                          "cpu", "attr"},
+                          "cpu", "attr", "vary"},
                          key)) {
     return false;
   }
@@ -63,6 +63,14 @@ Result<bool> readOwnOption(const Option &option, LlvmRelease &release) {
     (key == "opt-arg" ? release.optArguments : release.llcArguments).push_back(value);
   }
   return true;
+}
+
+/// The user's own value wins, and older releases refuse an option that is given twice.
+void leaveOutGiven(std::vector<std::string> &drawn, std::span<const std::string> arguments) {
+  const auto optionOf = [](llvm::StringRef flag) { return flag.ltrim('-').split('=').first; };
+  std::erase_if(drawn, [&](const std::string &flag) {
+    return llvm::is_contained(llvm::map_range(arguments, optionOf), optionOf(flag));
+  });
 }
 
 void addPlain(Command &command, std::span<const std::string> arguments) {
@@ -173,8 +181,13 @@ EngineFile::Export litTest(const EngineFile &file, const ReproRequest &request) 
 
 LlvmRelease LlvmRelease::forCase(const Case *subject) const {
   LlvmRelease own = *this;
-  if (subject != nullptr && subject->llvm) {
-    own.options = optionsFor(*subject, options);
+  if (subject == nullptr) {
+    return own;
+  }
+  own.options = optionsFor(*subject, options);
+  leaveOutGiven(own.options.hiddenForOpt, optArguments);
+  leaveOutGiven(own.options.hiddenForLlc, llcArguments);
+  if (subject->llvm) {
     own.dataLayout = target->isHost() ? subject->llvm->module().getDataLayoutStr() : dataLayout;
   }
   return own;

@@ -11,6 +11,8 @@
 #include "oracle/engines/llvm_release/tool_files.h"
 #include "oracle/engines/shared/interpreted_artifact.h"
 #include "oracle/engines/shared/unsupported.h"
+#include "oracle/engines/llvm/drawn_options.h"
+#include "oracle/engines/llvm/code_generator.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -121,6 +123,11 @@ std::optional<Failure> LlvmReleaseEngine::refusalOf(const Case &subject) const {
   if (release_.number < kFirstWithAtomicFloatLimits && hasAtomicFloatLimit(subject.module)) {
     return Failure{Failure::Kind::Unsupported, "this release has no atomicrmw fmax or fmin"};
   }
+  if (release_.options.varies && release_.target->isHost()) {
+    if (const auto resolved = resolveCpu(withDrawnFlags(subject, release_.options)); !resolved) {
+      return Failure{Failure::Kind::Unsupported, resolved.error().message};
+    }
+  }
   // What a target cannot run does not concern an optimiser, and its reader refuses what it lacks.
   return subject.llvm && release_.options.interprets ? std::nullopt
                                                      : CommandEngine::refusalOf(subject);
@@ -168,7 +175,7 @@ std::expected<void, Failure> LlvmReleaseEngine::optimize(const Build &build) {
     return {};
   }
   const CompileRequest &request = build.request;
-  Command command = release_.forCase(build.asWritten).optCommand();
+  Command command = release_.forCase(build.first).optCommand();
   if (request.stepLimit || request.onStep) {
     // The largest `int` switches bisection off.
     constexpr uint32_t kEveryPass = std::numeric_limits<int>::max() - 1;
@@ -185,7 +192,7 @@ std::expected<void, Failure> LlvmReleaseEngine::optimize(const Build &build) {
 
 std::expected<void, Failure> LlvmReleaseEngine::runSteps(Build &build) {
   LOCKSTEP_TRY(optimize(build));
-  LOCKSTEP_TRY(runTool(release_.llcCommand(release_.optimizes()), build, [&](llvm::StringRef line) {
+  LOCKSTEP_TRY(runTool(release_.forCase(build.first).llcCommand(release_.optimizes()), build, [&](llvm::StringRef line) {
     const llvm::StringRef function = line.split("selection used fallback path for ").second;
     if (!function.empty()) {
       build.fellBack.emplace(function);
@@ -208,6 +215,7 @@ std::expected<ReadModule, Failure> LlvmReleaseEngine::optimized(const Case &subj
                                                                 const CompileRequest &request) {
   Build build = LOCKSTEP_TRY(beginBuild(textToInterpret(subject, dialect()), request));
   build.asWritten = subject.llvm ? &subject : nullptr;
+  build.first = &subject;
   LOCKSTEP_TRY(optimize(build));
   const std::string bitcode = LOCKSTEP_TRY(outputFile(build.work, "optimized.bc"));
   Result<ReadModule> read = readLlvm(bitcode);

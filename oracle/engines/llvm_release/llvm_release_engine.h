@@ -22,7 +22,10 @@ public:
   std::vector<ReproFile> reproduce(const ReproRequest &request) const override;
   bool bundles(const Case &subject) const override;
 
-  AssemblyWriter *assemblyWriter() override { return this; }
+  /// A module alone does not say what was drawn for it.
+  AssemblyWriter *assemblyWriter() override {
+    return release_.options.drawsPasses || release_.options.varies ? nullptr : this;
+  }
   std::expected<std::string, Failure> assemblyOf(const Module &module, double cpuSeconds) override;
 
   Watchable *watchable() override { return this; }

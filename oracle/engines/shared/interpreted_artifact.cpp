@@ -50,8 +50,8 @@ InterpretedArtifact::create(const Case &subject, const Optimizer &optimize) {
   return std::unique_ptr<Artifact>(new InterpretedArtifact(subject, std::move(optimized)));
 }
 
-std::unique_ptr<Artifact> InterpretedArtifact::create(const Case &subject, ReadModule optimized) {
-  return std::unique_ptr<Artifact>(new InterpretedArtifact(subject, std::move(optimized)));
+std::unique_ptr<Artifact> InterpretedArtifact::create(const Case &subject, ReadModule optimized, std::vector<bool> leftAlone) {
+  return std::unique_ptr<Artifact>(new InterpretedArtifact(subject, std::move(optimized), std::move(leftAlone)));
 }
 
 std::expected<void, Failure> InterpretedArtifact::run(std::span<const Call> /*calls*/,
@@ -61,6 +61,9 @@ std::expected<void, Failure> InterpretedArtifact::run(std::span<const Call> /*ca
 
 InterpretedArtifact::Ruling InterpretedArtifact::judge(const Call &call,
                                                        const Expectation &expected) {
+  if (!leftAlone_.empty() && leftAlone_[call.function.index]) {
+    return {};
+  }
   return rulingOf(refinement_.judge(call, expected));
 }
 

@@ -22,8 +22,9 @@ public:
   /// The optimiser may drop, add and reorder symbols, but not rename those that are exported.
   static std::expected<std::unique_ptr<Artifact>, Failure> create(const Case &subject,
                                                                   const Optimizer &optimize);
-  /// `optimized` is what LLVM made of the case and its address table.
-  static std::unique_ptr<Artifact> create(const Case &subject, ReadModule optimized);
+  /// `optimized` is what LLVM made of the case and its address table. `leftAlone` says, by
+  /// function, which calls are right without being run.
+  static std::unique_ptr<Artifact> create(const Case &subject, ReadModule optimized, std::vector<bool> leftAlone = {});
 
   CallJudge *callJudge() override { return this; }
   Ruling judge(const Call &call, const Expectation &expected) override;
@@ -36,12 +37,13 @@ public:
 private:
   InterpretedArtifact(const Case &subject, Module optimized)
       : optimized_(std::move(optimized)), refinement_(subject, optimized_) {}
-  InterpretedArtifact(const Case &subject, ReadModule optimized)
-      : fromLlvm_(std::move(optimized)), refinement_(subject, *fromLlvm_->module) {}
+  InterpretedArtifact(const Case &subject, ReadModule optimized, std::vector<bool> leftAlone)
+      : fromLlvm_(std::move(optimized)), leftAlone_(std::move(leftAlone)), refinement_(subject, *fromLlvm_->module) {}
 
   /// One of the two is the optimiser's output.
   Module optimized_;
   std::optional<ReadModule> fromLlvm_;
+  std::vector<bool> leftAlone_;
   Refinement refinement_;
   Addresses noAddresses_;
 };

@@ -125,7 +125,7 @@ std::string driverName(const std::string &host) {
 }
 
 Case joinCases(Bundle cases) {
-  Case joint;
+  Case joint{.drawn = cases.front()->drawn};
   std::map<FunctionId, std::string> hostNames;
   for (const Case *subject : cases) {
     const size_t first = joint.calls.size();
