@@ -5,6 +5,7 @@
 #include "fuzz/campaign/refusal_watch.h"
 #include "fuzz/campaign/summary_text.h"
 #include "fuzz/cli/campaign_options.h"
+#include "fuzz/guided/evolving_source.h"
 #include "fuzz/guided/guide.h"
 #include "fuzz/guided/guided_source.h"
 #include "fuzz/sources/file_source.h"
@@ -153,13 +154,6 @@ chooseGenerators(const Invocation &invocation, const CampaignOptions &options) {
   return chosen;
 }
 
-Result<int> runAfter(const FileSource &files, const oracle::CaseSource &rest,
-                     const Invocation &invocation, const CampaignOptions &options) {
-  const Summary summary =
-      LOCKSTEP_TRY(runCampaign(*invocation.registry, ChainedSource(files, rest), options));
-  return concludeRun(invocation, summary, options.policy, formatSummary(summary));
-}
-
 Result<int> fuzz(const Invocation &invocation) {
   if (invocation.has(kTimeOption) && invocation.has(kProgramsOption)) {
     return fail("--time and --programs exclude each other");
@@ -189,19 +183,16 @@ Result<int> fuzz(const Invocation &invocation) {
   }
   std::vector<CaseFile> first = filesToRunFirst(corpus, options, shard);
   const FileMutator mutator(Sieve(*invocation.registry, options.engines, options.base));
+  std::unique_ptr<oracle::CaseSource> made;
   if (generated.choices().empty()) {
-    if (invocation.has(kAimOption)) {
-      return fail("--aim steers generators, so name one beside -g mutation");
-    }
     options.policy.needsMutants = generated.size() != 0;
     options.casesAreLarge = std::ranges::any_of(corpus, oracle::isLlvmFile);
-    return runAfter(FileSource(std::move(first)),
-                    MutantSource(generated, corpus, mutator, *options.seed, shard), invocation,
-                    options);
+    made = std::make_unique<MutantSource>(generated, corpus, mutator, *options.seed, shard);
+  } else {
+    std::ranges::move(LOCKSTEP_TRY(suitEngines(generated, *invocation.registry, options, shard)),
+                      std::back_inserter(first));
+    made = std::make_unique<GuidedSource>(generated, corpus, mutator, *options.seed, shard);
   }
-  std::ranges::move(LOCKSTEP_TRY(suitEngines(generated, *invocation.registry, options, shard)),
-                    std::back_inserter(first));
-  const GuidedSource guided(generated, corpus, mutator, *options.seed, shard);
   std::unique_ptr<Guide> guide;
   if (options.seconds) {
     guide = std::make_unique<Guide>(generated.choices(),
@@ -209,7 +200,11 @@ Result<int> fuzz(const Invocation &invocation) {
                                     *options.out / kCorpusFolder);
     options.guide = guide.get();
   }
-  return runAfter(FileSource(std::move(first)), guided, invocation, options);
+  const FileSource files(std::move(first));
+  const EvolvingSource evolving(*made, generated, mutator, *options.seed, shard);
+  const Summary summary =
+      LOCKSTEP_TRY(runCampaign(*invocation.registry, ChainedSource(files, evolving), options));
+  return concludeRun(invocation, summary, options.policy, formatSummary(summary));
 }
 
 } // namespace

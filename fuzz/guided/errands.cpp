@@ -6,6 +6,7 @@
 #include "generators/mutate/mutate.h"
 #include "generators/mutate/neighbours.h"
 #include "oracle/case/case_file.h"
+#include "oracle/case/llvm_case.h"
 #include "oracle/formats/load_case.h"
 
 #include <algorithm>
@@ -40,42 +41,60 @@ oracle::Case varyKept(const oracle::Case &parent, const Errand &errand,
       parent, {donor && !donor->llvm ? donor->module : parent.module, avoided, count}, random);
 }
 
+std::optional<oracle::SourcedCase> withAnswers(oracle::Case subject) {
+  const size_t called = generators::calledFunctions(subject).size();
+  oracle::Answers answers = oracle::answerDefinedCalls(subject, generators::kMutantLimits);
+  // A function that is never run would be compiled for nothing.
+  if (!subject.llvm && generators::calledFunctions(subject).size() < called) {
+    generators::compact(subject, generators::usedSymbols(subject));
+    answers = oracle::answerDefinedCalls(subject, generators::kMutantLimits);
+  }
+  return oracle::SourcedCase{.subject = std::move(subject), .answers = std::move(answers)};
+}
+
+std::optional<oracle::SourcedCase> varyOwnKind(const oracle::Case &parent, const Errand &errand,
+                                               const oracle::Profile &avoided,
+                                               generators::Random &random) {
+  oracle::Case varied = varyKept(parent, errand, avoided, random);
+  if (varied.calls.empty()) {
+    return std::nullopt;
+  }
+  generators::addInputs(varied, random);
+  return withAnswers(std::move(varied));
+}
+
+std::optional<oracle::SourcedCase> varyLlvmKind(const oracle::Case &parent, const Errand &errand,
+                                                const FileMutator &mutator,
+                                                generators::Random &random) {
+  const std::optional<oracle::Case> donor = loadKept(errand.donor);
+  Result<oracle::SourcedCase> made =
+      mutator.mutate(parent, donor && donor->llvm ? *donor : parent, random);
+  return made ? std::optional(std::move(*made)) : std::nullopt;
+}
+
 } // namespace
 
 std::optional<oracle::SourcedCase> runErrand(const Errand &errand, const oracle::Profile &avoided,
+                                             const FileMutator &mutator,
                                              generators::Random &random) {
-  std::optional<oracle::Case> subject = loadKept(errand.parent);
-  if (subject && errand.kind != Errand::Kind::Replay) {
-    if (subject->llvm || std::ranges::any_of(subject->calls, &oracle::Call::race)) {
-      return std::nullopt;
-    }
-    subject = varyKept(*subject, errand, avoided, random);
-    // Flags are inputs too, and a case without any gets new ones.
-    if (errand.kind == Errand::Kind::Neighbours && random.oneIn(kRedrawOdds)) {
-      subject->drawn.reset();
-    }
-    if (!subject->calls.empty()) {
-      generators::addInputs(*subject, random);
-    }
+  const std::optional<oracle::Case> parent = loadKept(errand.parent);
+  std::optional<oracle::SourcedCase> made;
+  if (parent && errand.kind == Errand::Kind::Replay) {
+    made = withAnswers(*parent);
+  } else if (parent && std::ranges::none_of(parent->calls, &oracle::Call::race)) {
+    made = parent->llvm ? varyLlvmKind(*parent, errand, mutator, random)
+                        : varyOwnKind(*parent, errand, avoided, random);
   }
-  if (!subject) {
+  if (!made || made->subject.calls.empty()) {
     return std::nullopt;
   }
-  const size_t called = generators::calledFunctions(*subject).size();
-  oracle::Answers answers = oracle::answerDefinedCalls(*subject, generators::kMutantLimits);
-  if (subject->calls.empty()) {
-    return std::nullopt;
-  }
-  // A function that is never run would be compiled for nothing.
-  if (!subject->llvm && generators::calledFunctions(*subject).size() < called) {
-    generators::compact(*subject, generators::usedSymbols(*subject));
-    answers = oracle::answerDefinedCalls(*subject, generators::kMutantLimits);
-  }
-  return oracle::SourcedCase{.subject = std::move(*subject),
-                             .answers = std::move(answers),
-                             .note = errand.note,
-                             .maker = std::string(kEvolution),
-                             .pinned = errand.blocks};
+  // Flags are inputs too, and a case without any gets new ones.
+  const bool redraws = errand.kind == Errand::Kind::Neighbours && random.oneIn(kRedrawOdds);
+  made->subject.drawn = redraws ? std::nullopt : parent->drawn;
+  made->note = errand.note;
+  made->maker = kEvolution;
+  made->pinned = errand.blocks;
+  return made;
 }
 
 oracle::Case cutDown(const oracle::Case &subject, FunctionId function) {
@@ -84,7 +103,11 @@ oracle::Case cutDown(const oracle::Case &subject, FunctionId function) {
   std::erase_if(kept.calls, [&](const oracle::Call &call) {
     return call.race == 0 && ++counts[call.function.index] > kKeptCallsPerFunction;
   });
-  return function && !kept.llvm ? generators::isolate(std::move(kept), function) : kept;
+  if (!function) {
+    return kept;
+  }
+  return kept.llvm ? oracle::cutOut(kept, function).value_or(kept)
+                   : generators::isolate(std::move(kept), function);
 }
 
 } // namespace lockstep::fuzz

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "fuzz/guided/plan.h"
+#include "fuzz/sources/mutant_source.h"
 #include "generators/values/random.h"
 #include "oracle/case/profile.h"
 #include "oracle/worker/case_source.h"
@@ -12,6 +13,7 @@ namespace lockstep::fuzz {
 
 /// Nothing if the parent is gone, or gives no case that has a defined call.
 std::optional<oracle::SourcedCase> runErrand(const Errand &errand, const oracle::Profile &avoided,
+                                             const FileMutator &mutator,
                                              generators::Random &random);
 
 /// What is kept of a case: one of the functions that it calls or, with no id, all of them. Few

@@ -22,7 +22,7 @@ constexpr double kYieldOfAimedBlock = 20;
 Guide::Guide(std::span<const generators::Generator *const> choices, WatchedCompilers compilers,
              std::filesystem::path corpus)
     : compilers_(std::move(compilers)), corpus_(std::move(corpus)), schedule_(choices) {
-  if (compilers_.map() != nullptr) {
+  if (compilers_.map() != nullptr && !choices.empty()) {
     goOnFromCorpus();
   }
 }
@@ -60,7 +60,8 @@ void Guide::addLead(const std::filesystem::path &path, uint32_t lines,
   const bool knowsFunctions = std::ranges::any_of(map.files(), [](const oracle::IndexedFile &file) {
     return file.index.landmarks.getName != 0;
   });
-  map.arm(leads_.add({{path.string()}, lines, std::move(blocks), isAimedAt, knowsFunctions, fatigue}));
+  map.arm(
+      leads_.add({{path.string()}, lines, std::move(blocks), isAimedAt, knowsFunctions, fatigue}));
 }
 
 std::optional<Errand> Guide::nextErrand() {
@@ -129,7 +130,8 @@ Result<void> Guide::learn(const oracle::CheckedCase &checked,
   const std::scoped_lock lock(mutex_);
   if (map != nullptr) {
     // Or evolution would drift to ever stranger types, which compile slowly and are all new.
-    const double fatigue = checked.census.generator == kEvolution ? 2 * schedule_.errandCost(seconds) : 0;
+    const double fatigue =
+        checked.census.generator == kEvolution ? 2 * schedule_.errandCost(seconds) : 0;
     map->arm(leads_.learn(checked));
     for (const oracle::Reach &reach : checked.reaches) {
       yield += yieldOf(reach);

@@ -22,7 +22,8 @@ namespace lockstep::fuzz {
 /// whatever still yields new blocks or bugs. Safe to share between threads.
 class Guide {
 public:
-  /// Goes on from the cases that earlier runs kept in `corpus`.
+  /// Goes on from the cases that earlier runs kept in `corpus`, unless there is no generator:
+  /// then the user wants only mutants of their own files.
   Guide(std::span<const generators::Generator *const> choices, WatchedCompilers compilers,
         std::filesystem::path corpus);
 

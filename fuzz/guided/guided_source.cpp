@@ -1,8 +1,5 @@
 #include "fuzz/guided/guided_source.h"
 
-#include "backend/ir/try.h"
-#include "fuzz/guided/errands.h"
-
 #include <numeric>
 
 namespace lockstep::fuzz {
@@ -26,16 +23,6 @@ Result<oracle::SourcedCase> GuidedSource::make(uint64_t position, std::string_vi
 
   // The seed's successor keeps this stream apart from those of the generators.
   Random random(seed_ + 1, ~shard_.indexAt(position));
-  if (const auto errand = std::ranges::find(plan.errands, position % plan.slots, &Errand::slot);
-      errand != plan.errands.end()) {
-    const oracle::Profile avoided = LOCKSTEP_TRY(generated_->profileAt(position, plan.profile));
-    if (std::optional<oracle::SourcedCase> made = runErrand(*errand, avoided, random)) {
-      if (errand->kind == Errand::Kind::Neighbours) {
-        generated_->decorate(*made, random);
-      }
-      return std::move(*made);
-    }
-  }
   if (!corpus_.empty() &&
       random.below(std::reduce(weights.begin(), weights.end())) < weights.back()) {
     const std::filesystem::path parent = random.pick(corpus_);

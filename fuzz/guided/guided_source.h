@@ -15,7 +15,7 @@ namespace lockstep::fuzz {
 /// The weights of a plan that has none. Mutants are a third of the cases, if they have parents.
 std::vector<uint32_t> usualWeights(std::span<const generators::Generator *const> choices);
 
-/// Generated cases, and among them mutants of the user's corpus and the cases of a plan's errands.
+/// Generated cases, and among them mutants of the user's corpus.
 class GuidedSource final : public oracle::CaseSource {
 public:
   GuidedSource(const GeneratedSource &generated, std::vector<std::filesystem::path> corpus,

@@ -67,7 +67,8 @@ private:
 
   std::vector<Lead> leads_;
   std::vector<uint32_t> aimedAt_;
-  /// Pieces that have just been cut out, which would be in vain if they then had to wait their turn.
+  /// Pieces that have just been cut out, which would be in vain if they then had to wait their
+  /// turn.
   std::vector<uint32_t> pieces_;
   std::unordered_map<oracle::BlockNumber, Sightings> sightings_;
   uint64_t cases_ = 1;

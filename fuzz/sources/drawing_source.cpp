@@ -31,7 +31,8 @@ Need mostMetBy(const ir::Body &body) {
   std::vector<bool> isEarlier(body.blockCount());
   for (const Block block : body.layout()) {
     isEarlier[block.index] = true;
-    if (std::ranges::any_of(body.successors(block), [&](Block to) { return isEarlier[to.index]; })) {
+    if (std::ranges::any_of(body.successors(block),
+                            [&](Block to) { return isEarlier[to.index]; })) {
       return Need::Loops;
     }
   }

@@ -3,8 +3,8 @@
 #include "fuzz/tests/support/program_test_base.h"
 #include "oracle/case/case_file.h"
 #include "oracle/case/drawn.h"
-#include "oracle/tests/support/faulty_engines.h"
 #include "oracle/engine/call_judge.h"
+#include "oracle/tests/support/faulty_engines.h"
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>
@@ -52,8 +52,9 @@ TEST(DrawnFlags, TheyAreReadBackAndNoOthersAre) {
   }
   EXPECT_THAT(withDrawn("nothing", caseWith("add")).drawn.value(), ElementsAre());
   EXPECT_EQ(withDrawn("by lot", caseWith("add")).drawn, std::nullopt);
-  EXPECT_THAT(oracle::parseCase("; drawn: pass=gvn -load=my.so\n" + caseWith("add")).error().message,
-              HasSubstr("'-load=my.so'"));
+  EXPECT_THAT(
+      oracle::parseCase("; drawn: pass=gvn -load=my.so\n" + caseWith("add")).error().message,
+      HasSubstr("'-load=my.so'"));
 }
 
 TEST(DrawnFlags, AnEngineTakesThoseThatItsSpecAsksForAndForOneCaseOnly) {
@@ -83,7 +84,8 @@ TEST(DrawnFlags, TheOldestAndTheLinkedReleaseTakeThemAll) {
   for (const std::string name : {"llvm", "llvm-14"}) {
     const auto engine = oracle::faultyRegistry().create(name + ":passes=random,vary").value();
     const oracle::EngineVerdict verdict =
-        oracle::check(subject, oracle::answer(subject).value(), std::array{engine.get()}).engines[0];
+        oracle::check(subject, oracle::answer(subject).value(), std::array{engine.get()})
+            .engines[0];
     EXPECT_EQ(verdict.unsupported, std::nullopt);
     EXPECT_THAT(verdict.disagreements, testing::IsEmpty());
   }
@@ -106,7 +108,8 @@ TEST(ChangeWatch, OnlyAFunctionThatNoPassChangedIsSpared) {
     define i8 @calls(i8 %x) {
       %r = call i8 @flagged(i8 %x)
       ret i8 %r
-    })").value();
+    })")
+                                   .value();
   const auto engine = oracle::faultyRegistry().create("llvm:passes=instcombine,interpret").value();
   const auto artifact = engine->compile(subject, {}).value();
   // A function that is run does not meet this.
@@ -121,7 +124,8 @@ TEST(ChangeWatch, OnlyAFunctionThatNoPassChangedIsSpared) {
 using DrawnFinding = ProgramTest;
 
 TEST_F(DrawnFinding, ItsFolderHasTheOnePassThatItNeeds) {
-  folder.write("a.lir", R"(; drawn: pass=sroa pass=instcombine pass=dse attr=+slow-shld -unroll-count=2
+  folder.write("a.lir",
+               R"(; drawn: pass=sroa pass=instcombine pass=dse attr=+slow-shld -unroll-count=2
     ; run: @f(435, -916, 3, 5)
     define i1 @f(i12 %x, i12 %y, i12 %m, i12 %n) {
     entry:

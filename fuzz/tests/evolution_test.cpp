@@ -5,6 +5,7 @@
 #include "generators/mutate/neighbours.h"
 #include "oracle/case/case_file.h"
 #include "oracle/machine/coverage/corpus_entry.h"
+#include "oracle/tests/support/faulty_engines.h"
 
 #include <gmock/gmock.h>
 
@@ -34,7 +35,9 @@ oracle::SourcedCase caseOfErrand(Errand::Kind kind, std::string_view parent, uin
                                  const oracle::Profile &avoided = {}) {
   generators::Random random(seed);
   const Errand errand{.kind = kind, .parent = {.text = std::string(parent)}, .functions = 16};
-  return runErrand(errand, avoided, random).value();
+  const oracle::EngineRegistry registry = oracle::faultyRegistry();
+  const FileMutator mutator(Sieve(registry, {"llvm:O2"}, std::nullopt));
+  return runErrand(errand, avoided, mutator, random).value();
 }
 
 std::vector<std::string> functionTextsOf(const oracle::Case &subject) {
@@ -64,6 +67,23 @@ TEST(Evolution, NeighboursKeepTheOpAtOtherWidthsLanesAndFlags) {
   for (const char *wanted : {"shl i8", "shl i64", "shl <4 x i32>", "shl nuw", "ptr @spare"}) {
     EXPECT_TRUE(all.contains(wanted)) << wanted;
   }
+}
+
+TEST(Evolution, AnLlvmCaseIsMutatedAndCutDownAsLlvmAndKeepsItsFlags) {
+  const oracle::SourcedCase made = caseOfErrand(Errand::Kind::Pieces, R"(; language: llvm
+    ; drawn: pass=gvn
+    ; run: @f(5)
+    define i32 @f(i32 noundef %x) {
+      %r = shl nuw i32 %x, 3
+      ret i32 %r
+    })",
+                                                1);
+  const std::vector<FunctionId> mutants = generators::calledFunctions(made.subject);
+  ASSERT_GT(mutants.size(), 3U);
+  const oracle::Case kept = cutDown(made.subject, mutants.back());
+  EXPECT_NE(kept.llvm, nullptr);
+  EXPECT_EQ(generators::calledFunctions(kept).size(), 1U);
+  EXPECT_THAT(kept.drawn.value(), ElementsAre("pass=gvn"));
 }
 
 TEST(Evolution, NeighboursStayInsideTheProfile) {

@@ -5,12 +5,12 @@
 #include "backend/ir/text/literal.h"
 #include "backend/ir/try.h"
 #include "oracle/case/directives.h"
+#include "oracle/case/drawn.h"
 #include "oracle/case/field.h"
 #include "oracle/case/llvm_case.h"
 #include "oracle/case/outcome_text.h"
 #include "oracle/case/race.h"
 #include "oracle/case/run_line.h"
-#include "oracle/case/drawn.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

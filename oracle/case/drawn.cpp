@@ -132,9 +132,9 @@ const DrawableOption *optionOfWord(std::string_view word) {
 std::optional<std::string_view> featureOfWord(std::string_view word) {
   llvm::StringRef name = word;
   const auto lists = [&](std::string_view features) { return isAmong(name, features); };
-  const bool isKnown = name.consume_front(kDrawnFeature) &&
-                       (std::ranges::any_of(kDrawableExtensions, lists) ||
-                        std::ranges::any_of(kDrawableTunings, lists));
+  const bool isKnown =
+      name.consume_front(kDrawnFeature) && (std::ranges::any_of(kDrawableExtensions, lists) ||
+                                            std::ranges::any_of(kDrawableTunings, lists));
   return isKnown ? std::optional<std::string_view>(name) : std::nullopt;
 }
 

@@ -2,9 +2,9 @@
 
 #include "backend/ir/body.h"
 #include "backend/ir/try.h"
+#include "oracle/engines/llvm/drawn_options.h"
 #include "oracle/judge/code_comparison.h"
 #include "oracle/system/process_tree.h"
-#include "oracle/engines/llvm/drawn_options.h"
 
 #include <llvm/ADT/STLExtras.h>
 

@@ -69,7 +69,8 @@ bool takesDrawnFlags(std::string_view spec) {
   const Result<EngineSpec> parsed = parseEngineSpec(spec);
   return parsed && parsed->name.starts_with("llvm") &&
          std::ranges::any_of(parsed->options, [](const EngineSpec::Option &option) {
-           return option.key == "vary" || (option.key == "passes" && option.value.contains("random"));
+           return option.key == "vary" ||
+                  (option.key == "passes" && option.value.contains("random"));
          });
 }
 

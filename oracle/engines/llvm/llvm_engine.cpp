@@ -1,8 +1,11 @@
 #include "oracle/engines/llvm/llvm_engine.h"
 
+#include "backend/ir/body.h"
 #include "backend/ir/try.h"
 #include "oracle/case/llvm_source.h"
+#include "oracle/engines/llvm/change_watch.h"
 #include "oracle/engines/llvm/code_generator.h"
+#include "oracle/engines/llvm/drawn_options.h"
 #include "oracle/engines/llvm/linker.h"
 #include "oracle/engines/llvm/llvm_options.h"
 #include "oracle/engines/llvm/llvm_repro.h"
@@ -20,9 +23,6 @@
 #include "oracle/reference/host/host.h"
 #include "oracle/system/fatal_error.h"
 #include "oracle/system/linked_release.h"
-#include "oracle/engines/llvm/drawn_options.h"
-#include "oracle/engines/llvm/change_watch.h"
-#include "backend/ir/body.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -148,7 +148,8 @@ bool mayFold(LlvmFolder folder, const ir::Body &body) {
   };
   for (const Block block : body.layout()) {
     for (const Value instruction : body.instructions(block)) {
-      if (!body.hasEffect(instruction) && std::ranges::all_of(body.operands(instruction), isKnown)) {
+      if (!body.hasEffect(instruction) &&
+          std::ranges::all_of(body.operands(instruction), isKnown)) {
         return folder != LlvmFolder::None;
       }
     }
@@ -217,8 +218,8 @@ public:
     return withFlagsOf(subject, [&] { return compileEitherKind(subject, request); });
   }
 
-  std::expected<std::unique_ptr<Artifact>, Failure> compileEitherKind(const Case &subject,
-                                                                      const CompileRequest &request) {
+  std::expected<std::unique_ptr<Artifact>, Failure>
+  compileEitherKind(const Case &subject, const CompileRequest &request) {
     if (!subject.llvm) {
       return InProcessEngine::compile(subject, request);
     }
@@ -253,7 +254,8 @@ public:
     compilation->context->setDiagnosticHandlerCallBack(nullptr);
     std::vector<bool> leftAlone;
     for (const FunctionId id : ir::functionsOf(subject.module)) {
-      const llvm::Function *made = compilation->module->getFunction(subject.module.function(id).name);
+      const llvm::Function *made =
+          compilation->module->getFunction(subject.module.function(id).name);
       leftAlone.push_back(made != nullptr && compilation->changes->isLeftAlone(*made) &&
                           (subject.llvm || !mayFold(options_.folder, subject.module.body(id))));
     }

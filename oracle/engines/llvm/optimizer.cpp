@@ -1,4 +1,5 @@
 #include "oracle/engines/llvm/optimizer.h"
+
 #include "oracle/engines/llvm/change_watch.h"
 
 #include <llvm/Analysis/TargetLibraryInfo.h>
@@ -41,7 +42,8 @@ void optimize(llvm::Module &module, std::string_view pipeline, llvm::TargetMachi
   llvm::FunctionAnalysisManager functions;
   llvm::CGSCCAnalysisManager components;
   llvm::ModuleAnalysisManager modules;
-  llvm::PassBuilder builder(machine, {}, std::nullopt, gate || changes != nullptr ? &callbacks : nullptr);
+  llvm::PassBuilder builder(machine, {}, std::nullopt,
+                            gate || changes != nullptr ? &callbacks : nullptr);
   if (changes != nullptr) {
     changes->begin(module, callbacks);
   }

@@ -5,13 +5,13 @@
 #include "oracle/case/library_stubs.h"
 #include "oracle/case/llvm_source.h"
 #include "oracle/engines/llvm/code_generator.h"
+#include "oracle/engines/llvm/drawn_options.h"
 #include "oracle/engines/llvm/reserved_names.h"
 #include "oracle/engines/llvm/runtime_symbols.h"
 #include "oracle/engines/llvm/target_machines.h"
 #include "oracle/formats/llvm_fit.h"
 #include "oracle/formats/llvm_program.h"
 #include "oracle/reference/host/host.h"
-#include "oracle/engines/llvm/drawn_options.h"
 
 #include <llvm/ADT/StringExtras.h>
 

@@ -20,7 +20,8 @@ LlvmHarness harnessToInterpret(const Case &subject, llvm::LLVMContext &context);
 Result<LlvmHarness> harnessToRun(const Case &subject, llvm::LLVMContext &context,
                                  const Target &target, unsigned release);
 
-/// With the flags that were drawn for the case. Under `interpret`, a module keeps its own triple, and the CPU holds only if that is for x86-64.
+/// With the flags that were drawn for the case. Under `interpret`, a module keeps its own triple,
+/// and the CPU holds only if that is for x86-64.
 LlvmOptions optionsFor(const Case &subject, LlvmOptions options);
 
 /// Refuses a function whose own CPU or features the host lacks.

@@ -16,7 +16,8 @@ namespace lockstep::oracle {
 
 inline constexpr unsigned kOldestLlvm = 13;
 inline constexpr std::string_view kLlvmReleaseOptionsHelp =
-    "O0..O3, noopt, passes=NAME|[PIPELINE]|random, vary, isel=dag|fast|global, cpu=, attr=, nocheck, "
+    "O0..O3, noopt, passes=NAME|[PIPELINE]|random, vary, isel=dag|fast|global, cpu=, attr=, "
+    "nocheck, "
     "interpret, bin=DIR, opt-arg=, llc-arg=, target=x86_64|aarch64|riscv64|powerpc64le|mips64el";
 
 /// What a spec of `llvm-N` asks for. Its commands depend on too much for an engine file to hold
@@ -35,7 +36,8 @@ struct LlvmRelease {
   bool optimizes() const {
     return !options.passes.empty() || !optArguments.empty() || options.interprets;
   }
-  /// With the flags that were drawn for the case. An LLVM case keeps its own data layout and, under `interpret`, its own triple.
+  /// With the flags that were drawn for the case. An LLVM case keeps its own data layout and, under
+  /// `interpret`, its own triple.
   LlvmRelease forCase(const Case *subject) const;
   /// Without input and output files.
   std::vector<std::string> optFlags() const;

@@ -4,6 +4,8 @@
 #include "backend/ir/try.h"
 #include "oracle/case/llvm_source.h"
 #include "oracle/engines/command/command_repro.h"
+#include "oracle/engines/llvm/code_generator.h"
+#include "oracle/engines/llvm/drawn_options.h"
 #include "oracle/engines/llvm/optimizer_evidence.h"
 #include "oracle/engines/llvm/written_module.h"
 #include "oracle/engines/llvm_release/driver_stubs.h"
@@ -11,8 +13,6 @@
 #include "oracle/engines/llvm_release/tool_files.h"
 #include "oracle/engines/shared/interpreted_artifact.h"
 #include "oracle/engines/shared/unsupported.h"
-#include "oracle/engines/llvm/drawn_options.h"
-#include "oracle/engines/llvm/code_generator.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -192,13 +192,15 @@ std::expected<void, Failure> LlvmReleaseEngine::optimize(const Build &build) {
 
 std::expected<void, Failure> LlvmReleaseEngine::runSteps(Build &build) {
   LOCKSTEP_TRY(optimize(build));
-  LOCKSTEP_TRY(runTool(release_.forCase(build.first).llcCommand(release_.optimizes()), build, [&](llvm::StringRef line) {
-    const llvm::StringRef function = line.split("selection used fallback path for ").second;
-    if (!function.empty()) {
-      build.fellBack.emplace(function);
-    }
-    return !function.empty();
-  }));
+  LOCKSTEP_TRY(runTool(release_.forCase(build.first).llcCommand(release_.optimizes()), build,
+                       [&](llvm::StringRef line) {
+                         const llvm::StringRef function =
+                             line.split("selection used fallback path for ").second;
+                         if (!function.empty()) {
+                           build.fellBack.emplace(function);
+                         }
+                         return !function.empty();
+                       }));
   Command link = release_.linkCommand();
   if (!build.stubs.empty()) {
     if (const Result<void> written = writeFile(build.work.path() / "stubs.ll", build.stubs);

@@ -50,8 +50,10 @@ InterpretedArtifact::create(const Case &subject, const Optimizer &optimize) {
   return std::unique_ptr<Artifact>(new InterpretedArtifact(subject, std::move(optimized)));
 }
 
-std::unique_ptr<Artifact> InterpretedArtifact::create(const Case &subject, ReadModule optimized, std::vector<bool> leftAlone) {
-  return std::unique_ptr<Artifact>(new InterpretedArtifact(subject, std::move(optimized), std::move(leftAlone)));
+std::unique_ptr<Artifact> InterpretedArtifact::create(const Case &subject, ReadModule optimized,
+                                                      std::vector<bool> leftAlone) {
+  return std::unique_ptr<Artifact>(
+      new InterpretedArtifact(subject, std::move(optimized), std::move(leftAlone)));
 }
 
 std::expected<void, Failure> InterpretedArtifact::run(std::span<const Call> /*calls*/,

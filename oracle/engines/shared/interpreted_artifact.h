@@ -24,7 +24,8 @@ public:
                                                                   const Optimizer &optimize);
   /// `optimized` is what LLVM made of the case and its address table. `leftAlone` says, by
   /// function, which calls are right without being run.
-  static std::unique_ptr<Artifact> create(const Case &subject, ReadModule optimized, std::vector<bool> leftAlone = {});
+  static std::unique_ptr<Artifact> create(const Case &subject, ReadModule optimized,
+                                          std::vector<bool> leftAlone = {});
 
   CallJudge *callJudge() override { return this; }
   Ruling judge(const Call &call, const Expectation &expected) override;
@@ -38,7 +39,8 @@ private:
   InterpretedArtifact(const Case &subject, Module optimized)
       : optimized_(std::move(optimized)), refinement_(subject, optimized_) {}
   InterpretedArtifact(const Case &subject, ReadModule optimized, std::vector<bool> leftAlone)
-      : fromLlvm_(std::move(optimized)), leftAlone_(std::move(leftAlone)), refinement_(subject, *fromLlvm_->module) {}
+      : fromLlvm_(std::move(optimized)), leftAlone_(std::move(leftAlone)),
+        refinement_(subject, *fromLlvm_->module) {}
 
   /// One of the two is the optimiser's output.
   Module optimized_;
