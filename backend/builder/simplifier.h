@@ -21,7 +21,7 @@ public:
   /// the expression in its simplest form, with the same result types.
   std::optional<ValuePair> simplify(Expression &expression, ir::ResultTypes types) {
     const Signs signs = signsOf(expression);
-    const Signs wanted = rules_[std::to_underlying(expression.op)].needs | kConstantOperand;
+    const Signs wanted = rules_[std::to_underlying(expression.op)].needs | kConstantFirst;
     return (signs & wanted) != 0 ? rewrite(expression, types, signs) : std::nullopt;
   }
 
@@ -30,8 +30,13 @@ private:
     const auto &[x, y, z] = expression.operands;
     const Op first = body_.op(x);
     return kAlways | operandIs(first) | (first == expression.op ? kNested : 0) |
-           (x == y ? kEqualOperands : 0) | (y ? operandIs(body_.op(y)) : 0) |
-           (z ? operandIs(body_.op(z)) : 0);
+           (x == y ? kEqualOperands : 0) | (first == Op::Constant ? kConstantFirst : 0) |
+           (y ? signsOfSecond(y) : 0) | (z ? operandIs(body_.op(z)) : 0);
+  }
+  Signs signsOfSecond(Value y) const {
+    const bool isTrivial =
+        body_.isConstant(y) && ((body_.bits(y) + 1) & ir::lowMask(body_.type(y).bits())) <= 2;
+    return operandIs(body_.op(y)) | (isTrivial ? kTrivialSecond : 0);
   }
   std::optional<ValuePair> rewrite(Expression &expression, ir::ResultTypes types, Signs signs);
   Rewrite firstRewrite(const Site &site, Signs signs) const;

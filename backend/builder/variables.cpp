@@ -55,7 +55,7 @@ Value Variables::get(Variable variable, Block block) {
   return value;
 }
 
-Value Variables::valueAtEnd(Variable variable, Block block, const ir::Cfg &cfg) {
+Value Variables::get(Variable variable, Block block, const ir::Cfg &cfg) {
   Block source = block;
   while (cfg.isReachable(source) && cfg.predecessors(source).size() == 1 &&
          !latest(variable, source)) {
@@ -84,7 +84,7 @@ void Variables::resolve(const ir::Cfg &cfg) {
       continue;
     }
     for (const Block predecessor : cfg.predecessors(block)) {
-      body_.addIncoming(phi, valueAtEnd(variable, predecessor, cfg), predecessor);
+      body_.addIncoming(phi, get(variable, predecessor, cfg), predecessor);
     }
   }
   removeTrivialPhis(cfg);

@@ -27,6 +27,9 @@ public:
   }
   /// Both act at what is, so far, the end of the block.
   Value get(Variable variable, Block block);
+  /// For a caller that has finished all the blocks that dominate this one: it then needs a phi only
+  /// where ways meet.
+  Value get(Variable variable, Block block, const ir::Cfg &cfg);
   void set(Variable variable, Block block, Value value) { latest(variable, block) = value; }
 
   /// Fills the phis and removes those that merge one value. Every block must have ended.
@@ -48,7 +51,6 @@ private:
   /// No value until the block reads or writes the variable. The next call may move it.
   Value &latest(Variable variable, Block block);
   Binding &placeOf(Variable variable, Block block);
-  Value valueAtEnd(Variable variable, Block block, const ir::Cfg &cfg);
   void removeTrivialPhis(const ir::Cfg &cfg);
 
   ir::Body &body_;

@@ -1,6 +1,7 @@
 #include "backend/ir/body.h"
 
 #include "backend/ir/bits.h"
+#include "backend/ir/scratch.h"
 
 #include <algorithm>
 #include <array>
@@ -93,6 +94,9 @@ Value Body::leaf(Op op, Type type, uint32_t immediate) {
 }
 
 Value Body::constant(Type type, std::span<const Bits> lanes) {
+  if (!type.isVector()) {
+    return constant(type, lanes.front());
+  }
   const uint32_t start = appendTo(lanes_, lanes);
   const std::span<Bits> added(lanes_.data() + start, lanes.size());
   for (Bits &lane : added) {
@@ -112,7 +116,15 @@ Value Body::constant(Type type, std::span<const Bits> lanes) {
 
 Value Body::constant(Type type, Bits everyLane) {
   if (!type.isVector()) {
-    return constant(type, {&everyLane, 1});
+    const Bits pattern = everyLane & lowMask(type.bits());
+    Value &entry = leaves_.entry(hashOfLanes(type, {&pattern, 1}), [&](Value other) {
+      return isConstant(other) && this->type(other) == type && bits(other) == pattern;
+    });
+    if (!entry) {
+      lanes_.push_back(pattern);
+      entry = addNode(Op::Constant, type, {.immediate = static_cast<uint32_t>(lanes_.size() - 1)});
+    }
+    return entry;
   }
   std::array<Bits, kMaxLanes> lanes;
   std::fill_n(lanes.begin(), type.lanes(), everyLane);
@@ -186,7 +198,7 @@ void Body::redirectIncoming(Block block, Block from, Block to) {
 }
 
 void Body::replaceUses(std::span<const Value> replacements) {
-  std::vector<Value> shortened(replacements.begin(), replacements.end());
+  ScratchVector<Value> shortened(replacements.begin(), replacements.end());
   const auto isReplaced = [table = std::span(shortened)](Value value) {
     return value.index < table.size() && table[value.index] && table[value.index] != value;
   };

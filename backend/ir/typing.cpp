@@ -520,16 +520,40 @@ private:
   const Form &form_;
 };
 
-/// Half of all instructions are such arithmetic, which passes every check.
-bool isPlainArithmetic(const Body &body, const Draft &draft) {
+/// Most instructions have one of these plain forms, which pass every check. Nothing for any
+/// other, right or wrong.
+std::optional<Type> typeOfPlain(const Body &body, const Draft &draft) {
   const OpInfo &row = info(draft.op);
-  if (row.shape != Shape::IntBinary || draft.operands.size() != 2 || !draft.targets.empty() ||
-      std::max(draft.operands[0], draft.operands[1]).index >= body.valueCount()) {
-    return false;
+  const size_t count = draft.operands.size();
+  if (count == 0 || count > 2 || !draft.targets.empty() ||
+      std::max(draft.operands.front(), draft.operands.back()).index >= body.valueCount()) {
+    return std::nullopt;
   }
-  const Type type = body.type(draft.operands[0]);
-  const Details allowed{.flags = static_cast<Flags>(draft.details.flags & row.allowedFlags)};
-  return type.isInteger() && type == body.type(draft.operands[1]) && draft.details == allowed;
+  const Type first = body.type(draft.operands.front());
+  const Type last = body.type(draft.operands.back());
+  const Details &given = draft.details;
+  Details allowed{.flags = static_cast<Flags>(given.flags & row.allowedFlags)};
+  const auto typeIf = [&](bool holds, Type result) {
+    return holds && given == allowed ? std::optional(result) : std::nullopt;
+  };
+  switch (row.shape) {
+  case Shape::IntBinary:
+    return typeIf(count == 2 && first.isInteger() && first == last, first);
+  case Shape::IntCompare:
+    allowed.predicate = std::clamp(given.predicate, Predicate::Eq, Predicate::Sge);
+    return typeIf(count == 2 && isIndex(first) && first == last, kI1);
+  case Shape::PtrAdd:
+    allowed.immediate = given.immediate;
+    return typeIf(first == kPtr && isIndex(last), kPtr);
+  case Shape::Load:
+    allowed.alignment = std::min(std::bit_floor<uint16_t>(given.alignment | 1U), kMaxAlignment);
+    return typeIf(count == 1 && first == kPtr && draft.type.isValue(), draft.type);
+  case Shape::Store:
+    allowed.alignment = std::min(std::bit_floor<uint16_t>(given.alignment | 1U), kMaxAlignment);
+    return typeIf(count == 2 && first.isValue() && last == kPtr, kVoid);
+  default:
+    return std::nullopt;
+  }
 }
 
 } // namespace
@@ -540,8 +564,8 @@ Draft draftOf(const Body &body, Value instruction) {
 }
 
 Result<ResultTypes> checkTypes(const Module &module, FunctionId function, const Draft &draft) {
-  if (const Body &body = module.body(function); isPlainArithmetic(body, draft)) {
-    return ResultTypes{body.type(draft.operands[0])};
+  if (const std::optional<Type> type = typeOfPlain(module.body(function), draft)) {
+    return ResultTypes{*type};
   }
   return TypeChecker(module, function, draft).check();
 }

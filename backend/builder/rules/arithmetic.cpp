@@ -21,21 +21,31 @@ Rewrite selfCancels(const Site &at) { return at.x == at.y ? at.constant(0) : Rew
 /// min(x, x) = x
 Rewrite selfChangesNothing(const Site &at) { return at.x == at.y ? at.x : Rewrite(); }
 
-/// x - c = x + -c
+Details signedIf(bool neverOverflows) { return {.flags = neverOverflows ? kNsw : kNoFlags}; }
+
+/// x - c = x + -c. It is the same signed sum unless c is the most negative number.
 Rewrite subtractConstant(const Site &at) {
   const std::optional<Bits> number = at.y.number();
-  return number ? Rewrite(Op::Add, {at.x, at.constant(-*number)}) : Rewrite();
+  if (!number) {
+    return {};
+  }
+  return {Op::Add,
+          {at.x, at.constant(-*number)},
+          signedIf(at.details.has(kNsw) && *number != ir::signBit(at.type.bits()))};
 }
 
-/// (a op c) op d = a op (c op d)
+/// (a op c) op d = a op (c op d). It is the same signed sum if c + d does not overflow.
 Rewrite joinConstants(const Site &at) {
   const std::optional<Bits> outer = at.y.number();
   const std::optional<Bits> inner = at.x.numberRightOf(at.op);
   if (!outer || !inner) {
     return {};
   }
+  const unsigned width = at.type.bits();
   return {at.op,
-          {at.x[0], at.constant(foldInteger(at.op, at.type.bits(), {*inner, *outer})->first)}};
+          {at.x[0], at.constant(foldInteger(at.op, width, {*inner, *outer})->first)},
+          signedIf(at.op == Op::Add && at.details.has(kNsw) && at.x.details().has(kNsw) &&
+                   foldInteger(Op::SAddOverflow, width, {*inner, *outer})->second == 0)};
 }
 
 /// x + -a = x - a, and x - -a = x + a
@@ -62,13 +72,16 @@ Rewrite minusOneNegates(const Site &at) {
   return at.y.isAllOnes() ? Rewrite(Op::Sub, {at.constant(0), at.x}) : Rewrite();
 }
 
-/// x * 2^k = x << k, and without a sign x / 2^k = x >> k
+/// x * 2^k = x << k, and without a sign x / 2^k = x >> k. It is the same signed product
+/// while 2^k is positive.
 Rewrite powerOfTwoShifts(const Site &at) {
   const std::optional<Bits> number = at.y.number();
   if (!number || !std::has_single_bit(*number)) {
     return {};
   }
-  return {at.op == Op::Mul ? Op::Shl : Op::LShr, {at.x, at.constant(std::countr_zero(*number))}};
+  return {at.op == Op::Mul ? Op::Shl : Op::LShr,
+          {at.x, at.constant(std::countr_zero(*number))},
+          signedIf(at.details.has(kNsw) && *number != ir::signBit(at.type.bits()))};
 }
 
 /// Without a sign, x % 2^k = x & (2^k - 1)
@@ -99,9 +112,9 @@ std::vector<Rule> arithmeticRules() {
       {"zero-changes-nothing",
        {Add, Sub, Or, Xor, Shl, LShr, AShr, UMax, SAddSat, UAddSat, SSubSat, USubSat},
        zeroChangesNothing,
-       kConstantOperand},
-      {"one-changes-nothing", {Mul, UDiv, SDiv}, oneChangesNothing, kConstantOperand},
-      {"zero-absorbs", {Mul, And, UMin}, zeroAbsorbs, kConstantOperand},
+       kTrivialSecond},
+      {"one-changes-nothing", {Mul, UDiv, SDiv}, oneChangesNothing, kTrivialSecond},
+      {"zero-absorbs", {Mul, And, UMin}, zeroAbsorbs, kTrivialSecond},
       {"self-cancels", {Sub, Xor, URem, SRem, SSubSat, USubSat}, selfCancels, kEqualOperands},
       {"self-changes-nothing",
        {And, Or, SMin, SMax, UMin, UMax},
@@ -112,10 +125,10 @@ std::vector<Rule> arithmeticRules() {
       {"add-negation", {Add, Sub}, addNegation, operandIs(Sub)},
       {"subtract-what-was-added", {Sub}, subtractWhatWasAdded, operandIs(Add)},
       {"add-what-was-subtracted", {Add}, addWhatWasSubtracted, operandIs(Sub)},
-      {"minus-one-negates", {Mul, SDiv}, minusOneNegates, kConstantOperand},
+      {"minus-one-negates", {Mul, SDiv}, minusOneNegates, kTrivialSecond},
       {"power-of-two-shifts", {Mul, UDiv}, powerOfTwoShifts, kConstantOperand},
       {"power-of-two-masks", {URem}, powerOfTwoMasks, kConstantOperand},
-      {"unit-leaves-no-remainder", {SRem}, unitLeavesNoRemainder, kConstantOperand},
+      {"unit-leaves-no-remainder", {SRem}, unitLeavesNoRemainder, kTrivialSecond},
       {"abs-ignores-sign", {Abs}, absIgnoresSign},
   };
 }

@@ -53,8 +53,8 @@ Rewrite reverseTwice(const Site &at) { return at.x.is(at.op) ? at.x[0] : Rewrite
 std::vector<Rule> bitwiseRules() {
   using enum Op;
   return {
-      {"ones-change-nothing", {And, UMin}, onesChangeNothing, kConstantOperand},
-      {"ones-absorb", {Or, UMax, UAddSat}, onesAbsorb, kConstantOperand},
+      {"ones-change-nothing", {And, UMin}, onesChangeNothing, kTrivialSecond},
+      {"ones-absorb", {Or, UMax, UAddSat}, onesAbsorb, kTrivialSecond},
       {"with-own-complement", {And, Or, Xor}, withOwnComplement, operandIs(Xor)},
       {"absorption", {And, Or}, absorption, operandIs(And) | operandIs(Or)},
       {"xor-twice", {Xor}, xorTwice, kNested},

@@ -100,7 +100,7 @@ std::vector<Rule> compareRules() {
   return {
       {"compare-self", {ICmp}, compareSelf, kEqualOperands},
       {"compare-with-limit", {ICmp}, compareWithLimit, kConstantOperand},
-      {"compare-boolean", {ICmp}, compareBoolean, kConstantOperand},
+      {"compare-boolean", {ICmp}, compareBoolean, kTrivialSecond},
       {"difference-is-zero", {ICmp}, differenceIsZero, operandIs(Sub) | operandIs(Xor)},
       {"compare-extended-constant",
        {ICmp},

@@ -34,8 +34,8 @@ Rewrite compareConstantToTheRight(const Site &at) {
 std::vector<Rule> operandOrderRules() {
   using enum Op;
   return {
-      {"constant-to-the-right", commutativeOps(), constantToTheRight, kConstantOperand},
-      {"compare-constant-to-the-right", {ICmp, FCmp}, compareConstantToTheRight, kConstantOperand},
+      {"constant-to-the-right", commutativeOps(), constantToTheRight, kConstantFirst},
+      {"compare-constant-to-the-right", {ICmp, FCmp}, compareConstantToTheRight, kConstantFirst},
   };
 }
 

@@ -103,12 +103,16 @@ struct Rewrite {
 /// What can be seen of a site at a glance: the ops of its operands, and whether two are equal. Ops
 /// share bits, so a sign may be shown by mistake, but is never missed.
 using Signs = uint64_t;
-inline constexpr unsigned kSignsForOps = 61;
+inline constexpr unsigned kSignsForOps = 59;
 inline constexpr Signs kAlways = Signs{1} << kSignsForOps;
 /// The first two operands are one value.
 inline constexpr Signs kEqualOperands = kAlways << 1U;
 /// The first operand has the op of the site itself.
 inline constexpr Signs kNested = kAlways << 2U;
+
+inline constexpr Signs kConstantFirst = kAlways << 3U;
+/// The second operand is a constant whose first lane is 0, 1 or all ones.
+inline constexpr Signs kTrivialSecond = kAlways << 4U;
 
 constexpr Signs operandIs(Op op) { return Signs{1} << (std::to_underlying(op) % kSignsForOps); }
 inline constexpr Signs kConstantOperand = operandIs(Op::Constant);

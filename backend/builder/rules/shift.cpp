@@ -60,7 +60,7 @@ Rewrite shiftsMakeFunnel(const Site &at) {
 std::vector<Rule> shiftRules() {
   using enum Op;
   return {
-      {"shift-of-zero", {Shl, LShr, AShr}, shiftOfZero},
+      {"shift-of-zero", {Shl, LShr, AShr}, shiftOfZero, kConstantFirst},
       {"join-shifts", {Shl, LShr, AShr}, joinShifts, kNested},
       {"shift-back-masks", {Shl, LShr}, shiftBackMasks, operandIs(Shl) | operandIs(LShr)},
       {"funnel-by-nothing", {FShl, FShr}, funnelByNothing},
