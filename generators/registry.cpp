@@ -39,7 +39,7 @@ constexpr auto kGenerators = std::to_array<Generator>({
     {"lanes", "rows of nearly equal scalar work on adjacent memory", 2, 4, makeLanesCase},
     {"memory", "overlapping stores, copies and fills; slots that split, escape and end", 2, 4,
      makeMemoryCase},
-    {"runtime", "guards, pinned registers, dynamic stack, indirect and tail calls", 2, 1,
+    {"runtime", "guards, pinned registers, dynamic stack, indirect and tail calls", 3, 1,
      makeRuntimeCase},
     {"abi", "calls with many and mixed arguments, also across engines", 2, 1, makeAbiCase},
     {"kaleidoscope", "programs of the tutorial language, checked at source level", 2, 1,

@@ -207,16 +207,23 @@ private:
   ScratchVector<Block> newBlocks_;
 };
 
+/// Whether the value, or one that reaches it through a few phis, is computed.
+bool takesComputed(const ir::Body &body, Value value, unsigned phis) {
+  constexpr size_t kWidestPhi = 8;
+  if (body.op(value) != Op::Phi) {
+    return !body.isLeaf(body.definition(value));
+  }
+  return phis != 0 && (body.operands(value).size() > kWidestPhi ||
+                       std::ranges::any_of(body.operands(value), [&](Value operand) {
+                         return takesComputed(body, operand, phis - 1);
+                       }));
+}
+
 /// A counter or a total starts as a constant, but is not worth the search: it stays one only in a
 /// loop that does nothing.
 bool mayBeConstant(const ir::Body &body, Value phi) {
   const auto isConstant = [&](Value operand) { return body.isConstant(operand); };
-  const auto isSum = [&](Value operand) {
-    const Op op = body.op(operand);
-    return op == Op::Add || op == Op::FAdd || op == Op::SAddOverflow;
-  };
-  return std::ranges::any_of(body.operands(phi), isConstant) &&
-         std::ranges::none_of(body.operands(phi), isSum);
+  return std::ranges::any_of(body.operands(phi), isConstant) && !takesComputed(body, phi, 3);
 }
 
 /// Constants that the builder has not folded start at a phi, or where a slot was.

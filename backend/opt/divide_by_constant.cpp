@@ -23,7 +23,9 @@ public:
   Divider(ir::Body &body, Value division)
       : body_(body), division_(division), type_(body.type(division)) {}
 
-  Value expand() {
+  /// `isExact` says that a signed division leaves no remainder.
+  Value expand(bool isExact) {
+    isExact_ = isExact;
     const Op op = body_.op(division_);
     const Value dividend = body_.operand(division_, 0);
     const Value divisor = body_.operand(division_, 1);
@@ -89,6 +91,9 @@ private:
     if (count == 0) {
       return x;
     }
+    if (isExact_) {
+      return apply(Op::AShr, x, count);
+    }
     const Value signs = count == 1 ? x : apply(Op::AShr, x, type_.bits() - 1);
     const Value bias = apply(Op::LShr, signs, type_.bits() - count);
     return apply(Op::AShr, apply(Op::Add, x, bias), count);
@@ -111,6 +116,7 @@ private:
   ir::Body &body_;
   Value division_;
   Type type_;
+  bool isExact_ = false;
 };
 
 bool dividesByConstant(const ir::Body &body, Value value) {
@@ -144,6 +150,32 @@ void simplifyTestOfRemainder(ir::Body &body, Value comparison) {
   }
 }
 
+/// By its flag, or as in `if (x % 4 == 0) x /= 4`, once that test has become a mask.
+bool isExact(Unit &unit, Value division) {
+  const ir::Body &body = unit.body;
+  const Block block = body.blockOf(division);
+  if (body.op(division) != Op::SDiv || body.details(division).has(kExact) || !unit.hasBranches() ||
+      unit.cfg().predecessors(block).size() != 1) {
+    return body.details(division).has(kExact);
+  }
+  const Value branch = body.last(unit.cfg().predecessors(block).front());
+  if (body.op(branch) != Op::CondBr || body.op(body.operand(branch, 0)) != Op::ICmp) {
+    return false;
+  }
+  const Value test = body.operand(branch, 0);
+  const Predicate predicate = body.details(test).predicate;
+  const Value masked = body.operand(test, 0);
+  const auto isNumber = [&](Value value, Bits bits) {
+    return body.isConstant(value) && body.bits(value) == bits;
+  };
+  const Bits divisor = body.bits(body.operand(division, 1));
+  return (predicate == Predicate::Eq || predicate == Predicate::Ne) &&
+         body.targets(branch)[predicate == Predicate::Eq ? 1 : 0] != block &&
+         isNumber(body.operand(test, 1), 0) && body.op(masked) == Op::And &&
+         body.operand(masked, 0) == body.operand(division, 0) && std::has_single_bit(divisor) &&
+         isNumber(body.operand(masked, 1), divisor - 1);
+}
+
 } // namespace
 
 void divideByConstants(Unit &unit) {
@@ -155,7 +187,7 @@ void divideByConstants(Unit &unit) {
   for (const Block block : body.layout()) {
     for (const Value value : body.instructions(block)) {
       if (dividesByConstant(body, value)) {
-        replacements.replace(value, Divider(body, value).expand());
+        replacements.replace(value, Divider(body, value).expand(isExact(unit, value)));
       } else if (body.op(value) == Op::ICmp) {
         simplifyTestOfRemainder(body, value);
       }

@@ -15,16 +15,21 @@ namespace lockstep::opt {
 std::span<const Pass> passes() {
   static constexpr auto kPasses = std::to_array<Pass>({
       {"inlining", inlineCalls},
-      {"dead-code", removeDeadCode},
       {"slots-to-ssa", promoteSlots},
       {"constant-propagation", propagateConstants},
+      {"jump-threading", threadJumps},
       {"cfg-clean-up", cleanUpCfg},
+      {"tail-recursion", removeTailRecursion},
+      {"full-unrolling", unrollFully},
+      {"slots-to-ssa", promoteSlots},
       {"load-forwarding", forwardLoads},
       {"divide-by-constant", divideByConstants},
       {"if-conversion", convertIfs},
       {"value-numbering", numberValues},
       {"loop-invariant-motion", hoistLoopInvariants},
+      {"strength-reduction", reduceStrength},
       {"dead-code", removeDeadCode},
+      {"partial-unrolling", unrollPartly},
   });
   return kPasses;
 }

@@ -26,7 +26,7 @@ Result<void> optimize(Module &module, FunctionId function, const StepGate &gate,
 /// The same for every function.
 Result<void> optimize(Module &module, const StepGate &gate, bool verifyEach);
 
-// One file each.
+// Each is in the file of its name.
 void inlineCalls(Unit &unit);
 void removeDeadCode(Unit &unit);
 void promoteSlots(Unit &unit);
@@ -37,5 +37,10 @@ void cleanUpCfg(Unit &unit);
 void convertIfs(Unit &unit);
 void divideByConstants(Unit &unit);
 void hoistLoopInvariants(Unit &unit);
+void threadJumps(Unit &unit);
+void removeTailRecursion(Unit &unit);
+void reduceStrength(Unit &unit);
+void unrollFully(Unit &unit);
+void unrollPartly(Unit &unit);
 
 } // namespace lockstep::opt

@@ -102,4 +102,30 @@ void Unit::jumpStraightTo(Value terminator, Block target) {
   body.setTargets(terminator, std::array{target});
 }
 
+Value Unit::addPhi(Block block, Type type) {
+  const Value phi = body.create(Op::Phi, {type}, {});
+  body.insert(block, body.first(block), phi);
+  return phi;
+}
+
+void Unit::addJump(Block block, Block target) {
+  body.append(block, body.create(Op::Br, {}, {}, {}, std::array{target}));
+}
+
+Value Unit::addBefore(Value position, Op op, Type type, std::initializer_list<Value> operands,
+                      const Details &details) {
+  const Value value = body.create(op, {type}, operands, details);
+  body.insertBefore(position, value);
+  return value;
+}
+
+void Unit::turnInto(Value value, Op op, std::initializer_list<Value> operands,
+                    const Details &details) {
+  body.setOp(value, op);
+  body.setOperands(value, operands);
+  body.setTargets(value, {});
+  body.setDetails(value, details);
+  mayHaveDeadCode = true;
+}
+
 } // namespace lockstep::opt

@@ -46,12 +46,25 @@ public:
   /// Replaces a terminator by a branch to one of its targets.
   void jumpStraightTo(Value terminator, Block target);
 
+  // Adding instructions.
+  /// An empty one, at the start of the block.
+  Value addPhi(Block block, Type type);
+  /// To a block that has no terminator.
+  void addJump(Block block, Block target);
+  Value addBefore(Value position, Op op, Type type, std::initializer_list<Value> operands,
+                  const Details &details = {});
+  /// Makes an instruction another, of the same type and in the same place.
+  void turnInto(Value value, Op op, std::initializer_list<Value> operands,
+                const Details &details = {});
+
   Module &module;
   FunctionId function;
   ir::Body &body;
   const StepGate &gate;
   /// False while no instruction can have lost its last use, so a second clean-up is free.
   bool mayHaveDeadCode = true;
+  /// Likewise, false while no index into a slot can have become a constant.
+  bool mayHaveNewFields = true;
 
 private:
   /// By op, over the values up to `surveyed_`. An op that a value is given later is not seen.

@@ -1,5 +1,7 @@
 #include "generators/runtime/runtime.h"
 
+#include "backend/ir/body.h"
+#include "backend/ir/branch_weights.h"
 #include "backend/ir/typing.h"
 #include "generators/program/statements.h"
 #include "generators/runtime/tail_calls.h"
@@ -212,6 +214,22 @@ constexpr auto kRuntimeStatements = std::to_array<StatementKind>({
     {[](Statements &s) { writeTailCalls(s.scribe); }, 2, true},
 });
 
+/// Some branches get a cold side, whether or not their inputs bear that out.
+void weighBranches(Module &module, Random &random) {
+  constexpr uint32_t kOften = 64;
+  for (const FunctionId function : ir::functionsOf(module)) {
+    ir::Body &body = module.body(function);
+    for (const Block block : body.layout()) {
+      const Value branch = body.terminator(block);
+      if (branch && body.op(branch) == Op::CondBr && random.oneIn(2)) {
+        const uint32_t weights =
+            random.pick({ir::packWeights(1, kOften), ir::packWeights(kOften, 1)});
+        body.setDetails(branch, {.immediate = weights});
+      }
+    }
+  }
+}
+
 } // namespace
 
 Candidate makeRuntimeCase(Random &random, const Profile &profile) {
@@ -228,7 +246,9 @@ Candidate makeRuntimeCase(Random &random, const Profile &profile) {
     owner.module().setPinnedRegisters(random.between(1, kMaxPinnedRegisters));
   }
   writeProgramSubject(owner, plan, random.pick(kSizes), setPinnedRegisters);
-  return std::move(owner).finish();
+  Candidate candidate = std::move(owner).finish();
+  weighBranches(candidate.subject.module, random);
+  return candidate;
 }
 
 } // namespace lockstep::generators

@@ -47,7 +47,14 @@ void defineHop(CaseWriter &owner, const Swarm &swarm, FunctionId function, Funct
     }
   }
   arguments[0] = builder.sub(arguments[0], builder.integer(kI32, 1));
-  builder.ret(builder.call(next, arguments, random.pick({TailKind::Must, TailKind::Hint})));
+  if (random.oneIn(3)) {
+    // Not quite a tail call, but one that an optimiser can turn into a loop with a total.
+    const Value term = builder.zext(scribe.writer.arguments()[0], kI64);
+    const Value rest = builder.call(next, arguments);
+    builder.ret(builder.emit(random.pick({Op::Add, Op::Mul, Op::Sub}), {term, rest}));
+  } else {
+    builder.ret(builder.call(next, arguments, random.pick({TailKind::Must, TailKind::Hint})));
+  }
   scribe.writer.finish();
 }
 

@@ -124,7 +124,7 @@ TEST(Generators, AVersionAlwaysGivesTheSameCases) {
       {"dense 2", 0x6d75b23a7451fd91},        {"overflow 2", 0x97c307bc8b4ac3cd},
       {"float 2", 0xa72e950821dc1a85},        {"vector 2", 0xe853ab1d2cbf196a},
       {"atomic 2", 0x35f6bead12d7040d},       {"program 2", 0x247bb28172137748},
-      {"runtime 2", 0xf9541e4df5ea8170},      {"abi 2", 0x89a7b5d33043fdec},
+      {"runtime 3", 0xc5a34f26a7a7376c},      {"abi 2", 0x89a7b5d33043fdec},
       {"kaleidoscope 2", 0xcd5d649344ef1d43}, {"concurrent 2", 0xd3e0a07ffb3923bf},
       {"affine 2", 0xd6035f2b7cb5d986},       {"builtins 2", 0xb73fe00981a1fc21},
       {"loop 2", 0x13d86ffa52935fa1},         {"lanes 2", 0xc3c00416107a7886},

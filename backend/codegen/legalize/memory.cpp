@@ -147,12 +147,19 @@ void lowerMemCopy(Rewriter &out, const Instruction &instruction) {
     callHelper(out, Helper::MemMove, {}, {to, from, instruction.z()});
     return;
   }
+  // A load that spans two recent stores waits for both, so a rest that one access covers exactly
+  // does not overlap the chunk before it.
+  const unsigned rest = chunks->total % chunks->size;
   ValueList loaded;
   for (unsigned index = 0; index < chunks->count(); ++index) {
-    loaded.push(out.load(chunks->type(), from, chunks->offset(index), instruction.details));
+    const bool isRest = index + 1 == chunks->count() && std::has_single_bit(rest);
+    loaded.push(out.load(isRest ? integerOfBytes(rest) : chunks->type(), from,
+                         isRest ? chunks->total - rest : chunks->offset(index),
+                         instruction.details));
   }
   for (unsigned index = 0; index < chunks->count(); ++index) {
-    out.store(loaded[index], to, chunks->offset(index), instruction.details);
+    const unsigned last = chunks->total - out.type(loaded[index]).storeSize();
+    out.store(loaded[index], to, std::min(index * chunks->size, last), instruction.details);
   }
 }
 

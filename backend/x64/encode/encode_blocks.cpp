@@ -11,7 +11,11 @@ namespace {
 
 using namespace codegen;
 
-constexpr uint32_t kLoopAlignment = 16;
+constexpr uint8_t kLoopAlignment = 16;
+/// A loop of so few instructions takes a cycle more if it crosses from one fetched line to the
+/// next.
+constexpr uint8_t kTightLoopAlignment = 32;
+constexpr uint32_t kLongestTightLoop = 16;
 /// In bytes. An instruction takes about four.
 constexpr uint32_t kGenerousLength = 6;
 
@@ -108,7 +112,8 @@ void Encoder::alignLoop(uint32_t header) {
     } while (start < latch &&
              (blocks_[start].destination != start || function_.blocks[start].outOfLine));
   }
-  blocks_[start].isAligned = true;
+  const uint32_t length = function_.blocks[latch].last - function_.blocks[header].first;
+  blocks_[start].alignment = length <= kLongestTightLoop ? kTightLoopAlignment : kLoopAlignment;
 }
 
 ScratchVector<uint32_t> Encoder::orderBlocks() const {
@@ -131,7 +136,7 @@ void Encoder::guessOffsets(std::span<const uint32_t> order) {
   uint32_t offset = 0;
   for (const uint32_t block : order) {
     BlockState &state = blocks_[block];
-    offset += state.isAligned ? kLoopAlignment : 0;
+    offset += state.alignment;
     state.guessedStart = offset;
     uint32_t last = block;
     if (terminatorOf(block) == Opcode::Jump) {
@@ -168,8 +173,9 @@ bool Encoder::patchJumps() {
 void Encoder::encodeBlock(uint32_t block) {
   block_ = block;
   BlockState &state = blocks_[block];
-  if (state.isAligned) {
-    nop(ir::alignUp(getSize(), kLoopAlignment) - getSize());
+  if (state.alignment != 0) {
+    code_.alignment = std::max<uint32_t>(code_.alignment, state.alignment);
+    nop(ir::alignUp(getSize(), state.alignment) - getSize());
   }
   state.offset = static_cast<uint32_t>(getSize());
   const Described wanted =

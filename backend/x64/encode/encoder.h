@@ -73,7 +73,8 @@ private:
     /// Generous guesses at its offset and that of its end, made before anything is encoded.
     uint32_t guessedStart = 0;
     uint32_t guessedEnd = 0;
-    bool isAligned = false;
+    /// In bytes, or 0.
+    uint8_t alignment = 0;
     /// It runs before the frame is set up, on the way to an early return.
     bool isFrameless = false;
     bool setsUpFrame = false;

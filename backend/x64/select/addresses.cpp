@@ -77,7 +77,9 @@ bool absorbOffset(Selection &out, Value offset, int64_t scale, bool mayIndex,
       offset = out.body.operand(offset, 0);
     }
   }
-  if (out.isOnlyUse(offset, Op::Add) && (isWide || out.body.details(offset).has(kNsw))) {
+  // A sum that something later needs in a register might as well serve here too.
+  if (out.body.op(offset) == Op::Add && out.body.blockOf(offset) == out.block &&
+      !out.isDemanded(offset) && (isWide || out.body.details(offset).has(kNsw))) {
     const std::optional<int64_t> constant = out.constantOf(out.body.operand(offset, 1));
     if (constant && addDisplacement(result.memory, *constant, scale)) {
       offset = out.body.operand(offset, 0);
@@ -110,6 +112,12 @@ VReg selectPtrAdd(Selection &out) {
   MachineAddress sum;
   if (!absorbOffset(out, out.operand(1), scale, true, sum)) {
     VReg offset = wideIndex(out, out.operand(1));
+    // Such as 24, which is 3 * 8: two of `lea` are quicker than a multiplication.
+    const uint32_t power = scale & -scale;
+    if (isScale(power) && scale / power > 2 && isScale(scale / power - 1)) {
+      offset = out.compute(Opcode::Lea, kQword, {indexed(offset, offset, scale / power - 1)});
+      return out.compute(Opcode::Lea, kQword, {indexed(out.reg(out.operand(0)), offset, power)});
+    }
     if (std::has_single_bit(scale)) {
       offset = out.compute(Opcode::Shl, kQword, {offset, std::countr_zero(scale)});
     } else if (std::in_range<int32_t>(scale)) {

@@ -120,8 +120,27 @@ Argument Selection::source(Value value, unsigned size) {
   return body.isConstant(value) ? regOrImmediate(value) : regOrMemory(value, size);
 }
 
+/// A plain load fills its register, and so does arithmetic at 32 bits.
+bool Selection::hasZerosAbove(Value value) const {
+  switch (body.op(value)) {
+  case Op::Load:
+    return body.type(value) != kI1 && !canFoldLoad(value, sizeOf(value));
+  case Op::Add:
+  case Op::Sub:
+  case Op::And:
+  case Op::Or:
+  case Op::Xor:
+    return body.type(value) == kI32;
+  case Op::LShr:
+    return body.type(value) == kI32 &&
+           constantOf(body.operand(value, 1)).value_or(0) % kI32.bits() != 0;
+  default:
+    return false;
+  }
+}
+
 VReg Selection::extended(Value value, bool isSigned, unsigned size) {
-  if (sizeOf(value) >= std::max(size, kDword)) {
+  if (sizeOf(value) >= std::max(size, kDword) || (!isSigned && hasZerosAbove(value))) {
     return reg(value);
   }
   if (const std::optional<int64_t> constant = constantOf(value)) {

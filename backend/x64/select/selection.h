@@ -75,6 +75,7 @@ public:
 
 private:
   VReg leaf(Value value);
+  bool hasZerosAbove(Value value) const;
   VReg importedAddress(uint32_t symbol);
 
   ScratchVector<ValueInfo> values_;
