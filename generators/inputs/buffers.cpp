@@ -13,6 +13,7 @@ constexpr uint64_t kBufferAlignment = 64;
 constexpr uint64_t kGreatestAlignment = 4096;
 constexpr uint64_t kLeastRecordBytes = 16;
 constexpr uint64_t kMostRecordBytes = 1 << 17;
+constexpr uint64_t kMostBytesInAll = 1 << 19;
 /// Every call copies and compares all the buffers, so large records are few.
 constexpr uint64_t kWantedBufferBytes = 512;
 constexpr uint64_t kMostRecords = 64;
@@ -171,8 +172,9 @@ std::vector<Buffer> addBuffers(llvm::Module &module, std::span<const Shape> shap
                                uint64_t arrayBytes, const NumberPool &pool, Random &random) {
   constexpr auto kExported = llvm::GlobalValue::ExternalLinkage;
   // Where pointers are narrow, several buffers must still fit in what they can address.
-  const uint64_t mostBytes =
-      llvm::maxUIntN(std::min(module.getDataLayout().getPointerSizeInBits(), kPointerBits)) / 8 + 1;
+  const unsigned addressBits = std::min(module.getDataLayout().getPointerSizeInBits(), kPointerBits);
+  const uint64_t mostBytes = std::min(llvm::maxUIntN(addressBits) / 8 + 1,
+                                      kMostBytesInAll / std::max<size_t>(shapes.size(), 1));
   std::vector<Buffer> buffers;
   std::vector<llvm::GlobalVariable *> globals;
   std::vector<llvm::GlobalValue *> symbols;

@@ -107,7 +107,8 @@ void CallSearch::run(const Row &row, bool isTraced) {
     see(seen.value, seen.lanes, isTraced ? &trace : nullptr);
   });
   stepsSpent_ += reference_.steps();
-  if (outcome) {
+  const bool isDefined = outcome.has_value();
+  if (isDefined) {
     for (const llvm::Value *value : reached_) {
       wasNew_ |= !std::exchange(sightings_[value].inDefinedCall, true);
     }
@@ -118,7 +119,7 @@ void CallSearch::run(const Row &row, bool isTraced) {
     noteRejection(std::move(outcome).error());
   }
   if (wasNew_ && isTraced) {
-    starts_.push_back({row, std::move(trace), !outcome});
+    starts_.push_back({row, std::move(trace), !isDefined});
   }
 }
 

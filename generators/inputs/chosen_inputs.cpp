@@ -18,6 +18,7 @@ struct Room {
   static constexpr uint64_t kGrowth = 8;
   static constexpr uint64_t kFirstArrayBytes = 512;
   static constexpr uint64_t kFirstSteps = 8192;
+  static constexpr uint64_t kMostSteps = 1 << 20;
 
   uint64_t arrayBytes = kFirstArrayBytes;
   uint64_t steps = kFirstSteps;
@@ -137,7 +138,7 @@ private:
     }
     // A loop over more memory takes more steps too.
     if (needsSteps || needsMemory) {
-      room_.steps *= Room::kGrowth;
+      room_.steps = std::min(room_.steps * Room::kGrowth, Room::kMostSteps);
     }
     return needsSteps || needsMemory;
   }
