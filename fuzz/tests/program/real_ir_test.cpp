@@ -41,7 +41,7 @@ protected:
   void patchOpt(const std::string &script) {
     folder.write("new/opt",
                  "#!/bin/sh\n"
-                 "opt-22 \"$@\" || exit\n"
+                 "opt-22 -S \"$@\" || exit\n"
                  "while [ $# -gt 0 ]; do\n"
                  "  if [ \"$1\" = -o ]; then sed -i -E '" +
                      script +
@@ -97,11 +97,11 @@ TEST_F(RealIr, AFileInOurOwnIrGetsChosenInputsToo) {
 TEST_F(RealIr, AWrongPatchIsFoundFromATestThatPasses) {
   // The test has no `sub`, so only a mutant reaches the mistake.
   patchOpt("s/= sub (n[su]w )*/= sub nuw nsw /");
-  const Ended ended = testPatch("100");
+  const Ended ended = testPatch("20");
   EXPECT_EQ(ended.status, 1) << ended.err;
   ASSERT_EQ(ended.findings().size(), 1);
   EXPECT_THAT(folder.read(ended.findings().front().dir + "/case.ll"), HasSubstr(" = sub "));
-  EXPECT_LT(ended.number("programs"), 50);
+  EXPECT_LT(ended.number("programs"), 20);
   EXPECT_GT(ended.number("mutants_changed"), 0);
   EXPECT_LT(ended.number("mutants_changed"), ended.number("mutants") / 2);
 }
