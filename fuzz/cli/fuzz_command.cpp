@@ -86,6 +86,7 @@ std::vector<CaseFile> filesToRunFirst(const std::vector<std::filesystem::path> &
     }
   }
   std::vector<CaseFile> share;
+  share.reserve(shard.shareOf(corpus.size()));
   for (uint64_t position = 0; position < shard.shareOf(corpus.size()); ++position) {
     share.push_back({.path = corpus[shard.indexAt(position)].string(),
                      .inputs = CaseFile::Inputs::AlwaysChosen});

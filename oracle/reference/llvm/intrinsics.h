@@ -2,6 +2,7 @@
 
 #include "oracle/reference/llvm/emitter.h"
 
+#include <llvm/IR/Constants.h>
 #include <llvm/IR/InstrTypes.h>
 
 #include <optional>
