@@ -172,7 +172,8 @@ std::vector<Buffer> addBuffers(llvm::Module &module, std::span<const Shape> shap
                                uint64_t arrayBytes, const NumberPool &pool, Random &random) {
   constexpr auto kExported = llvm::GlobalValue::ExternalLinkage;
   // Where pointers are narrow, several buffers must still fit in what they can address.
-  const unsigned addressBits = std::min(module.getDataLayout().getPointerSizeInBits(), kPointerBits);
+  const unsigned addressBits =
+      std::min(module.getDataLayout().getPointerSizeInBits(), kPointerBits);
   const uint64_t mostBytes = std::min(llvm::maxUIntN(addressBits) / 8 + 1,
                                       kMostBytesInAll / std::max<size_t>(shapes.size(), 1));
   std::vector<Buffer> buffers;
