@@ -140,7 +140,7 @@ bool Executor::moveQuickly() {
       word::toSigned(static_cast<uint64_t>(index.bits), computation().operands[1].bits());
   const auto offset =
       static_cast<Bits>(ir::SignedBits{count} * computation().immediate) + base.bits;
-  const size_t size = object->cells.size();
+  const Bits size = std::min<Bits>(object->cells.size(), ir::lowMask(base.addressBits - 1));
   if (base.bits > size || offset > size || (count < 0 && computation().has(kNuw))) {
     return false;
   }

@@ -64,7 +64,13 @@ Checked<> Executor::stepMemory() {
   case Operation::MemCpy:
   case Operation::MemMove:
   case Operation::MemSet:
-    return changeBytes();
+    if (current_->tail == TailKind::None) {
+      return changeBytes();
+    }
+    hideFrame(true);
+    LOCKSTEP_TRY(changeBytes());
+    hideFrame(false);
+    return {};
   case Operation::AtomicLoad:
   case Operation::AtomicStore:
   case Operation::AtomicRmw:

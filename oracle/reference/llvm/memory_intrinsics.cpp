@@ -77,7 +77,8 @@ Operand changeBlock(Emitter &out, const IntrinsicCall &call, Operation op) {
   use.isAtomic = call.name.ends_with(".atomic");
   use.isVolatile = !use.isAtomic && call.immediate(3) != 0;
   const Operand size = out.resize(call.arguments[2], kPointerBits, /*isSigned=*/false);
-  out.access(op, {}, {call.arguments[0], call.arguments[1], size}, 1, use);
+  out.access(op, {}, {call.arguments[0], call.arguments[1], size}, 1, use).tail =
+      call.call.isTailCall() ? TailKind::Hint : TailKind::None;
   return {};
 }
 

@@ -10,6 +10,9 @@ namespace {
 /// The most lanes of one value. Each takes a register.
 constexpr uint64_t kMostLanes = 4096;
 
+/// With fewer, there is no room to give each object an address of its own.
+constexpr unsigned kLeastPointerBits = 16;
+
 Format floatFormatOf(const llvm::Type *type) {
   switch (type->getTypeID()) {
   case llvm::Type::HalfTyID:
@@ -45,7 +48,7 @@ std::optional<ValueType> LlvmTypes::simple(llvm::Type *type) const {
     const unsigned space = scalar->getPointerAddressSpace();
     const unsigned bits = pointer().bits();
     if (layout_.getPointerSizeInBits(space) != bits || layout_.getIndexSizeInBits(space) != bits ||
-        bits > kPointerBits || bits % kBitsPerByte != 0) {
+        bits < kLeastPointerBits || bits > kPointerBits || bits % kBitsPerByte != 0) {
       return std::nullopt;
     }
     element = pointer();

@@ -237,6 +237,9 @@ public:
   /// difference decide nothing, whatever they are.
   Checked<Lane> memcmp() {
     const uint64_t size = LOCKSTEP_TRY(sizeAt(2));
+    if (size == 0) {
+      return ordering(0);
+    }
     // The cells of one read may give way to those of the next.
     const std::span first = LOCKSTEP_TRY(memory_.accessBulk(at(0), size, Access::Read));
     const std::vector left(first.begin(), first.end());

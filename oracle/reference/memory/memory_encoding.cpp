@@ -154,6 +154,10 @@ void Memory::loadPacked(const Cell *cells, ValueType type, Lane *lanes) const {
   llvm::SmallVector<Lane, kMaxVectorBits / kBitsPerByte> bytes;
   for (unsigned place = 0; place < size; ++place) {
     bytes.push_back(numberIn(cells + significance(place, size), 1));
+    // A load of the type that was stored finds its bits, wherever they are.
+    if (model_.bigEndian && hasPadding(type) && bytes.back().doubt == Doubt::Padding) {
+      bytes.back() = exactLane(bytes.back().bits);
+    }
   }
   unsigned start = 0;
   for (unsigned index = 0; index < type.size(); ++index) {
@@ -180,6 +184,10 @@ void Memory::storePacked(Cell *cells, ValueType type, const Lane *lanes) const {
     byte.unspecified |= ir::lowMask(kBitsPerByte) & ~ir::lowMask(used);
     if (byte.doubt == Doubt::None) {
       byte.doubt = Doubt::Padding;
+    }
+    // Big-endian targets differ in which end the padding is at.
+    if (model_.bigEndian && hasPadding(type) && choices_ == Choices::LeftOpen) {
+      byte.unspecified = ir::lowMask(kBitsPerByte);
     }
     cells[significance(place, size)] = cellOf(byte, 0);
   }

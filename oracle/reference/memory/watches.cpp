@@ -31,7 +31,9 @@ uint32_t Watches::Watch::basis(const Memory &memory, uint32_t &view) const {
 Checked<> Watches::checkEffects(const Memory &memory, Watch &watch, uint32_t basis,
                                 const Touched &touched, Unwritten &unwritten) {
   const CallPromise &promise = *watch.promise;
-  if (basis != 0 && promise.pointers[basis - 1].isCopy) {
+  // A `byval` copy is the caller's by the LangRef, yet no caller can see a write to it.
+  if (basis != 0 && promise.pointers[basis - 1].isCopy &&
+      (touched.access == Access::Read || memory.choices() == Choices::Made)) {
     return {};
   }
   const Effects own = basis != 0 ? promise.pointers[basis - 1].effects : Effects{};

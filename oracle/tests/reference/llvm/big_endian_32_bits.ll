@@ -1,6 +1,7 @@
 ; run: @first_byte(0x11223344) == 0x11
 ; run: @lanes(<1, 2>) == 0x0102
 ; run: @mask(<1, 0, 0, 0>) == 8
+; run: @odd_width(0x123) == 0x123
 ; run: @through_pointer(5) == 5
 ; run: @wraps(0x100000004) == @words+4
 
@@ -23,6 +24,13 @@ define i16 @lanes(<2 x i8> %x) {
 define i4 @mask(<4 x i1> %x) {
   %r = bitcast <4 x i1> %x to i4
   ret i4 %r
+}
+
+define i12 @odd_width(i12 %x) {
+  %slot = alloca i12
+  store i12 %x, ptr %slot
+  %r = load i12, ptr %slot
+  ret i12 %r
 }
 
 define i32 @through_pointer(i32 %x) {

@@ -41,7 +41,7 @@ failed:
   resume {ptr, i32} %exception
 }
 
-define void @spoil(ptr byval(i32) %p) memory(none) {
+define void @spoil(ptr byval(i32) %p) {
   store i32 2, ptr %p
   ret void
 }
