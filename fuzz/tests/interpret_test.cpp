@@ -82,9 +82,9 @@ TEST(Interpret, AnAddedNswIsWrongCodeBlamedOnItsPass) {
   }
 }
 
-TEST(Interpret, WhatRestsOnAFrozenValueIsNeitherAPassNorAFinding) {
+TEST(Interpret, WhatAFrozenValueCannotChangeIsRight) {
   const Case subject = addingOne("127", "%a = freeze i8 %sum\n%zero = sub i8 %a, %a\nret i8 %zero");
-  EXPECT_EQ(HopefulOptimizer().probe(subject, "", {}).status, oracle::Probe::Status::Unsupported);
+  EXPECT_EQ(HopefulOptimizer().probe(subject, "", {}).status, oracle::Probe::Status::Passed);
 }
 
 TEST(Interpret, FollowsSymbolsThatTheOptimiserMovesOrDrops) {

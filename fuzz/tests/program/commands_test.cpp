@@ -82,7 +82,7 @@ TEST_F(Commands, ReduceWritesAFindingThatFailsAgain) {
   const ListedFinding finding = ended.findings().at(0);
   EXPECT_EQ(finding.instructions, 2);
   EXPECT_EQ(finding.blame, "ashr");
-  const Ended again = lockstep({"run", finding.dir + "/case.lir", "-e", "faulty:ashr", "--json"});
+  const Ended again = lockstep({"run", finding.dir + "/case.ll", "-e", "faulty:ashr", "--json"});
   EXPECT_EQ(again.findingIds(), ended.findingIds());
   EXPECT_EQ(lockstep({"replay", "out", "-e", "native"}).status, 0);
 }

@@ -12,6 +12,7 @@
 #include "oracle/formats/llvm_fit.h"
 #include "oracle/formats/llvm_program.h"
 #include "oracle/reference/host/host.h"
+#include "oracle/system/linked_release.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -19,6 +20,14 @@
 
 namespace lockstep::oracle {
 namespace {
+
+constexpr std::string_view kNoTarget = "unknown";
+
+/// A module with no triple is taken for x86-64's, but that cost model dies on scalable vectors.
+bool needsNoTarget(const LlvmSource &source) {
+  return llvm::Triple(source.module().getTargetTriple()).str().empty() &&
+         source.text().contains("<vscale x ");
+}
 
 void renameReservedSymbols(LlvmHarness &harness) {
   for (llvm::GlobalValue &symbol : harness.module().global_values()) {
@@ -37,6 +46,9 @@ LlvmHarness harnessToInterpret(const Case &subject, llvm::LLVMContext &context) 
   LlvmHarness harness(subject, context, LlvmHarness::Purpose::Interpreting);
   renameReservedSymbols(harness);
   harness.addAddressTable();
+  if (needsNoTarget(*subject.llvm)) {
+    harness.module().setTargetTriple(linkedTriple(kNoTarget));
+  }
   return harness;
 }
 
@@ -72,7 +84,10 @@ LlvmOptions optionsFor(const Case &subject, LlvmOptions options) {
   if (const llvm::Triple triple(module.getTargetTriple()); !triple.str().empty()) {
     options.triple = triple.str();
   }
-  if (isForOtherTarget(module)) {
+  if (needsNoTarget(*subject.llvm)) {
+    options.triple = kNoTarget;
+  }
+  if (isForOtherTarget(module) || needsNoTarget(*subject.llvm)) {
     options.cpu.clear();
     options.features.clear();
   }

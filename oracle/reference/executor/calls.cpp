@@ -166,8 +166,10 @@ Checked<> Executor::invokeHost(const HostFunction &host, TailKind tail) {
   if (tail == TailKind::Hint || tail == TailKind::Must) {
     hideFrame(true);
   }
-  for (size_t index = 0; chooses() && index < std::min(passed_.size(), list().size()); ++index) {
-    const ValueType type = list()[index].type;
+  const std::vector<Param> &params = host.signature.params;
+  for (size_t index = 0; chooses() && index < params.size() + extraTypes_.size(); ++index) {
+    const ValueType type =
+        index < params.size() ? params[index].type : extraTypes_[index - params.size()];
     Lane &argument = passed_[index];
     chooser_.settle(argument, type);
     argument = type.isPointer() ? memory().located(argument) : placed(argument, type.bits());
