@@ -21,6 +21,7 @@ class Bundler;
 class CallJudge;
 class CodeLoader;
 class MachineCode;
+class StockTools;
 class Watchable;
 
 /// The code generator that takes over where an engine's own gives up.
@@ -73,12 +74,19 @@ struct Failure {
   std::string message;
 };
 
+/// The half of a compiler that is being bisected.
+enum class CompilerHalf : uint8_t { Optimizer, CodeGenerator };
+
 struct CompileRequest {
   /// For bisection: only this many optional steps are taken. Steps are the builder's folds and the
-  /// optimiser's passes, in the order in which they happen; code generation is never one.
+  /// optimiser's passes, in the order in which they happen, or else the code generator's passes.
   std::optional<uint32_t> stepLimit;
   /// Told the name of each optional step just before it is taken.
   std::function<void(std::string_view step)> onStep;
+  /// Only LLVM's engines are asked for the steps of their code generator.
+  CompilerHalf half = CompilerHalf::Optimizer;
+  /// For an engine with `StockTools`: one more flag for the tool of that half, or empty.
+  std::string flag;
 };
 
 /// A compiled case.
@@ -133,6 +141,7 @@ public:
   virtual Bundler *bundler() { return nullptr; }
   virtual AssemblyWriter *assemblyWriter() { return nullptr; }
   virtual Watchable *watchable() { return nullptr; }
+  virtual const StockTools *stockTools() const { return nullptr; }
 };
 
 } // namespace lockstep::oracle

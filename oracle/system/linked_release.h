@@ -34,6 +34,13 @@ inline llvm::Attribute noCapture(llvm::LLVMContext &context) {
 }
 #endif
 
+/// What the methods of `llvm::OptPassGate` are declared with.
+#if LLVM_VERSION_MAJOR >= 21
+#define LOCKSTEP_PASS_GATE_CONST const
+#else
+#define LOCKSTEP_PASS_GATE_CONST
+#endif
+
 // Leaving a promise out is always sound.
 #if LLVM_VERSION_MAJOR >= 20
 inline bool hasSameSign(const llvm::ICmpInst &compare) { return compare.hasSameSign(); }
