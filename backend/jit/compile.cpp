@@ -125,10 +125,11 @@ private:
       }
     }
     const auto lock = lockProcess();
+    std::span<const uint8_t> frames = table.bytes;
     // The unwinder takes no table without entries.
-    const std::span<const uint8_t> frames = code_.bytes().empty()
-                                                ? std::span(table.bytes)
-                                                : own.table.emplace(std::move(table)).bytes();
+    if (!code_.bytes().empty()) {
+      frames = own.table.emplace(std::move(table)).bytes();
+    }
     if (compiled_.options.tellDebugger) {
       own.debuggerEntry.emplace(elf::writeSymbolFile(compiled_, places_.addresses, frames));
     }

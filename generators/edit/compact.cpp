@@ -172,7 +172,10 @@ void addFunctionsOf(oracle::Case &joint, const oracle::Case &part) {
         part.module.isDefined(id) ? FunctionId{} : target.findFunction(function.name);
     function.name = oracle::freshName(target, function.name);
     function.signature = target.addSignature(part.module.signature(id));
-    ids.functions.push_back(declared ? declared : target.addFunction(std::move(function)));
+    ids.functions.push_back(declared);
+    if (!declared) {
+      ids.functions.back() = target.addFunction(std::move(function));
+    }
   }
   for (const FunctionId id : ir::functionsOf(part.module)) {
     if (part.module.isDefined(id)) {

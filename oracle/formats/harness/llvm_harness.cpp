@@ -162,6 +162,7 @@ llvm::GlobalVariable &LlvmHarness::writeTable(std::string_view name,
   };
   auto *pointer = llvm::PointerType::getUnqual(module_->getContext());
   std::vector<llvm::Constant *> addresses;
+  addresses.reserve(symbols_.size());
   for (llvm::GlobalObject *symbol : symbols_) {
     addresses.push_back(isListed(symbol)
                             ? llvm::ConstantExpr::getPointerBitCastOrAddrSpaceCast(symbol, pointer)

@@ -53,14 +53,15 @@ LlvmProgram::LlvmProgram(const llvm::Module &module, const LlvmSource *source,
       context_{LlvmTypes(module.getDataLayout()), decoding} {}
 
 const llvm::GlobalObject &LlvmProgram::definitionOf(const llvm::GlobalObject &symbol) const {
-  if (source_ == nullptr || !symbol.isDeclaration()) {
-    return symbol;
+  const llvm::GlobalObject *definition = &symbol;
+  if (source_ != nullptr && symbol.isDeclaration()) {
+    const auto *stub = llvm::dyn_cast_or_null<llvm::GlobalObject>(
+        source_->stubs().getNamedValue(symbol.getName()));
+    if (stub != nullptr && !stub->isDeclaration() && stub->getValueID() == symbol.getValueID()) {
+      definition = stub;
+    }
   }
-  const auto *stub =
-      llvm::dyn_cast_or_null<llvm::GlobalObject>(source_->stubs().getNamedValue(symbol.getName()));
-  return stub != nullptr && !stub->isDeclaration() && stub->getValueID() == symbol.getValueID()
-             ? *stub
-             : symbol;
+  return *definition;
 }
 
 Program::Needs LlvmProgram::needs() const {

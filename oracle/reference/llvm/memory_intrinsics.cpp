@@ -122,7 +122,7 @@ Lowered lowerStackIntrinsic(Emitter &out, const IntrinsicCall &call) {
 } // namespace
 
 bool hasSystemVLists(const llvm::Module &module) {
-  const llvm::Triple triple(module.getTargetTriple());
+  const llvm::Triple &triple = llvm::Triple(module.getTargetTriple());
   const llvm::DataLayout &layout = module.getDataLayout();
   return (triple.str().empty() ||
           (triple.getArch() == llvm::Triple::x86_64 && !triple.isOSWindows())) &&

@@ -36,7 +36,7 @@ Lane Memory::addSymbol(Symbol symbol) {
   if (symbol.size != 0) {
     fixed_->globals.push_back(id);
   }
-  fixed_->symbols.push_back(std::move(symbol));
+  fixed_->symbols.push_back(symbol);
   return pointerTo(id);
 }
 

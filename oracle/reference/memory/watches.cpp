@@ -122,7 +122,8 @@ Checked<Watches::Unwritten> Watches::noteAccess(Memory &memory, const Touched &t
   const uint32_t birth = memory.find(touched.pointer.object)->birth;
   uint32_t view = touched.pointer.tag;
   // What a call allocates is its own affair, and that of all the calls around it.
-  for (size_t position = watches_.size(); position-- != 0 && watches_[position].birth >= birth;) {
+  for (size_t count = watches_.size(); count != 0 && watches_[count - 1].birth >= birth; --count) {
+    const size_t position = count - 1;
     Watch &watch = watches_[position];
     const CallPromise &promise = *watch.promise;
     memory.charge(touched.size * kWatchCost);
