@@ -204,6 +204,10 @@ Lane multiplyAndAdd(Operation op, ValueType type, Bits a, Bits b, Bits c) {
   if (fused.isNaN() && apart.isNaN()) {
     return laneOf(fused);
   }
+  // The NaN may have any sign and payload, so the two need have no bit in common.
+  if (fused.isNaN() || apart.isNaN()) {
+    return unspecifiedLane(type.bits(), Doubt::Approximation);
+  }
   Lane either = eitherOf(laneOf(fused), laneOf(apart), type);
   either.doubt = Doubt::Approximation;
   return either;

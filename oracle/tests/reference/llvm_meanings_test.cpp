@@ -142,6 +142,21 @@ TEST(Refinement, TheTargetMayRestOnChoicesThatCannotMatter) {
             Ruled::Right);
 }
 
+TEST(Refinement, AMultiplyAndAddMayBeFusedOrNotWhereOnlyOneGivesANan) {
+  const auto highByteOf = [](std::string_view sum) {
+    return fmt::format("{}\n%bits = bitcast half %sum to i16\n%high = lshr i16 %bits, 8\n"
+                       "%r = trunc i16 %high to i8",
+                       sum);
+  };
+  // The product overflows unless it is fused, and then meets the other infinity.
+  EXPECT_EQ(
+      ruleOn(
+          "0",
+          highByteOf("%sum = call half @llvm.fmuladd.f16(half 0xH7BFF, half -2.0, half 0xH7C00)"),
+          highByteOf("%product = fmul half 0xH7BFF, -2.0\n%sum = fadd half %product, 0xH7C00")),
+      Ruled::Right);
+}
+
 TEST(Refinement, ATargetThatNeverEndsIsWrong) {
   EXPECT_EQ(ruleOn("3", "%r = add i8 %x, 0",
                    "br label %spin\nspin:\nbr label %spin\nend:\n%r = add i8 0, 0"),
