@@ -9,7 +9,7 @@
 namespace lockstep::generators {
 
 /// An edit often makes a loop endless, and that must be cheap to find out.
-inline constexpr oracle::ReferenceLimits kMutantLimits{.steps = 100'000};
+inline constexpr oracle::ReferenceLimits kMutantLimits{.steps = 30'000};
 
 /// A valid case that differs from `parent` by a few small edits. It keeps only the calls that are
 /// still defined, and states no outcome. Nothing if no edit that was tried left a call.

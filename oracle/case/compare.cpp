@@ -43,11 +43,14 @@ bool isImpliedBy(const Pattern &stated, const Pattern &known) {
   if (stated.bytes.size() != known.bytes.size()) {
     return false;
   }
+  // No early exit, so that the loop is vectorised.
+  uint8_t wrong = 0;
   for (size_t index = 0; index < stated.bytes.size(); ++index) {
-    const unsigned wrong = stated.bytes[index] ^ known.bytes[index];
-    if (((wrong | ~unsigned{known.compared[index]}) & stated.compared[index]) != 0) {
-      return false;
-    }
+    const uint8_t unknown = ~known.compared[index];
+    wrong |= ((stated.bytes[index] ^ known.bytes[index]) | unknown) & stated.compared[index];
+  }
+  if (wrong != 0) {
+    return false;
   }
   const auto knownAt = [&](uint32_t position, Type type) {
     return fieldAt(known, position, type, position + type.storeSize());

@@ -10,6 +10,9 @@
 namespace lockstep::oracle {
 namespace {
 
+/// A function whose calls run out of steps so much more often than they end gets no further ones.
+constexpr int kMostEndlessInExcess = 3;
+
 class Answerer {
 public:
   Answerer(const Case &subject, const ReferenceLimits &limits)
@@ -60,14 +63,21 @@ Answers answerDefinedCalls(Case &subject, const ReferenceLimits &limits) {
   Answerer answerer(subject, limits);
   std::vector<Call> defined;
   defined.reserve(subject.calls.size());
+  std::vector<int> endlessInExcess(subject.module.functionCount());
   for (uint32_t first = 0; first < subject.calls.size();) {
     const uint32_t count = groupSize(subject, first);
     if (count == 1) {
       subject.calls[first].race = 0;
     }
-    if (answerer.add(first, count)) {
-      std::ranges::move(std::span(subject.calls).subspan(first, count),
-                        std::back_inserter(defined));
+    const std::span group = std::span(subject.calls).subspan(first, count);
+    if (int &excess = endlessInExcess[group.front().function.index];
+        excess < kMostEndlessInExcess) {
+      if (const auto added = answerer.add(first, count)) {
+        std::ranges::move(group, std::back_inserter(defined));
+        excess = std::max(excess - 1, 0);
+      } else if (count == 1 && added.error().kind == Rejection::Kind::LimitExceeded) {
+        ++excess;
+      }
     }
     first += count;
   }

@@ -84,6 +84,16 @@ void writeCells(Pattern &pattern, size_t start, std::span<const Cell> cells, con
   }
 }
 
+/// Of pointers, NaNs and poison.
+void forgetNotes(Pattern &pattern, size_t start, size_t size) {
+  const auto isInside = [&](const auto &note) { return note.position - start < size; };
+  std::erase_if(pattern.pointers, isInside);
+  std::erase_if(pattern.nans, isInside);
+  if (!pattern.poison.empty()) {
+    std::fill_n(pattern.poison.data() + start, size, 0);
+  }
+}
+
 /// The bytes are compared with zero until this is called.
 void writeInexact(Pattern &pattern, uint32_t position, Type element, const Lane &lane,
                   const Memory &memory) {
@@ -151,24 +161,24 @@ Pattern Memory::patternFromCells() const {
 }
 
 void Memory::writePatternOfGlobals(Pattern &pattern) const {
-  const Pattern &initial = fixed_->initialPattern;
-  const auto isWritten = [&](const Compared &global) {
-    return objects_[global.object].isWritten();
-  };
-  // A write may have cut through a pointer or a NaN, so where there are any, all is looked at anew.
-  if ((!initial.pointers.empty() || !initial.nans.empty() || !initial.poison.empty()) &&
-      std::ranges::any_of(fixed_->compared, isWritten)) {
-    pattern = patternFromCells();
-    return;
-  }
-  pattern = initial;
+  pattern = fixed_->initialPattern;
+  const bool wasPlain = pattern.pointers.empty() && pattern.nans.empty() && pattern.poison.empty();
   size_t start = 0;
   for (const Compared &global : fixed_->compared) {
-    if (const Object &object = objects_[global.object]; object.isWritten()) {
+    const Object &object = objects_[global.object];
+    if (object.isWritten() && wasPlain) {
       const auto written = std::span(object.cells).first(object.writtenEnd);
       writeCells(pattern, start + object.writtenBegin, written.subspan(object.writtenBegin), *this);
+    } else if (object.isWritten() && !object.unknown) {
+      // A write may have cut through a pointer or a NaN, so the whole object is looked at anew.
+      forgetNotes(pattern, start, global.size);
+      writeCells(pattern, start, object.cells, *this);
     }
     start += global.size;
+  }
+  if (!wasPlain) {
+    std::ranges::sort(pattern.pointers, {}, &Relocation::position);
+    std::ranges::sort(pattern.nans, {}, &AnyNan::position);
   }
 }
 
