@@ -34,7 +34,7 @@ constexpr auto kGenerators = std::to_array<Generator>({
     {"atomic", "atomic operations in one thread", 2, 2, makeAtomicCase},
     {"program", "control flow, aliasing memory, calls and register pressure", 2, 3,
      makeProgramCase},
-    {"loop", "loops over arrays: reductions, recurrences, strides, exits and nests", 2, 5,
+    {"loop", "loops over arrays: reductions, recurrences, strides, exits and nests", 2, 7,
      makeLoopCase},
     {"lanes", "rows of nearly equal scalar work on adjacent memory", 2, 4, makeLanesCase},
     {"memory", "overlapping stores, copies and fills; slots that split, escape and end", 2, 4,

@@ -3,6 +3,7 @@
 #include "generators/edit/compact.h"
 #include "generators/edit/walk.h"
 #include "generators/mutate/near_edits.h"
+#include "generators/vary/vary.h"
 #include "oracle/case/case_file.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -19,6 +20,7 @@ constexpr uint32_t kTriesPerNeighbour = 3;
 constexpr uint32_t kSpareBytes = kMaxVectorBits / kBitsPerByte;
 /// Of a hundred edits. The rest are near ones.
 constexpr uint32_t kGraftChance = 12;
+constexpr uint32_t kDetourChance = 10;
 constexpr uint32_t kFarEditChance = 25;
 
 /// A table of functions can point to those of only one variation.
@@ -85,6 +87,9 @@ void editOnce(Case &subject, const Module &donor, Random &random) {
   Case edited = subject;
   if (random.percent(kGraftChance)) {
     graft(edited, donor, random);
+  } else if (random.percent(kDetourChance)) {
+    random.pick({addTwins, addTwins, addUntakenPath})(edited, edited.calls.front().function,
+                                                      random);
   } else {
     (random.percent(kFarEditChance) ? random.pick(allEdits()) : pickNearEdit(random))(edited,
                                                                                       random);

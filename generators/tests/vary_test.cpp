@@ -38,6 +38,8 @@ TEST(Vary, OutliningChangesNoOutcome) {
 
 TEST(Vary, AnUntakenPathChangesNoOutcome) { EXPECT_GT(countHarmlessChanges(addUntakenPath), 10); }
 
+TEST(Vary, TwinsChangeNoOutcome) { EXPECT_GT(countHarmlessChanges(addTwins), 10); }
+
 TEST(Vary, NoPathIsUntakenIfEveryInputIsTried) {
   oracle::Case subject = oracle::caseOf(R"(; run: @f(0)
 ; run: @f(1)

@@ -1,65 +1,17 @@
-#include "backend/ir/bits.h"
-#include "generators/edit/parameters.h"
 #include "generators/edit/walk.h"
 #include "generators/values/patterns.h"
+#include "generators/vary/falsehood.h"
 #include "generators/vary/vary.h"
 
 #include <llvm/ADT/STLExtras.h>
 
 #include <optional>
-#include <set>
 #include <vector>
 
 // A compiler may conclude that such a path is never taken, and nothing else. It is wrong if it
 // runs the path's instructions early, or carries what they imply over to the other paths.
 namespace lockstep::generators {
 namespace {
-
-/// `parameter PREDICATE bound`, which is false in every call.
-struct Falsehood {
-  uint32_t parameter = 0;
-  Type type;
-  Predicate predicate = Predicate::Eq;
-  Bits bound = 0;
-};
-
-std::optional<Falsehood> drawFalsehood(const oracle::Case &subject, FunctionId function,
-                                       Random &random) {
-  const std::vector<Param> &params = subject.module.signature(function).params;
-  const bool onlyRunLinesCall = findChangeableFunctions(subject.module)[function.index] &&
-                                callSitesOf(subject.module, function).empty();
-  if (params.empty() || !onlyRunLinesCall) {
-    return std::nullopt;
-  }
-  const uint32_t parameter = random.below(params.size());
-  const Type type = params[parameter].type;
-  std::set<Bits> given;
-  for (const oracle::Call &call : subject.calls) {
-    if (call.function == function) {
-      given.insert(call.arguments[parameter].lanes[0]);
-    }
-  }
-  if (!type.isInteger() || type.isVector() || given.empty()) {
-    return std::nullopt;
-  }
-  if (*given.rbegin() < ir::lowMask(type.bits()) && random.oneIn(2)) {
-    return Falsehood{parameter, type, Predicate::Ugt, *given.rbegin()};
-  }
-  const Bits other = random.oneIn(2) ? smallPattern(random, type) : uniformPattern(random, type);
-  return given.contains(other) ? std::nullopt
-                               : std::optional(Falsehood{parameter, type, Predicate::Eq, other});
-}
-
-/// Slots must stay in the entry block, phis first in theirs, and a `musttail` call by its `ret`.
-bool canSplitBefore(const ir::Body &body, Value instruction) {
-  for (Value later = instruction; later; later = body.next(later)) {
-    if (body.op(later) == Op::Slot || body.op(later) == Op::Phi) {
-      return false;
-    }
-  }
-  const Value previous = body.previous(instruction);
-  return !previous || body.details(previous).tail != TailKind::Must;
-}
 
 class UntakenPath {
 public:
@@ -71,9 +23,8 @@ public:
     const Block tail = body_.splitBefore(next_);
     gatherValues(argument);
     path_ = body_.createBlock();
-    const Value never =
-        append(head_, Op::ICmp, kI1, {argument, body_.constant(falsehood.type, falsehood.bound)},
-               {.predicate = falsehood.predicate});
+    const Value never = falsehood.create(body_);
+    body_.append(head_, never);
     body_.append(head_, body_.create(Op::CondBr, {}, {{never}}, {}, {{path_, tail}}));
     Value made;
     for (uint32_t count = random_.between(1, 2); count > 0; --count) {

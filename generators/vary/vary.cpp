@@ -12,6 +12,8 @@ namespace {
 /// Each new function costs a compiler as much as thirty instructions, so most cases have none.
 constexpr uint32_t kOutliningChance = 20;
 constexpr uint32_t kUntakenPathChance = 15;
+constexpr uint32_t kTwinChance = 30;
+constexpr uint32_t kMostTwins = 16;
 
 } // namespace
 
@@ -29,6 +31,10 @@ void vary(oracle::Case &subject, Random &random) {
   for (uint32_t count = random.percent(kUntakenPathChance) ? random.between(1, 4) : 0; count > 0;
        --count) {
     addUntakenPath(subject, random.pick(functions), random);
+  }
+  for (uint32_t count = random.percent(kTwinChance) ? random.between(1, kMostTwins) : 0; count > 0;
+       --count) {
+    addTwins(subject, random.pick(functions), random);
   }
   for (uint32_t count = random.percent(kOutliningChance) ? random.between(1, 3) : 0; count > 0;
        --count) {

@@ -17,4 +17,8 @@ bool outlineInstructions(Module &module, FunctionId function, Random &random);
 /// leave no way to tell.
 bool addUntakenPath(oracle::Case &subject, FunctionId function, Random &random);
 
+/// Gives a few neighbouring instructions twins that promise more, or differ slightly. They stand on
+/// a path that no call takes, or on the side of a select that none chooses. False as above.
+bool addTwins(oracle::Case &subject, FunctionId function, Random &random);
+
 } // namespace lockstep::generators
