@@ -2,6 +2,7 @@
 
 #include "backend/ir/try.h"
 #include "fuzz/campaign/job.h"
+#include "fuzz/campaign/refusal_watch.h"
 #include "fuzz/campaign/run_state.h"
 #include "fuzz/guided/guide.h"
 #include "fuzz/sources/drawing_source.h"
@@ -20,6 +21,21 @@ constexpr std::chrono::milliseconds kProgressInterval(250);
 constexpr uint64_t kCasesThatDrawAlike = 16;
 constexpr double kRecordSeconds = 5;
 
+/// A timed run that is about passes gives them its time, and the code generators a sample. The
+/// patch in a rebuild may be anywhere.
+std::vector<std::string> scoutsOf(const RunState &run) {
+  const CampaignOptions &options = run.options;
+  std::vector<std::string> scouts;
+  for (const std::string &spec : options.engines) {
+    scouts.push_back(run.engines.infoOf(spec).interpreter);
+    if (options.guide == nullptr || !oracle::namesItsPasses(spec) || scouts.back().empty() ||
+        (options.base && isRebuildOf(spec, *options.base))) {
+      return {};
+    }
+  }
+  return scouts;
+}
+
 Result<Workers> startWorkers(const oracle::EngineRegistry &registry, const RunState &run) {
   Guide *guide = run.options.guide;
   const oracle::WorkerSetup setup{.registry = &registry,
@@ -29,7 +45,8 @@ Result<Workers> startWorkers(const oracle::EngineRegistry &registry, const RunSt
                                   .limits = run.options.limits,
                                   .checker = run.options.checker,
                                   .base = run.options.base,
-                                  .guidance = guide != nullptr ? guide->guidance() : std::nullopt};
+                                  .guidance = guide != nullptr ? guide->guidance() : std::nullopt,
+                                  .scouts = scoutsOf(run)};
   Workers workers;
   for (unsigned job = 0; job < run.options.jobs; ++job) {
     workers.push_back(LOCKSTEP_TRY(oracle::Worker::start(setup)));

@@ -41,8 +41,12 @@ void addTally(Summary &summary, const oracle::CheckedCase &checked) {
   summary.mutantsChanged += tally.changed;
 }
 
-void count(EngineTally &tally, const oracle::EngineVerdict &verdict) {
+void count(EngineTally &tally, const oracle::EngineVerdict &verdict, bool isOnlyScouted) {
   tally.cpuSeconds += verdict.cpuSeconds;
+  if (isOnlyScouted) {
+    ++tally.scouted;
+    return;
+  }
   tally.compared += verdict.compared;
   tally.differed += verdict.differed;
   if (!verdict.unsupported) {
@@ -78,7 +82,7 @@ void Statistics::add(std::span<const oracle::CheckedCase> cases) {
     addTally(summary_, checked);
     for (size_t index = 0; index < checked.verdict.engines.size(); ++index) {
       count(index < singles ? summary_.engines[index] : summary_.pairs.at(index - singles),
-            checked.verdict.engines[index]);
+            checked.verdict.engines[index], checked.isOnlyScouted);
     }
   }
 }

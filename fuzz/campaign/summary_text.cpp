@@ -40,6 +40,10 @@ std::string formatEngines(const Summary &summary) {
     table.add({tally.spec, std::to_string(tally.ran), std::to_string(tally.unsupported),
                std::to_string(tally.fellBack), formatSeconds(tally.cpuSeconds)});
     table.addNote(formatReasons(tally.reasons, "unsupported"));
+    if (tally.scouted != 0) {
+      table.addNote(
+          fmt::format("    {} more checked after the passes, and not compiled\n", tally.scouted));
+    }
     if (tally.compared != 0) {
       table.addNote(
           fmt::format("    {} of {} differed from the base engine's; the rest were skipped\n",

@@ -5,6 +5,7 @@
 #include "generators/mutate/inputs.h"
 #include "generators/mutate/mutate.h"
 #include "generators/mutate/neighbours.h"
+#include "generators/promise/promises.h"
 #include "oracle/case/case_file.h"
 #include "oracle/case/llvm_case.h"
 #include "oracle/formats/load_case.h"
@@ -15,6 +16,7 @@ namespace lockstep::fuzz {
 namespace {
 
 constexpr uint32_t kRedrawOdds = 5;
+constexpr uint32_t kLiftingOdds = 8;
 constexpr uint32_t kKeptCallsPerFunction = 3;
 /// About a generated case's, so that a large parent has few neighbours and a small one many.
 constexpr uint32_t kErrandInstructions = 300;
@@ -63,6 +65,16 @@ std::optional<oracle::SourcedCase> varyOwnKind(const oracle::Case &parent, const
   return withAnswers(std::move(varied));
 }
 
+/// LLVM's IR has promises, types and poison inputs that `.lir` lacks, and mutators for them.
+void liftNowAndThen(oracle::Case &parent, generators::Random &random) {
+  if (!parent.llvm && generators::canLift(parent) && random.oneIn(kLiftingOdds)) {
+    if (Result<oracle::Case> lifted = generators::liftToLlvm(parent)) {
+      lifted->drawn = parent.drawn;
+      parent = *std::move(lifted);
+    }
+  }
+}
+
 std::optional<oracle::SourcedCase> varyLlvmKind(const oracle::Case &parent, const Errand &errand,
                                                 const FileMutator &mutator,
                                                 generators::Random &random) {
@@ -75,9 +87,13 @@ std::optional<oracle::SourcedCase> varyLlvmKind(const oracle::Case &parent, cons
 } // namespace
 
 std::optional<oracle::SourcedCase> runErrand(const Errand &errand, const oracle::Profile &avoided,
-                                             const FileMutator &mutator,
+                                             bool admitsLlvm, const FileMutator &mutator,
                                              generators::Random &random) {
-  const std::optional<oracle::Case> parent = loadKept(errand.parent);
+  std::optional<oracle::Case> parent = loadKept(errand.parent);
+  // Those mutators know no profile.
+  if (parent && errand.kind == Errand::Kind::Neighbours && admitsLlvm && avoided.isEmpty()) {
+    liftNowAndThen(*parent, random);
+  }
   std::optional<oracle::SourcedCase> made;
   if (parent && errand.kind == Errand::Kind::Replay) {
     made = withAnswers(*parent);

@@ -13,7 +13,7 @@ namespace lockstep::fuzz {
 
 /// Nothing if the parent is gone, or gives no case that has a defined call.
 std::optional<oracle::SourcedCase> runErrand(const Errand &errand, const oracle::Profile &avoided,
-                                             const FileMutator &mutator,
+                                             bool admitsLlvm, const FileMutator &mutator,
                                              generators::Random &random);
 
 /// What is kept of a case: one of the functions that it calls or, with no id, all of them. Few

@@ -3,6 +3,7 @@
 #include "backend/ir/try.h"
 #include "fuzz/guided/errands.h"
 #include "fuzz/guided/kept_corpus.h"
+#include "oracle/engines/llvm/drawn_options.h"
 
 #include <algorithm>
 #include <cmath>
@@ -17,11 +18,19 @@ using oracle::BlockNumber;
 constexpr double kYieldOfBug = 50;
 constexpr double kYieldOfAimedBlock = 20;
 
+/// Whether only a small part of a compiler is under test.
+bool isNarrow(const WatchedCompilers &compilers) {
+  const std::vector<std::string> engines = compilers.engines();
+  return compilers.hasAim() ||
+         (!engines.empty() && std::ranges::all_of(engines, oracle::namesItsPasses));
+}
+
 } // namespace
 
 Guide::Guide(std::span<const generators::Generator *const> choices, WatchedCompilers compilers,
              std::filesystem::path corpus)
-    : compilers_(std::move(compilers)), corpus_(std::move(corpus)), schedule_(choices) {
+    : compilers_(std::move(compilers)), corpus_(std::move(corpus)),
+      schedule_(choices, isNarrow(compilers_)) {
   if (compilers_.map() != nullptr && !choices.empty()) {
     goOnFromCorpus();
   }
@@ -118,7 +127,7 @@ double Guide::yieldOf(const oracle::Reach &reach) const {
 
 Result<void> Guide::learn(const oracle::CheckedCase &checked,
                           std::span<const Attribution> attributions, OutFolder &out) {
-  double seconds = 0;
+  double seconds = checked.tally.cpuSeconds;
   for (const oracle::EngineVerdict &verdict : checked.verdict.engines) {
     seconds += verdict.cpuSeconds;
   }
@@ -129,10 +138,10 @@ Result<void> Guide::learn(const oracle::CheckedCase &checked,
   const oracle::BlockMap *map = compilers_.map();
   const std::scoped_lock lock(mutex_);
   if (map != nullptr) {
+    const double cost = schedule_.errandCost(seconds);
     // Or evolution would drift to ever stranger types, which compile slowly and are all new.
-    const double fatigue =
-        checked.census.generator == kEvolution ? 2 * schedule_.errandCost(seconds) : 0;
-    map->arm(leads_.learn(checked));
+    const double fatigue = checked.census.generator == kEvolution ? 2 * cost : 0;
+    map->arm(leads_.learn(checked, cost));
     for (const oracle::Reach &reach : checked.reaches) {
       yield += yieldOf(reach);
       if (!reach.fresh.empty()) {

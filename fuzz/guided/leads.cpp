@@ -124,7 +124,7 @@ bool Leads::follow(uint32_t number, const oracle::Reach &reach, uint32_t &walker
   return true;
 }
 
-std::vector<BlockNumber> Leads::learn(const oracle::CheckedCase &checked) {
+std::vector<BlockNumber> Leads::learn(const oracle::CheckedCase &checked, double cost) {
   ++cases_;
   uint32_t parent = 0;
   const bool hasParent = checked.census.generator == kEvolution &&
@@ -156,6 +156,8 @@ std::vector<BlockNumber> Leads::learn(const oracle::CheckedCase &checked) {
   }
   Lead &lead = leads_[parent];
   lead.isCut = true;
+  // The usual cost was charged with the errand.
+  lead.fatigue += std::max(cost - 1, 0.0);
   lead.fatigue = (lead.fatigue + (stillReaches ? 0 : kFatigueOfMiss)) / (leadsOn ? 2 : 1);
   return toArm;
 }

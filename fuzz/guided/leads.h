@@ -41,7 +41,8 @@ public:
   /// There must be a lead.
   Errand nextErrand();
   /// Takes in a case that has been checked, whoever made it. Gives the blocks that are to be armed.
-  std::vector<oracle::BlockNumber> learn(const oracle::CheckedCase &checked);
+  /// `cost` is its time, as a multiple of the usual errand's.
+  std::vector<oracle::BlockNumber> learn(const oracle::CheckedCase &checked, double cost = 1);
 
 private:
   struct Lead : Find {

@@ -9,12 +9,13 @@
 namespace lockstep::fuzz {
 namespace {
 
-/// Seconds of the engines' time after which what a maker did counts half.
+/// CPU-seconds after which what a maker did counts half.
 constexpr double kHalfLife = 10;
 /// Each maker is taken to have had the average yield for this long, so that luck counts little.
 constexpr double kPriorSeconds = 0.5;
 /// New blocks are not bugs, so no generator's weight strays further than this factor.
 constexpr double kMostFactor = 3;
+constexpr double kMostNarrowFactor = 10;
 /// Lets whole numbers express such factors.
 constexpr double kWeightScale = 48;
 /// Of the time. Neighbours find bugs in blocks that are not new, and only generators open new
@@ -24,7 +25,8 @@ constexpr double kMostEvolution = 0.75;
 
 } // namespace
 
-Schedule::Schedule(std::span<const generators::Generator *const> choices) : evolution_{kEvolution} {
+Schedule::Schedule(std::span<const generators::Generator *const> choices, bool isNarrow)
+    : evolution_{kEvolution}, mostFactor_(isNarrow ? kMostNarrowFactor : kMostFactor) {
   for (const uint32_t weight : usualWeights(choices)) {
     const size_t index = accounts_.size();
     accounts_.push_back({index < choices.size() ? choices[index]->name : kMutation, weight});
@@ -60,7 +62,7 @@ std::vector<uint32_t> Schedule::weights() const {
   for (const Account &account : accounts_) {
     const double rate =
         (account.yield + average * kPriorSeconds) / (account.seconds + kPriorSeconds);
-    const double factor = std::clamp(rate / average, 1 / kMostFactor, kMostFactor);
+    const double factor = std::clamp(rate / average, 1 / mostFactor_, mostFactor_);
     weights.push_back(std::lround(account.usualWeight * factor * kWeightScale));
   }
   return weights;

@@ -12,7 +12,8 @@ namespace lockstep::fuzz {
 /// Divides a run's time among the makers of cases, by what each has yielded of late. None starves.
 class Schedule {
 public:
-  explicit Schedule(std::span<const generators::Generator *const> choices);
+  /// `isNarrow` says that few passes are under test, which most generators may never reach.
+  explicit Schedule(std::span<const generators::Generator *const> choices, bool isNarrow = false);
 
   /// For one case.
   void credit(std::string_view maker, double seconds, double yield);
@@ -38,6 +39,7 @@ private:
 
   std::vector<Account> accounts_;
   Account evolution_;
+  double mostFactor_;
 };
 
 } // namespace lockstep::fuzz

@@ -5,6 +5,7 @@
 #include "oracle/case/llvm_reader.h"
 #include "oracle/engine/call_judge.h"
 #include "oracle/engine/engine_spec.h"
+#include "oracle/engines/llvm/drawn_options.h"
 #include "oracle/system/in_child.h"
 
 namespace lockstep::fuzz {
@@ -19,22 +20,16 @@ std::optional<std::string> passesOnly(const std::string &text, bool mustBeAboutP
   if (!spec || !spec->name.starts_with("llvm")) {
     return std::nullopt;
   }
-  bool interprets = false;
-  bool namesPasses = false;
-  for (const auto &[key, value] : spec->options) {
-    // These are other passes for each case.
-    if (key == "vary" || value == "random") {
-      return std::nullopt;
-    }
-    interprets |= key == "interpret";
-    namesPasses |= key == "passes";
+  if (oracle::takesDrawnFlags(text)) {
+    return std::nullopt;
   }
-  if (interprets) {
+  if (std::ranges::count(spec->options, "interpret", &oracle::EngineSpec::Option::key) != 0) {
     return text;
   }
   const char separator = spec->options.empty() ? ':' : ',';
-  return namesPasses || !mustBeAboutPasses ? std::optional(text + separator + "interpret")
-                                           : std::nullopt;
+  return oracle::namesItsPasses(text) || !mustBeAboutPasses
+             ? std::optional(text + separator + "interpret")
+             : std::nullopt;
 }
 
 /// Empty if the engine fails.

@@ -31,6 +31,8 @@ struct EngineTally {
   uint64_t fellBack = 0;
   /// Also among those: the cases on which it crashed or hung.
   uint64_t died = 0;
+  /// Cases that went no further than its passes, whose output the reference found right.
+  uint64_t scouted = 0;
   /// Its part of `Summary::unfinished`.
   uint64_t unfinished = 0;
   double cpuSeconds = 0;
@@ -46,6 +48,7 @@ inline constexpr auto kEngineCounts = std::to_array<Count<EngineTally>>({
     {"unsupported", &EngineTally::unsupported},
     {"fell_back", &EngineTally::fellBack},
     {"died", &EngineTally::died, true},
+    {"scouted", &EngineTally::scouted, true},
     {"unfinished", &EngineTally::unfinished, true},
     {"compared", &EngineTally::compared, true},
     {"differed", &EngineTally::differed, true},

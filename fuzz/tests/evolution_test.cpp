@@ -37,7 +37,7 @@ oracle::SourcedCase caseOfErrand(Errand::Kind kind, std::string_view parent, uin
   const Errand errand{.kind = kind, .parent = {.text = std::string(parent)}, .functions = 16};
   const oracle::EngineRegistry registry = oracle::faultyRegistry();
   const FileMutator mutator(Sieve(registry, {"llvm:O2"}, std::nullopt));
-  return runErrand(errand, avoided, mutator, random).value();
+  return runErrand(errand, avoided, /*admitsLlvm=*/false, mutator, random).value();
 }
 
 std::vector<std::string> functionTextsOf(const oracle::Case &subject) {

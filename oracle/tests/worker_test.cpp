@@ -43,6 +43,7 @@ late:
 class OpSource final : public CaseSource {
 public:
   std::vector<std::string> ops;
+  std::string maker;
 
   std::optional<uint64_t> size() const override { return ops.size(); }
   std::string nameOf(uint64_t position) const override { return ops[position]; }
@@ -52,7 +53,7 @@ public:
     }
     Case subject = LOCKSTEP_TRY(parseCase(caseWith(ops[position])));
     Answers answers = answer(subject).value();
-    return SourcedCase{std::move(subject), std::move(answers), std::to_string(getpid())};
+    return SourcedCase{std::move(subject), std::move(answers), std::to_string(getpid()), maker};
   }
 };
 
@@ -60,7 +61,12 @@ class WorkerTest : public testing::Test {
 protected:
   Worker &start(std::vector<std::string> engines = {}, std::vector<std::string> ops = {}) {
     source.ops = std::move(ops);
-    worker = Worker::start({&registry, &source, std::move(engines), {}, limits}).value();
+    worker = Worker::start({.registry = &registry,
+                            .source = &source,
+                            .engines = std::move(engines),
+                            .limits = limits,
+                            .scouts = scouts})
+                 .value();
     return *worker;
   }
 
@@ -71,6 +77,7 @@ protected:
   EngineRegistry registry = unrulyRegistry();
   OpSource source;
   WorkerLimits limits;
+  std::vector<std::string> scouts;
   std::unique_ptr<Worker> worker;
 };
 
@@ -92,6 +99,24 @@ TEST_F(WorkerTest, StopsAtADisagreementAndIsReplaced) {
   EXPECT_EQ(cases[1].verdict.engines[0].disagreements.at(0).kind, FindingKind::WrongCode);
   EXPECT_THAT(cases[1].text, HasSubstr("ashr"));
   EXPECT_NE(worker->check(2, 1).at(0).note, cases[1].note);
+}
+
+TEST_F(WorkerTest, AnEngineGetsASampleAndWhatItsScoutObjectsTo) {
+  scouts = {"faulty:ashr"};
+  source.maker = "fold";
+  const auto cases = start({"native"}, {"add", "add", "ashr"}).check(0, 3);
+  ASSERT_EQ(cases.size(), 3U);
+  EXPECT_FALSE(cases[0].isOnlyScouted);
+  EXPECT_TRUE(cases[1].isOnlyScouted);
+  EXPECT_FALSE(cases[2].isOnlyScouted);
+  EXPECT_THAT(cases[2].verdict.engines.at(0).disagreements, IsEmpty());
+}
+
+TEST_F(WorkerTest, AUsersCaseGetsPastTheScouts) {
+  scouts = {"native"};
+  const auto cases = start({"faulty:ashr"}, {"add", "ashr"}).check(0, 2);
+  ASSERT_EQ(cases.size(), 2U);
+  EXPECT_EQ(cases[1].verdict.engines.at(0).disagreements.at(0).engine, "faulty:ashr");
 }
 
 TEST_F(WorkerTest, IsReplacedAfterSoManyCases) {

@@ -72,6 +72,8 @@ struct CheckedCase {
   SourceTally tally;
   /// None unless it passed.
   std::vector<Reach> reaches;
+  /// Whether the verdict is that of the scouts, and the engines did not get the case.
+  bool isOnlyScouted = false;
 };
 
 } // namespace lockstep::oracle

@@ -43,6 +43,8 @@ std::vector<Reach> harvest(const SourcedCase &made, const CheckedCase &checked, 
     return {};
   }
   std::vector<Reach> reaches;
+  // Most of a case is its calls, which would otherwise be copied for each part.
+  std::optional<Case> whole;
   for (const auto &[function, blocks] : byPart(made.subject, reached)) {
     Reach &reach = reaches.emplace_back();
     for (const BlockNumber block : blocks) {
@@ -50,7 +52,10 @@ std::vector<Reach> harvest(const SourcedCase &made, const CheckedCase &checked, 
     }
     const auto isReached = [&](BlockNumber block) { return blocks.contains(block); };
     if (!reach.fresh.empty() || std::ranges::any_of(made.pinned, isReached)) {
-      reach.text = formatCase(guidance.cutDown(made.subject, function));
+      if (!whole) {
+        whole = guidance.cutDown(made.subject, {});
+      }
+      reach.text = formatCase(guidance.cutDown(*whole, function));
       reach.isLlvm = made.subject.llvm != nullptr;
     }
   }

@@ -58,9 +58,9 @@ LOCKSTEP_WIRE_FIELDS(Verdict, engines, reference);
 LOCKSTEP_WIRE_FIELDS(Reach, fresh, seen, text, isLlvm);
 LOCKSTEP_WIRE_FIELDS(Census, generator, uses);
 LOCKSTEP_WIRE_FIELDS(SkippedFunction, name, reason);
-LOCKSTEP_WIRE_FIELDS(SourceTally, functions, skipped, mutants, sifted, changed);
+LOCKSTEP_WIRE_FIELDS(SourceTally, functions, skipped, mutants, sifted, changed, cpuSeconds);
 LOCKSTEP_WIRE_FIELDS(CheckedCase, position, error, discarded, instructions, verdict, text, note,
-                     census, tally, reaches);
+                     census, tally, reaches, isOnlyScouted);
 LOCKSTEP_WIRE_FIELDS(Probe, status, disagreement, reason, steps, cpuSeconds, fellBack,
                      machineFailed);
 LOCKSTEP_WIRE_FIELDS(CheckRequest, first, count, steering, skipped);

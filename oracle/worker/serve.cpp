@@ -5,6 +5,7 @@
 #include "oracle/case/case_file.h"
 #include "oracle/judge/state_answers.h"
 #include "oracle/machine/assembly.h"
+#include "oracle/system/process_tree.h"
 #include "oracle/worker/harvest.h"
 #include "oracle/worker/look_ahead.h"
 #include "oracle/worker/messages.h"
@@ -23,10 +24,20 @@ namespace {
 constexpr size_t kBundleCases = 64;
 constexpr size_t kBundleInstructions = 4000;
 constexpr size_t kBundleCalls = 40000;
+/// A code generator takes about ten times as long as a few passes, so this leaves it a share of the
+/// time, and them most of it.
+constexpr uint64_t kScoutedForEachCompiled = 16;
 
 bool enginesDisagree(const Verdict &verdict) {
   return std::ranges::any_of(
       verdict.engines, [](const EngineVerdict &engine) { return !engine.disagreements.empty(); });
+}
+
+bool isAllRight(const Verdict &verdict) {
+  return verdict.reference.empty() && !enginesDisagree(verdict) &&
+         std::ranges::none_of(verdict.engines, [](const EngineVerdict &engine) {
+           return engine.unsupported.has_value();
+         });
 }
 
 Probe probeFromEngine(EngineVerdict verdict) {
@@ -123,6 +134,52 @@ private:
     return verdict;
   }
 
+  Result<Verdict> askScouts(const Case &subject, const Answers &answers) {
+    std::vector<uint32_t> numbers;
+    std::vector<Engine *> scouts;
+    for (const std::string &spec : setup_.scouts) {
+      numbers.push_back(scouts.size());
+      scouts.push_back(LOCKSTEP_TRY(engineFor(spec)));
+    }
+    return checkWith(subject, answers, scouts, numbers, {});
+  }
+
+  /// Each by itself, and then in pairs.
+  Result<Verdict> askEngines(const Case &subject, const Answers &answers,
+                             std::span<const uint32_t> skipped) {
+    const size_t singles = setup_.engines.size();
+    Verdict verdict = LOCKSTEP_TRY(checkRange(subject, answers, 0, singles, skipped));
+    for (auto &[number, ahead] : lookAheads_) {
+      for (const Case *neighbour : ahead.amend(subject, verdict.engines[number])) {
+        verdict.engines[number].bundle.push_back(positions_.at(neighbour));
+      }
+    }
+    const bool singleDied = !skipped.empty() && skipped.front() < singles;
+    if (!subject.callees.empty() && !singleDied && !enginesDisagree(verdict)) {
+      const Verdict paired =
+          LOCKSTEP_TRY(checkRange(subject, answers, singles, setup_.specCount(), skipped));
+      verdict.engines.insert(verdict.engines.end(), paired.engines.begin(), paired.engines.end());
+    }
+    return verdict;
+  }
+
+  /// Only an engine's own verdict can be a finding, and only the scouts' blocks guide the run.
+  Result<void> checkByScouts(const SourcedCase &made, CheckedCase &checked) {
+    const Verdict scouted = LOCKSTEP_TRY(askScouts(made.subject, made.answers));
+    if (watch_) {
+      watch_->creditHitsTo(made.subject);
+    }
+    const bool isUsersOwn = checked.census.generator.empty();
+    checked.isOnlyScouted =
+        isAllRight(scouted) && !isUsersOwn && checked.position % kScoutedForEachCompiled != 0;
+    checked.verdict =
+        checked.isOnlyScouted ? scouted : LOCKSTEP_TRY(askEngines(made.subject, made.answers, {}));
+    if (watch_) {
+      watch_->creditHitsToNone();
+    }
+    return {};
+  }
+
   Result<CheckedCase> checkCase(uint64_t position, SourcedCase &made, const CheckRequest &request) {
     auto &[subject, answers, note, maker, tally, pinned] = made;
     CheckedCase checked{.position = position,
@@ -135,20 +192,11 @@ private:
       return checked;
     }
     checked.instructions = instructionCount(subject);
-    const size_t singles = setup_.engines.size();
     Verdict &verdict = checked.verdict;
-    verdict = LOCKSTEP_TRY(checkRange(subject, answers, 0, singles, request.skipped));
-    for (auto &[number, ahead] : lookAheads_) {
-      for (const Case *neighbour : ahead.amend(subject, verdict.engines[number])) {
-        verdict.engines[number].bundle.push_back(positions_.at(neighbour));
-      }
-    }
-
-    const bool singleDied = !request.skipped.empty() && request.skipped.front() < singles;
-    if (!subject.callees.empty() && !singleDied && !enginesDisagree(verdict)) {
-      const Verdict paired =
-          LOCKSTEP_TRY(checkRange(subject, answers, singles, setup_.specCount(), request.skipped));
-      verdict.engines.insert(verdict.engines.end(), paired.engines.begin(), paired.engines.end());
+    if (!setup_.scouts.empty() && request.skipped.empty()) {
+      LOCKSTEP_TRY(checkByScouts(made, checked));
+    } else {
+      verdict = LOCKSTEP_TRY(askEngines(subject, answers, request.skipped));
     }
     if (!request.skipped.empty() || enginesDisagree(verdict) || !verdict.reference.empty()) {
       stateChosenResults(subject, answers);
@@ -160,10 +208,20 @@ private:
     return checked;
   }
 
-  /// Null for an engine that has no bundler.
+  /// Null for an engine that has no bundler, or that will get few of the cases.
   Engine *bundlingEngineAt(uint32_t number) {
     Engine *engine = engineFor(setup_.engines[number]).value_or(nullptr);
-    return engine != nullptr && engine->bundler() != nullptr ? engine : nullptr;
+    const bool bundles = engine != nullptr && engine->bundler() != nullptr;
+    return bundles && setup_.scouts.empty() ? engine : nullptr;
+  }
+
+  Result<SourcedCase> makeCase(uint64_t position, std::string_view steering) {
+    const double start = cpuSecondsSoFar();
+    Result<SourcedCase> made = setup_.source->make(position, steering);
+    if (made) {
+      made->tally.cpuSeconds = cpuSecondsSoFar() - start;
+    }
+    return made;
   }
 
   /// The cases from `position` on that are compiled together: one, if no engine gains by more.
@@ -178,8 +236,7 @@ private:
     size_t instructions = 0;
     size_t calls = 0;
     while (bundle.size() < count && instructions < kBundleInstructions && calls < kBundleCalls) {
-      const auto &made =
-          bundle.emplace_back(setup_.source->make(position + bundle.size(), request.steering));
+      const auto &made = bundle.emplace_back(makeCase(position + bundle.size(), request.steering));
       if (!made) {
         break;
       }
@@ -194,8 +251,9 @@ private:
   }
 
   void watchToolsWith(ToolWatcher *watcher) {
-    for (const std::string &spec : setup_.guidance->engines) {
-      if (const Result<Engine *> engine = engineFor(spec)) {
+    for (uint32_t number = 0; number < setup_.engines.size(); ++number) {
+      const std::string &spec = (setup_.scouts.empty() ? setup_.engines : setup_.scouts)[number];
+      if (const Result<Engine *> engine = engineFor(spec); engine && isWatched(number)) {
         (*engine)->watchable()->watchTools(watcher);
       }
     }

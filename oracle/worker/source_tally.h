@@ -21,6 +21,8 @@ struct SourceTally {
   uint32_t mutants = 0;
   uint32_t sifted = 0;
   uint32_t changed = 0;
+  /// What making the case cost. The worker fills it in.
+  double cpuSeconds = 0;
 };
 
 } // namespace lockstep::oracle

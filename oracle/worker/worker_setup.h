@@ -56,6 +56,9 @@ struct WorkerSetup {
   std::optional<std::string> base;
   /// With none, no breakpoints are set.
   std::optional<Guidance> guidance;
+  /// None, or for each engine the spec that has the reference run what its passes make. Made cases
+  /// go to these, and on to the engines only if one objects, or now and then.
+  std::vector<std::string> scouts;
 
   /// Engines and pairs are numbered together, as in a verdict.
   const std::string &specAt(size_t index) const {

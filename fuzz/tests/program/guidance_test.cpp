@@ -33,7 +33,7 @@ TEST_F(Guidance, ARunKeepsACorpusAndTheNextGoesOnFromIt) {
 
   ASSERT_EQ(lockstep({"report", "out"}).status, 0);
   EXPECT_THAT(filesUnder("out").at("out/report.html"),
-              AllOf(HasSubstr("Blocks over time"), HasSubstr("x64::Selector")));
+              AllOf(HasSubstr("Blocks over time"), HasSubstr("x64::Encoder")));
 }
 
 TEST_F(Guidance, ACorpusOfTheFirstReleaseIsRunAndKept) {

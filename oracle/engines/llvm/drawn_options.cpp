@@ -74,6 +74,12 @@ bool takesDrawnFlags(std::string_view spec) {
          });
 }
 
+bool namesItsPasses(std::string_view spec) {
+  const Result<EngineSpec> parsed = parseEngineSpec(spec);
+  return parsed && parsed->name.starts_with("llvm") && !takesDrawnFlags(spec) &&
+         std::ranges::count(parsed->options, "passes", &EngineSpec::Option::key) != 0;
+}
+
 LlvmOptions withDrawnFlags(const Case &subject, LlvmOptions options) {
   if (subject.drawn && options.drawsPasses) {
     options.passes = pipelineOfWords(*subject.drawn);

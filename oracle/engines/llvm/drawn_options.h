@@ -14,6 +14,8 @@ class Option;
 namespace lockstep::oracle {
 
 bool takesDrawnFlags(std::string_view spec);
+/// Whether it is that of an LLVM engine with `passes=`, and runs the same on every case.
+bool namesItsPasses(std::string_view spec);
 
 /// As they are, for a case without such flags.
 LlvmOptions withDrawnFlags(const Case &subject, LlvmOptions options);

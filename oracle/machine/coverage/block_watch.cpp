@@ -106,13 +106,19 @@ void BlockWatch::failed() {
   map_->arm(pinned_);
 }
 
-BlocksByFunction BlockWatch::takeBlocksOf(const Case &subject) {
+void BlockWatch::creditHitsTo(const Case &subject) {
   if (log_->hitCount != 0) {
     Owners owners;
     addOwnNames(subject, owners);
     shareOut(owners, &subject);
     map_->arm(pinned_);
   }
+}
+
+void BlockWatch::creditHitsToNone() { shareOut({}, nullptr); }
+
+BlocksByFunction BlockWatch::takeBlocksOf(const Case &subject) {
+  creditHitsTo(subject);
   BlocksByFunction reached = std::move(reached_[&subject]);
   reached_.erase(&subject);
   for (auto &[function, blocks] : reached) {

@@ -29,6 +29,10 @@ public:
   void ignoreHits();
   /// Until the next call, these are reported for every function that reaches them.
   void pin(std::vector<BlockNumber> blocks);
+  /// For what has been reached since the last call of any of these.
+  void creditHitsTo(const Case &subject);
+  /// Likewise. The blocks count as reached, and no case is kept for them.
+  void creditHitsToNone();
   /// Of a case that has just been through the engines.
   BlocksByFunction takeBlocksOf(const Case &subject);
   /// Arms those again that no case has claimed, for the next case that reaches them.
