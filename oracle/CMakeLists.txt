@@ -24,7 +24,8 @@ set_source_files_properties(engines/native/native_engine.cpp PROPERTIES
   COMPILE_DEFINITIONS LOCKSTEP_VERSION="${PROJECT_VERSION}" SKIP_PRECOMPILE_HEADERS ON)
 
 lockstep_embed(oracle engines/command/embedded.h embeddedCommandFiles
-               ${CMAKE_CURRENT_SOURCE_DIR}/engines/command engines/*.toml runtime/*.c)
+               ${CMAKE_CURRENT_SOURCE_DIR}/engines/command engines/*.toml runtime/*.c
+               runtime/*.js)
 lockstep_embed(oracle machine/coverage/embedded.h embeddedBreakpointFiles
                ${CMAKE_CURRENT_SOURCE_DIR}/machine/coverage breakpoints.*)
 

@@ -18,6 +18,18 @@ Result<std::unique_ptr<oracle::Engine>> createEngine(const oracle::EngineRegistr
   return engine;
 }
 
+Result<std::vector<oracle::Destination>> destinationsOf(const oracle::EngineRegistry &registry,
+                                                        std::span<const std::string> specs) {
+  std::vector<oracle::Destination> destinations;
+  for (const std::string &spec : specs) {
+    const auto engine = LOCKSTEP_TRY(createEngine(registry, spec));
+    if (!engine->info().destination.target->isHost()) {
+      destinations.push_back(engine->info().destination);
+    }
+  }
+  return destinations;
+}
+
 Result<EngineSet> EngineSet::create(const oracle::EngineRegistry &registry,
                                     std::span<const std::string> specs) {
   EngineSet set;

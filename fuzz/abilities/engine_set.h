@@ -36,6 +36,10 @@ private:
   std::vector<std::string> pairs_;
 };
 
+/// Of those of the engines that are not for the host.
+Result<std::vector<oracle::Destination>> destinationsOf(const oracle::EngineRegistry &registry,
+                                                        std::span<const std::string> specs);
+
 /// With an error that names the spec.
 Result<std::unique_ptr<oracle::Engine>> createEngine(const oracle::EngineRegistry &registry,
                                                      const std::string &spec);

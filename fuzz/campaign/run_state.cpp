@@ -52,6 +52,9 @@ RunState::RunState(const oracle::CaseSource &source, const CampaignOptions &opti
 
 Summary RunState::summary() const {
   Summary summary = statistics.summary();
+  for (EngineTally &tally : summary.engines) {
+    tally.emulatorFaults = engines.infoOf(tally.spec).emulatorFaults;
+  }
   summary.findings = ledger.rows();
   summary.wallSeconds = deadline.elapsed();
   summary.repeatShare = repeats.share();

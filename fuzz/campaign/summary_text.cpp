@@ -44,6 +44,9 @@ std::string formatEngines(const Summary &summary) {
       table.addNote(
           fmt::format("    {} more checked after the passes, and not compiled\n", tally.scouted));
     }
+    for (const std::string &fault : tally.emulatorFaults) {
+      table.addNote(fmt::format("    {}, so such code is not judged\n", fault));
+    }
     if (tally.compared != 0) {
       table.addNote(
           fmt::format("    {} of {} differed from the base engine's; the rest were skipped\n",

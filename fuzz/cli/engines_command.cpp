@@ -6,6 +6,7 @@
 #include "fuzz/store/json.h"
 #include "fuzz/text/quoting.h"
 #include "generators/generator.h"
+#include "oracle/engines/command/toolchain.h"
 #include "oracle/engines/llvm_release/llvm_release.h"
 
 #include <fmt/format.h>
@@ -53,9 +54,31 @@ std::string formatEngines(std::span<const ListedEngine> engines) {
   return printable(text);
 }
 
+std::vector<ListedTarget> listTargets() {
+  std::vector<ListedTarget> targets;
+  for (const oracle::Target &target : oracle::allTargets()) {
+    ListedTarget &listed = targets.emplace_back(
+        std::string(target.name),
+        fmt::format("{}-bit, {}-endian, {}", target.pointerSize * kBitsPerByte,
+                    target.isBigEndian() ? "big" : "little",
+                    target.isHost() ? "on this machine"
+                                    : fmt::format("under {}", target.emulator)));
+    for (const auto &[name, tool] : oracle::toolsFor(target)) {
+      if (!oracle::findProgram(tool.program, "/")) {
+        listed.missing.push_back(tool.package);
+      }
+    }
+  }
+  return targets;
+}
+
 std::string formatEverything(std::span<const ListedEngine> engines) {
   std::string text = "Engines, for -e NAME[:OPTION,...]\n" + formatEngines(engines);
   text += "`lockstep engines -e ENGINE` also probes each op on each type.\n";
+  text += "\nTargets, for -e llvm-N:target=NAME\n";
+  for (const auto &[name, summary, missing] : listTargets()) {
+    text += fmt::format("  {:<12} {}\n{}", name, summary, formatField("still needs", missing));
+  }
   text += "\nGenerators, for -g NAME\n";
   for (const generators::Generator &generator : generators::allGenerators()) {
     text += fmt::format("  {:<12} {}\n", generator.name, generator.summary);
@@ -119,7 +142,7 @@ Result<int> listEngines(const Invocation &invocation) {
   const std::vector<ListedEngine> engines =
       named ? LOCKSTEP_TRY(namedEngines(invocation)) : allEngines(*invocation.registry);
   if (invocation.has(kJsonOption)) {
-    std::cout << enginesJson(engines);
+    std::cout << enginesJson(engines, listTargets());
   } else {
     std::cout << (named ? formatEngines(engines) : formatEverything(engines));
   }

@@ -201,7 +201,8 @@ Result<int> fuzz(const Invocation &invocation) {
                                     *options.out / kCorpusFolder);
     options.guide = guide.get();
   }
-  const FileSource files(std::move(first));
+  FileSource files(std::move(first));
+  files.readFor(LOCKSTEP_TRY(destinationsOf(*invocation.registry, options.engines)));
   const EvolvingSource evolving(*made, generated, mutator, *options.seed, shard);
   const Summary summary =
       LOCKSTEP_TRY(runCampaign(*invocation.registry, ChainedSource(files, evolving), options));

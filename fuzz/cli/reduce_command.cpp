@@ -1,4 +1,5 @@
 #include "backend/ir/try.h"
+#include "fuzz/abilities/engine_set.h"
 #include "fuzz/campaign/campaign.h"
 #include "fuzz/campaign/summary_text.h"
 #include "fuzz/cli/campaign_options.h"
@@ -17,8 +18,9 @@ Result<int> reduceFile(const Invocation &invocation) {
   options.out = invocation.value(kOutOption).value_or(std::string(kDefaultOut));
   options.seconds = LOCKSTEP_TRY(invocation.seconds(kDeadlineOption));
 
-  const FileSource source(splitIntoFunctions(
+  FileSource source(splitIntoFunctions(
       {{.path = *invocation.value(kCaseOption), .inputs = CaseFile::Inputs::Chosen}}));
+  source.readFor(LOCKSTEP_TRY(destinationsOf(*invocation.registry, options.engines)));
   const Summary summary = LOCKSTEP_TRY(runCampaign(*invocation.registry, source, options));
   return concludeRun(invocation, summary, options.policy,
                      summary.programs == 0 ? "" : formatFindings(summary));

@@ -62,7 +62,8 @@ std::string formatFixed(const std::vector<TestResult> &results, const EngineSet 
 Result<int> replay(const Invocation &invocation) {
   CampaignOptions options = LOCKSTEP_TRY(readJudgingOptions(invocation));
   const EngineSet engines = LOCKSTEP_TRY(EngineSet::create(*invocation.registry, options.engines));
-  const FileSource source(splitIntoFunctions(LOCKSTEP_TRY(findFiles(invocation))));
+  FileSource source(splitIntoFunctions(LOCKSTEP_TRY(findFiles(invocation))));
+  source.readFor(LOCKSTEP_TRY(destinationsOf(*invocation.registry, options.engines)));
   // Each file has a place of its own, so the jobs need no lock and the order is the files'.
   std::vector<std::vector<TestResult>> byFile(*source.size());
   std::vector<std::string> fixedByFile(byFile.size());

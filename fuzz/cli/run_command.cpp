@@ -1,4 +1,5 @@
 #include "backend/ir/try.h"
+#include "fuzz/abilities/engine_set.h"
 #include "fuzz/campaign/campaign.h"
 #include "fuzz/campaign/summary_text.h"
 #include "fuzz/cli/campaign_options.h"
@@ -50,9 +51,10 @@ std::string formatVerdicts(const oracle::CheckedCase &checked, const Summary &su
 Result<int> run(const Invocation &invocation) {
   CampaignOptions options = LOCKSTEP_TRY(readCommonOptions(invocation));
   options.reduces = false;
-  const FileSource source(splitIntoFunctions({{.path = *invocation.value(kCaseOption),
-                                               .inputs = CaseFile::Inputs::Chosen}}),
-                          formatTranscript);
+  FileSource source(splitIntoFunctions({{.path = *invocation.value(kCaseOption),
+                                         .inputs = CaseFile::Inputs::Chosen}}),
+                    formatTranscript);
+  source.readFor(LOCKSTEP_TRY(destinationsOf(*invocation.registry, options.engines)));
   // Each has a place of its own, so the jobs need no lock.
   std::vector<oracle::CheckedCase> cases(*source.size());
   options.observer = [&](const oracle::CheckedCase &done, const auto &, auto &) {

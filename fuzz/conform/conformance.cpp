@@ -23,7 +23,8 @@ void countCells(Summary &summary, const Scorecard &scorecard) {
              .ran = engine.count(Mark::Pass) + engine.count(Mark::Fail),
              .unsupported = engine.count(Mark::Unsupported),
              .unfinished = tally.unfinished,
-             .cpuSeconds = tally.cpuSeconds};
+             .cpuSeconds = tally.cpuSeconds,
+             .emulatorFaults = tally.emulatorFaults};
     for (const Score &score : engine.scores) {
       if (score.mark == Mark::Unsupported &&
           (tally.reasons.size() < kMostReasons || tally.reasons.contains(score.reason))) {

@@ -2,6 +2,7 @@
 
 #include "backend/ir/body.h"
 #include "backend/ir/try.h"
+#include "fuzz/sources/target_reading.h"
 #include "generators/front_ends.h"
 #include "generators/inputs/chosen_inputs.h"
 #include "generators/inputs/shapes.h"
@@ -199,7 +200,8 @@ Result<SourcedCase> FileSource::make(uint64_t position, std::string_view /*steer
   Case subject = LOCKSTEP_TRY(load(oracle::Calls::Optional));
   SourcedCase made;
   if (!subject.calls.empty()) {
-    made = LOCKSTEP_TRY(answerStatedCalls(std::move(subject)));
+    std::optional<Case> own = readForTarget(subject, destinations_);
+    made = LOCKSTEP_TRY(answerStatedCalls(own ? *std::move(own) : std::move(subject)));
     made.note = annotate_ ? annotate_(made.subject, made.answers) : "";
   } else if (!subject.llvm && wantsChosenInputs(file, subject)) {
     made = answerChosenCalls(std::move(subject));

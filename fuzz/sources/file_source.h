@@ -40,6 +40,11 @@ public:
   explicit FileSource(std::vector<CaseFile> files, Annotator annotate = {})
       : files_(std::move(files)), annotate_(std::move(annotate)) {}
 
+  /// The targets other than the host that a file with no target of its own may be meant for.
+  void readFor(std::vector<oracle::Destination> destinations) {
+    destinations_ = std::move(destinations);
+  }
+
   std::optional<uint64_t> size() const override { return files_.size(); }
   std::string nameOf(uint64_t position) const override;
   Result<oracle::SourcedCase> make(uint64_t position, std::string_view steering) const override;
@@ -49,6 +54,7 @@ private:
 
   std::vector<CaseFile> files_;
   Annotator annotate_;
+  std::vector<oracle::Destination> destinations_;
   /// The file that functions were last cut out of.
   mutable std::mutex mutex_;
   mutable std::string lastPath_;

@@ -225,7 +225,8 @@ std::string errorJson(std::string_view message) {
 
 std::string fieldJson(std::string_view name, std::string_view text) { return dump({{name, text}}); }
 
-std::string enginesJson(std::span<const ListedEngine> engines) {
+std::string enginesJson(std::span<const ListedEngine> engines,
+                        std::span<const ListedTarget> targets) {
   Json list = Json::array();
   for (const ListedEngine &engine : engines) {
     list.push_back({{"name", engine.name},
@@ -236,7 +237,11 @@ std::string enginesJson(std::span<const ListedEngine> engines) {
                     {"cannot", engine.cannot},
                     {"fails_on", engine.failures}});
   }
-  return dump({{"engines", list}});
+  Json machines = Json::array();
+  for (const auto &[name, summary, missing] : targets) {
+    machines.push_back({{"name", name}, {"summary", summary}, {"missing_packages", missing}});
+  }
+  return dump({{"engines", list}, {"targets", machines}});
 }
 
 Result<void> refuseNewerFormat(std::string_view json, int newest) {

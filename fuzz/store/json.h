@@ -36,7 +36,15 @@ struct ListedEngine {
   std::vector<std::string> failures;
 };
 
-std::string enginesJson(std::span<const ListedEngine> engines);
+struct ListedTarget {
+  std::string name;
+  std::string summary;
+  /// The Debian packages that it still needs.
+  std::vector<std::string> missing;
+};
+
+std::string enginesJson(std::span<const ListedEngine> engines,
+                        std::span<const ListedTarget> targets);
 
 /// An error only for a file whose `format` is past `newest`. A damaged one passes.
 Result<void> refuseNewerFormat(std::string_view json, int newest);

@@ -41,6 +41,8 @@ struct EngineTally {
   /// Functions whose code was compared with the base engine's, and those in which it differed.
   uint64_t compared = 0;
   uint64_t differed = 0;
+  /// Sentences on the faults of its emulator.
+  std::vector<std::string> emulatorFaults;
 };
 
 inline constexpr auto kEngineCounts = std::to_array<Count<EngineTally>>({

@@ -49,6 +49,8 @@ struct Finding {
   bool known = false;
   std::string link;
   std::optional<ScriptResult> script;
+  /// The assembly, if an emulator ran it. A reader needs it to rule the emulator out.
+  std::string emulatedCode;
 
   /// Makes `signature` of the remark, or else of the case, the disagreement and the blame.
   void sign();

@@ -4,6 +4,7 @@
 #include "fuzz/store/files.h"
 #include "fuzz/triage/finding_report.h"
 #include "oracle/case/case_file.h"
+#include "oracle/formats/moved_case.h"
 
 #include <fmt/format.h>
 
@@ -34,6 +35,19 @@ bool failsToCompile(FindingKind kind) {
   return kind == FindingKind::CompilerCrash || kind == FindingKind::CompilerHang;
 }
 
+/// A case whose right outcome is another on the engine's target becomes a module for that target.
+void nameTarget(Finding &finding) {
+  const oracle::Destination &destination = finding.engine.destination;
+  if (!oracle::needsMoving(finding.subject, *destination.target)) {
+    return;
+  }
+  Result<oracle::Case> moved = oracle::statedOnTarget(finding.subject, destination, 0);
+  if (moved && !std::ranges::equal(moved->calls, finding.subject.calls, {}, &oracle::Call::stated,
+                                   &oracle::Call::stated)) {
+    finding.subject = *std::move(moved);
+  }
+}
+
 ScriptResult interpret(const Result<int> &status) {
   if (!status) {
     return {.meaning = "it gave no answer: " + status.error().message};
@@ -50,7 +64,9 @@ ScriptResult interpret(const Result<int> &status) {
 } // namespace
 
 oracle::ReproRequest reproRequestFor(const Finding &finding) {
-  oracle::ReproRequest request{.subject = finding.subject, .step = finding.blame.step};
+  oracle::ReproRequest request{.subject = finding.subject,
+                               .step = finding.blame.step,
+                               .vscale = finding.disagreement.vscale};
   if (const auto kind = failureKindOf(finding.disagreement.kind)) {
     request.failure = Failure{*kind, finding.disagreement.got};
   }
@@ -59,6 +75,7 @@ oracle::ReproRequest reproRequestFor(const Finding &finding) {
 
 Result<Draft> draftFinding(OutFolder &out, Finding &finding,
                            std::span<const oracle::ReproFile> repro, oracle::Worker &worker) {
+  nameTarget(finding);
   Draft draft = LOCKSTEP_TRY(out.draft());
   LOCKSTEP_TRY(draft.add({fileNameFor(kOriginalStem, finding.original), finding.original}));
   const std::string reduced = oracle::formatCase(finding.subject);
@@ -70,6 +87,7 @@ Result<Draft> draftFinding(OutFolder &out, Finding &finding,
     const std::string code = worker.assembly(finding.subject, finding.disagreement.engine);
     if (!code.empty()) {
       LOCKSTEP_TRY(draft.add({std::string(kAssemblyFile), code}));
+      finding.emulatedCode = finding.engine.destination.target->isHost() ? "" : code;
     }
   }
   if (std::ranges::count(repro, kScriptFile, &oracle::ReproFile::name) != 0) {

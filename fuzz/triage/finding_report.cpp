@@ -73,6 +73,13 @@ std::string howToReproduce(const Finding &finding) {
   return text;
 }
 
+std::string emulatedCode(const Finding &finding) {
+  return finding.emulatedCode.empty()
+             ? ""
+             : "\n## Assembly\n\nAn emulator ran this, and may itself be at fault.\n\n" +
+                   codeBlock(finding.emulatedCode, "asm");
+}
+
 std::string otherSettings(const Blame &blame) {
   if (blame.variants.empty()) {
     return {};
@@ -104,7 +111,7 @@ std::string formatReport(const Finding &finding) {
   return fmt::format("# {}\n\n{}{}\n{}\n## Case\n\n{}\n## To reproduce\n\n{}{}",
                      inlineCode(finding.title()), caveats(finding), whatHappens(finding),
                      facts(finding), codeBlock(oracle::formatCase(finding.subject), "llvm"),
-                     howToReproduce(finding), otherSettings(finding.blame));
+                     howToReproduce(finding) + emulatedCode(finding), otherSettings(finding.blame));
 }
 
 } // namespace lockstep::fuzz

@@ -17,6 +17,7 @@ namespace lockstep::oracle {
 namespace {
 
 constexpr uint32_t kAddressSize = kPtr.storeSize();
+constexpr uint64_t kLowestAddress = 1U << 16U;
 /// How much of a long difference is shown.
 constexpr size_t kShownClauses = 4;
 constexpr size_t kShownCharacters = 600;
@@ -82,6 +83,10 @@ size_t agreeingExits(const Expectation &stated, const std::vector<Exit<Pattern>>
 }
 
 std::optional<Address> symbolize(const Module &module, const Addresses &addresses, uint64_t value) {
+  // In WebAssembly, the address of a function is a small number.
+  if (value < kLowestAddress) {
+    return std::nullopt;
+  }
   std::optional<Address> justPast;
   for (const GlobalId global : ir::globalsOf(module)) {
     const uint64_t offset = value - addresses.globals[global.index];
@@ -94,7 +99,7 @@ std::optional<Address> symbolize(const Module &module, const Addresses &addresse
     }
   }
   const auto function = std::ranges::find(addresses.functions, value);
-  if (value != 0 && function != addresses.functions.end()) {
+  if (function != addresses.functions.end()) {
     return Address{.function = {static_cast<uint32_t>(function - addresses.functions.begin())}};
   }
   return justPast;
@@ -103,7 +108,6 @@ std::optional<Address> symbolize(const Module &module, const Addresses &addresse
 /// A wrong pointer that points to nothing known is left open, as it may change from run to run.
 Field observePointer(const Module &module, const Addresses &addresses, const Relocation &expected,
                      uint64_t value) {
-  constexpr uint64_t kLowestAddress = 1U << 16U;
   Field field{.position = expected.position, .type = kPtr};
   if (value == addresses.of(expected.target)) {
     field.pointer = expected.target;

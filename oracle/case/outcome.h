@@ -61,6 +61,9 @@ struct Pattern {
   /// Empty, or as long as `bytes`: the bits that are not compared because they are poison. It is
   /// for comparing two runs of the reference, and no part of what the pattern matches.
   Bytes poison;
+  /// Those pointers, where they take four bytes of memory. Run lines cannot state them, and
+  /// `withPointersAsBytes` makes them a part of what is matched.
+  std::vector<Relocation> narrowPointers;
 
   bool operator==(const Pattern &other) const {
     return bytes == other.bytes && compared == other.compared && nans == other.nans &&
@@ -83,11 +86,13 @@ struct Expectation {
 struct Addresses {
   std::vector<uint64_t> globals;
   std::vector<uint64_t> functions;
+  /// The bits that a pointer has.
+  uint64_t mask = UINT64_MAX;
 
   uint64_t of(const Address &address) const {
     const uint64_t base =
         address.global ? globals[address.global.index] : functions[address.function.index];
-    return base + static_cast<uint64_t>(address.offset);
+    return (base + static_cast<uint64_t>(address.offset)) & mask;
   }
 };
 

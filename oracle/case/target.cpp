@@ -1,70 +1,310 @@
 #include "oracle/case/target.h"
 
-#include <lockstep/type.h>
+#include "oracle/case/target_emulation.h"
 
-#include <algorithm>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <llvm/IR/CallingConv.h>
+
 #include <array>
+#include <vector>
 
 namespace lockstep::oracle {
+namespace families {
 namespace {
 
-// A case's `va_list` is that of x86-64, and other targets lay theirs out differently. Where a half
-// is converted by library calls, their convention changes from release to release.
+namespace cc = llvm::CallingConv;
+
+constexpr auto kX64Conventions = std::to_array<unsigned>(
+    {cc::X86_64_SysV, cc::Win64, cc::X86_VectorCall, cc::X86_RegCall, cc::Swift, cc::SwiftTail,
+     cc::Tail, cc::PreserveMost, cc::PreserveAll, cc::PreserveNone});
+constexpr auto kX86Conventions = std::to_array<unsigned>(
+    {cc::X86_StdCall, cc::X86_FastCall, cc::X86_ThisCall, cc::X86_VectorCall, cc::X86_RegCall,
+     cc::Swift, cc::SwiftTail, cc::Tail});
+constexpr auto kArmConventions =
+    std::to_array<unsigned>({cc::ARM_AAPCS, cc::ARM_AAPCS_VFP, cc::ARM_APCS, cc::Swift,
+                             cc::SwiftTail, cc::Tail, cc::PreserveMost, cc::PreserveAll});
+constexpr auto kAArch64Conventions = std::to_array<unsigned>(
+    {cc::AArch64_VectorCall, cc::AArch64_SVE_VectorCall, cc::Win64, cc::Swift, cc::SwiftTail,
+     cc::Tail, cc::PreserveMost, cc::PreserveAll, cc::PreserveNone});
+constexpr auto kRiscVConventions = std::to_array<unsigned>({cc::RISCV_VectorCall});
+constexpr auto kSwiftConvention = std::to_array<unsigned>({cc::Swift});
+constexpr auto kWasmConventions = std::to_array<unsigned>({cc::PreserveMost, cc::PreserveAll});
+
 constexpr auto kTargets = std::to_array<Target>({
     {.name = "x86_64",
      .triple = kLlvmTriple,
      .dataLayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-f80:128-n8:16:32:64-S128",
-     .cpu = "x86-64"},
+     .alignsWideSince = 18,
+     .conventions = kX64Conventions,
+     .cpu = "x86-64",
+     .isPositionIndependent = true,
+     .halfSince = 15},
+    {.name = "i686",
+     .triple = "i686-unknown-linux-gnu",
+     .dataLayout = "e-m:e-p:32:32-p270:32:32-p271:32:32-p272:64:64-f64:32:64-f80:32-n8:16:32-S128",
+     .alignsWideSince = 18,
+     .pointerSize = 4,
+     .conventions = kX86Conventions,
+     .cpu = "generic",
+     .runtimeFlags = "-msse2",
+     .startStub = kX86Stub,
+     .emulator = "qemu-i386",
+     .emulatorCpu = "max",
+     .featureNeeds = kX86Features,
+     .halfSince = 15,
+     .exactFloatsNeed = "sse2"},
+    {.name = "armv7",
+     .triple = "armv7-unknown-linux-gnueabihf",
+     .dataLayout = "e-m:e-p:32:32-Fi8-i64:64-v128:64:128-a:0:32-n32-S64",
+     .pointerSize = 4,
+     .conventions = kArmConventions,
+     .cpu = "generic",
+     .startStub = kArmStub,
+     .emulator = "qemu-arm",
+     .emulatorCpu = "max",
+     .featureNeeds = kArmFeatures,
+     .halfSince = 19},
+    {.name = "thumbv7",
+     .triple = "thumbv7-unknown-linux-gnueabihf",
+     .dataLayout = "e-m:e-p:32:32-Fi8-i64:64-v128:64:128-a:0:32-n32-S64",
+     .pointerSize = 4,
+     .conventions = kArmConventions,
+     .cpu = "generic",
+     .startStub = kArmStub,
+     .emulator = "qemu-arm",
+     .emulatorCpu = "max",
+     .featureNeeds = kArmFeatures,
+     .halfSince = 19},
+    {.name = "armebv7",
+     .triple = "armebv7-unknown-linux-gnueabihf",
+     .dataLayout = "E-m:e-p:32:32-Fi8-i64:64-v128:64:128-a:0:32-n32-S64",
+     .pointerSize = 4,
+     .byteOrder = std::endian::big,
+     .conventions = kArmConventions,
+     .cpu = "generic",
+     .linkerFlags = "--be8",
+     .startStub = kArmStub,
+     .emulator = "qemu-armeb",
+     .emulatorCpu = "max",
+     .featureNeeds = kArmFeatures,
+     .halfSince = 19},
     {.name = "aarch64",
      .triple = "aarch64-unknown-linux-gnu",
      .dataLayout = "e-m:e-i8:8:32-i16:16:32-i64:64-i128:128-n32:64-S128",
+     .conventions = kAArch64Conventions,
      .cpu = "generic",
+     .isPositionIndependent = true,
+     .startStub = kAArch64Stub,
      .emulator = "qemu-aarch64",
-     .startStub = R"(enum { READ = 63, WRITE = 64, EXIT = 93 };
-__asm__(".text\nlockstep_system_call: mov x8, x3; svc 0; ret");)",
-     .cannot = "variadic"},
+     .emulatorCpu = "max",
+     .featureNeeds = kAArch64Features,
+     .vectorLengths = kSveLengths},
+    {.name = "aarch64_be",
+     .triple = "aarch64_be-unknown-linux-gnu",
+     .dataLayout = "E-m:e-i8:8:32-i16:16:32-i64:64-i128:128-n32:64-S128",
+     .byteOrder = std::endian::big,
+     .conventions = kAArch64Conventions,
+     .cpu = "generic",
+     .startStub = kAArch64Stub,
+     .emulator = "qemu-aarch64_be",
+     .emulatorCpu = "max",
+     .featureNeeds = kAArch64Features,
+     .vectorLengths = kSveLengths},
+    {.name = "riscv32",
+     .triple = "riscv32-unknown-linux-gnu",
+     .dataLayout = "e-m:e-p:32:32-i64:64-n32-S128",
+     .pointerSize = 4,
+     .conventions = kRiscVConventions,
+     .cpu = "generic-rv32",
+     .features = "+m,+a,+f,+d,+c",
+     .llcFlags = "-target-abi=ilp32d",
+     .runtimeFlags = "-march=rv32gc",
+     .startStub = kRiscVStub,
+     .emulator = "qemu-riscv32",
+     .emulatorCpu = "rv32",
+     .featureNeeds = kRiscVFeatures,
+     .vectorLengths = kRvvLengths,
+     .halfSince = 19},
     {.name = "riscv64",
      .triple = "riscv64-unknown-linux-gnu",
      .dataLayout = "e-m:e-p:64:64-i64:64-i128:128-n64-S128",
+     .conventions = kRiscVConventions,
      .cpu = "generic-rv64",
      .features = "+m,+a,+f,+d,+c",
-     .abiFlag = "-target-abi=lp64d",
+     .llcFlags = "-target-abi=lp64d",
+     .isPositionIndependent = true,
+     .runtimeFlags = "-march=rv64gc",
+     .startStub = kRiscVStub,
      .emulator = "qemu-riscv64",
-     .startStub = R"(enum { READ = 63, WRITE = 64, EXIT = 93 };
-__asm__(".text\nlockstep_system_call: mv a7, a3; ecall; ret");)",
-     .cannot = "variadic,f16"},
-    // Under QEMU 7.2 a loop of `lqarx` and `stqcx.` never ends.
+     .emulatorCpu = "rv64",
+     .featureNeeds = kRiscVFeatures,
+     .vectorLengths = kRvvLengths,
+     .halfSince = 19},
+    {.name = "powerpc",
+     .triple = "powerpc-unknown-linux-gnu",
+     .dataLayout = "E-m:e-p:32:32-i64:64-n32",
+     .pointerSize = 4,
+     .byteOrder = std::endian::big,
+     .cpu = "ppc",
+     .startStub = kPowerStub,
+     .emulator = "qemu-ppc",
+     .featureNeeds = kPower32Features,
+     .halfSince = 22},
+    // The triple for glibc has the older ABI, with descriptors for functions.
+    {.name = "powerpc64",
+     .triple = "powerpc64-unknown-linux-musl",
+     .dataLayout = "E-m:e-i64:64-n32:64-S128-v256:256:256-v512:512:512",
+     .alignsWideSince = 20,
+     .byteOrder = std::endian::big,
+     .cpu = "ppc64",
+     .llcFlags = "-target-abi=elfv2",
+     .startStub = kPowerStub,
+     .emulator = "qemu-ppc64",
+     .emulatorCpu = "power10",
+     .featureNeeds = kPower64Features,
+     .faults = kPower64Faults,
+     .halfSince = 22},
     {.name = "powerpc64le",
      .triple = "powerpc64le-unknown-linux-gnu",
      .dataLayout = "e-m:e-i64:64-n32:64-S128-v256:256:256-v512:512:512",
+     .alignsWideSince = 20,
      .cpu = "pwr8",
+     .isPositionIndependent = true,
+     .runtimeFlags = "-mfloat128",
+     .startStub = kPowerStub,
      .emulator = "qemu-ppc64le",
-     .startStub = R"(enum { READ = 3, WRITE = 4, EXIT = 1 };
-__asm__(".text\nlockstep_system_call: mr 0, 6; sc; bnslr; neg 3, 3; blr");)",
-     .cannot = "variadic,f16,atomicrmw:65-128,cmpxchg:65-128"},
+     .emulatorCpu = "power10",
+     .featureNeeds = kPower64Features,
+     .faults = kPower64Faults,
+     .halfSince = 22},
+    {.name = "s390x",
+     .triple = "s390x-unknown-linux-gnu",
+     .dataLayout = "E-m:e-i1:8:16-i8:8:16-i64:64-f128:64-v128:64-a:8:16-n32:64",
+     .byteOrder = std::endian::big,
+     .conventions = kSwiftConvention,
+     .cpu = "generic",
+     .startStub = kSystemZStub,
+     .emulator = "qemu-s390x",
+     .emulatorCpu = "max",
+     .featureNeeds = kSystemZFeatures,
+     .halfSince = 21},
     // Before release 6, a NaN that IEEE 754 calls quiet is signalling on MIPS, and the reverse.
+    {.name = "mips",
+     .triple = "mips-unknown-linux-gnu",
+     .dataLayout = "E-m:m-p:32:32-i8:8:32-i16:16:32-i64:64-n32-S64",
+     .pointerSize = 4,
+     .byteOrder = std::endian::big,
+     .cpu = "mips32",
+     .isPositionIndependent = true,
+     .startStub = kMips32Stub,
+     .emulator = "qemu-mips",
+     .featureNeeds = kMips32Features,
+     .halfSince = 19,
+     .exactFloatsNeed = "nan2008"},
+    {.name = "mipsel",
+     .triple = "mipsel-unknown-linux-gnu",
+     .dataLayout = "e-m:m-p:32:32-i8:8:32-i16:16:32-i64:64-n32-S64",
+     .pointerSize = 4,
+     .cpu = "mips32",
+     .isPositionIndependent = true,
+     .startStub = kMips32Stub,
+     .emulator = "qemu-mipsel",
+     .featureNeeds = kMips32Features,
+     .halfSince = 19,
+     .exactFloatsNeed = "nan2008"},
+    {.name = "mips64",
+     .triple = "mips64-unknown-linux-gnuabi64",
+     .dataLayout = "E-m:e-i8:8:32-i16:16:32-i64:64-n32:64-S128",
+     .alignsWideSince = 20,
+     .byteOrder = std::endian::big,
+     .cpu = "mips64r2",
+     .isPositionIndependent = true,
+     .startStub = kMips64Stub,
+     .emulator = "qemu-mips64",
+     .featureNeeds = kMips64Features,
+     .halfSince = 19,
+     .exactFloatsNeed = "nan2008"},
     {.name = "mips64el",
      .triple = "mips64el-unknown-linux-gnuabi64",
      .dataLayout = "e-m:e-i8:8:32-i16:16:32-i64:64-n32:64-S128",
+     .alignsWideSince = 20,
      .cpu = "mips64r2",
+     .isPositionIndependent = true,
+     .startStub = kMips64Stub,
      .emulator = "qemu-mips64el",
-     .startStub = R"stub(enum { READ = 5000, WRITE = 5001, EXIT = 5058 };
-__asm__(".text\n.set push\n.set noreorder\n"
-        "lockstep_system_call: move $2, $7; syscall; dnegu $3, $2; jr $31; movn $2, $3, $7\n"
-        /* A function finds its data through its own address in $25. */
-        ".globl __start\n"
-        "__start: lui $25, %hi(_start); daddiu $25, $25, %lo(_start); jr $25; nop\n.set pop");)stub",
-     .cannot = "variadic,f16,f32,f64"},
+     .featureNeeds = kMips64Features,
+     .halfSince = 19,
+     .exactFloatsNeed = "nan2008"},
+    {.name = "loongarch64",
+     .triple = "loongarch64-unknown-linux-gnu",
+     .dataLayout = "e-m:e-p:64:64-i64:64-i128:128-n64-S128",
+     .cpu = "generic-la64",
+     .features = "+d,-lsx",
+     .llcFlags = "-target-abi=lp64d",
+     .runtimeFlags = "-mno-lsx",
+     .startStub = kLoongArchStub,
+     .emulator = "qemu-loongarch64",
+     .featureNeeds = kLoongArchFeatures,
+     .halfSince = 21},
+    {.name = "sparcv9",
+     .triple = "sparcv9-unknown-linux-gnu",
+     .dataLayout = "E-m:e-i64:64-n32:64-S128",
+     .alignsWideSince = 20,
+     .byteOrder = std::endian::big,
+     .cpu = "v9",
+     .startStub = kSparcStub,
+     .emulator = "qemu-sparc64",
+     .featureNeeds = kSparcFeatures,
+     .halfSince = 22},
+    {.name = "hexagon",
+     .triple = "hexagon-unknown-linux-musl",
+     .dataLayout = "e-m:e-p:32:32:32-a:0-n16:32-i64:64:64-i32:32:32-i16:16:16-i1:8:8-f32:32:32-"
+                   "f64:64:64-v32:32:32-v64:64:64-v512:512:512-v1024:1024:1024-v2048:2048:2048",
+     .pointerSize = 4,
+     .cpu = "hexagonv67",
+     .llcFlags = "-hexagon-small-data-threshold=0",
+     .runtimeFlags = "-mv67 -G0",
+     .startStub = kHexagonStub,
+     .emulator = "qemu-hexagon",
+     .featureNeeds = kHexagonFeatures,
+     .halfSince = 22},
+    {.name = "wasm32",
+     .triple = "wasm32-unknown-unknown",
+     .dataLayout = "e-m:e-p:32:32-i64:64-n32:64-S128-ni:1:10:20",
+     .alignsWideSince = 20,
+     .pointerSize = 4,
+     .conventions = kWasmConventions,
+     .cpu = "generic",
+     .linker = "wasm-ld",
+     .linkerFlags = "--stack-first -z stack-size=16777216 --fatal-warnings",
+     .startStub = kWasmStub,
+     .emulator = "node",
+     .emulatorPackage = "nodejs",
+     .emulatorFlags = "--stack-size=7000 {cache}/run_wasm.js",
+     .featureNeeds = kWasmFeatures,
+     .halfSince = 22},
 });
 
-constexpr bool hasMemoryOfReference(const Target &target) {
-  return target.pointerSize == kPtr.storeSize() && target.byteOrder == std::endian::little;
-}
-static_assert(std::ranges::all_of(kTargets, hasMemoryOfReference),
-              "the reference and the harness know only one pointer size and one byte order");
-
 } // namespace
+} // namespace families
 
-std::span<const Target> allTargets() { return kTargets; }
+std::span<const Target> allTargets() { return families::kTargets; }
+
+Result<const Target *> findTarget(std::string_view name) {
+  std::vector<std::string_view> names;
+  for (const Target &target : allTargets()) {
+    if (target.name == name) {
+      return &target;
+    }
+    names.push_back(target.name);
+  }
+  return fail(fmt::format("unknown target '{}'; the choices are {}", name, fmt::join(names, ", ")));
+}
+
+Destination destinationOf(const Target &target, unsigned release) {
+  const bool alignsWide = target.alignsWideSince != 0 && release >= target.alignsWideSince;
+  return {&target, fmt::format("{}{}", target.dataLayout, alignsWide ? "-i128:128" : "")};
+}
 
 } // namespace lockstep::oracle

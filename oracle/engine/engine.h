@@ -2,6 +2,7 @@
 
 #include "oracle/case/case.h"
 #include "oracle/case/profile.h"
+#include "oracle/case/target.h"
 #include "oracle/engine/interface.h"
 
 #include <cstddef>
@@ -55,6 +56,12 @@ struct EngineInfo {
   std::vector<std::string> variants;
   /// Whether its compiler and its code run in the worker itself.
   bool runsInProcess = true;
+  /// What it makes code for.
+  Destination destination;
+  /// Whether that code may have scalable vectors.
+  bool hasScalableVectors = false;
+  /// Sentences on the faults of its emulator, which it keeps away from.
+  std::vector<std::string> emulatorFaults;
 };
 
 /// An engine's own account of why it has no outcome. One that runs in process cannot give an
@@ -89,6 +96,15 @@ struct CompileRequest {
   std::string flag;
 };
 
+/// A machine other than the host, on which an artifact's code can run.
+struct Venue {
+  const Target *target = nullptr;
+  /// The case as that target has it, or null if it has the same outcomes there.
+  const Case *moved = nullptr;
+  /// 0 if the code has no scalable vectors.
+  uint32_t vscale = 0;
+};
+
 /// A compiled case.
 class Artifact : public Interface {
 public:
@@ -102,6 +118,11 @@ public:
   virtual const Addresses &addresses() const = 0;
   /// Whether the engine fell back to a code generator other than the one asked for.
   virtual bool fellBack() const { return false; }
+
+  /// The code must be right at each. None for the host.
+  virtual std::vector<Venue> venues() const { return {}; }
+  /// Makes calls run at one of those, by its position.
+  virtual void enter(size_t /*venue*/) {}
 
   // What only some artifacts can do. Each is null for the others.
   virtual MachineCode *machineCode() { return nullptr; }
@@ -123,6 +144,8 @@ struct ReproRequest {
   std::optional<Failure> failure;
   /// The optional step at fault, or empty for the code generator.
   std::string step;
+  /// Of the venue at which it went wrong.
+  uint32_t vscale = 0;
 };
 
 /// Compiles and runs cases.
@@ -135,6 +158,10 @@ public:
   /// `repro.sh` and what it needs. Our own backend has none.
   virtual std::vector<ReproFile> reproduce(const ReproRequest & /*request*/) const { return {}; }
   virtual std::optional<Outsider> outsider() const { return std::nullopt; }
+  /// The assembly that an emulator runs for the case, or empty.
+  virtual std::string listing(const Case & /*subject*/) { return {}; }
+  /// The one of `EngineInfo::emulatorFaults` that the case's code may meet, or empty.
+  virtual std::string emulatorFaultIn(const Case & /*subject*/) { return {}; }
 
   // What only some engines can do. Each is null for the others.
   virtual CodeLoader *codeLoader() { return nullptr; }

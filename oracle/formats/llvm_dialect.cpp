@@ -1,10 +1,13 @@
 #include "oracle/formats/llvm_dialect.h"
 
+#include "backend/ir/try.h"
 #include "oracle/case/llvm_source.h"
 #include "oracle/formats/harness/llvm_harness.h"
 #include "oracle/formats/llvm/translate.h"
 #include "oracle/formats/llvm_downgrade.h"
+#include "oracle/formats/target_calls.h"
 #include "oracle/formats/typed_pointers.h"
+#include "oracle/system/linked_release.h"
 #include "oracle/system/spelled.h"
 
 #include <llvm/IR/LLVMContext.h>
@@ -32,7 +35,12 @@ Result<std::string> toLlvmText(llvm::Module &module, LlvmDialect dialect) {
 Result<std::string> toLlvmText(const Module &module, LlvmDialect dialect) {
   llvm::LLVMContext context;
   llvm::Module target("", context);
+  if (!dialect.target->isHost()) {
+    target.setTargetTriple(linkedTriple(dialect.target->triple));
+    target.setDataLayout(destinationOf(*dialect.target, dialect.release).dataLayout);
+  }
   translateToLlvm(module, target, LlvmFolder::None);
+  LOCKSTEP_TRY(adaptCalls(target, *dialect.target));
   return toLlvmText(target, dialect);
 }
 

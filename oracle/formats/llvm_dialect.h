@@ -19,7 +19,7 @@ class LlvmSource;
 struct LlvmDialect {
   unsigned release = 0;
   bool typedPointers = false;
-  /// What an LLVM case must run on. Our own modules name no target.
+  /// What the code must run on.
   const Target *target = &allTargets().front();
 };
 

@@ -4,9 +4,11 @@
 #include "oracle/case/llvm_source.h"
 #include "oracle/formats/import/module_importer.h"
 #include "oracle/formats/llvm_import.h"
+#include "oracle/formats/target_calls.h"
 #include "oracle/system/linked_release.h"
 
 #include <fmt/format.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Operator.h>
 
@@ -24,25 +26,20 @@ constexpr unsigned kFirstSpecialAddressSpace = 256;
 /// Intrinsics that a pass or a runtime must take care of before any code generator can.
 constexpr auto kUnlowered = std::to_array<std::string_view>(
     {"llvm.coro.", "llvm.matrix.", "llvm.type.", "llvm.public.type.", "llvm.instrprof.", "llvm.eh.",
-     "llvm.objc.", "llvm.ssa.copy", "llvm.vscale", "llvm.experimental.gc.",
-     "llvm.experimental.guard", "llvm.experimental.deoptimize", "llvm.experimental.convergence.",
-     "llvm.ptrauth.", "llvm.preserve.", "llvm.set.loop.", "llvm.start.loop.", "llvm.test.",
-     "llvm.loop.decrement"});
+     "llvm.objc.", "llvm.ssa.copy", "llvm.experimental.gc.", "llvm.experimental.guard",
+     "llvm.experimental.deoptimize", "llvm.experimental.convergence.", "llvm.ptrauth.",
+     "llvm.preserve.", "llvm.set.loop.", "llvm.start.loop.", "llvm.test.", "llvm.loop.decrement"});
 
-bool isUsable(conventions::ID convention, const llvm::Triple &triple) {
-  const bool isOfX64 = llvm::is_contained(
-      {conventions::X86_64_SysV, conventions::Win64, conventions::X86_VectorCall,
-       conventions::X86_RegCall, conventions::Swift, conventions::SwiftTail, conventions::Tail,
-       conventions::PreserveMost, conventions::PreserveAll, conventions::PreserveNone},
-      convention);
-  return convention == conventions::C || convention == conventions::Fast ||
-         convention == conventions::Cold || (isOfX64 && triple.isX86());
+bool isUsable(conventions::ID convention, const Target &target) {
+  return llvm::is_contained({conventions::C, conventions::Fast, conventions::Cold}, convention) ||
+         llvm::is_contained(target.conventions, convention);
 }
 
 class FitChecker {
 public:
-  FitChecker(const llvm::Module &module, const llvm::Triple &triple, const llvm::DataLayout &code)
-      : own_(module.getDataLayout()), code_(code), triple_(triple) {}
+  FitChecker(const llvm::Module &module, const Target &target, const llvm::DataLayout &code)
+      : own_(module.getDataLayout()), code_(code), target_(target),
+        triple_(llvm::StringRef(target.triple)) {}
 
   Result<void> check(const llvm::Module &module) {
     if (own_.isBigEndian() != code_.isBigEndian() || own_.getAllocaAddrSpace() != 0 ||
@@ -74,18 +71,22 @@ private:
                             own_.getStringRepresentation(), triple_.str()));
   }
 
+  bool allowsScalable() const { return target_.vectorLengths.bitsPerVscale != 0; }
+
   Result<void> checkValue(llvm::Type *type) {
     if (!values_.insert(type).second) {
       return {};
     }
-    if (llvm::isa<llvm::ScalableVectorType, llvm::TargetExtType>(type) || type->isX86_AMXTy() ||
-        (type->isX86_FP80Ty() && !triple_.isX86()) || (type->isPPC_FP128Ty() && !triple_.isPPC())) {
+    if ((llvm::isa<llvm::ScalableVectorType>(type) && !allowsScalable()) || type->isTargetExtTy() ||
+        type->isX86_AMXTy() || (type->isX86_FP80Ty() && !triple_.isX86()) ||
+        (type->isPPC_FP128Ty() && !triple_.isPPC())) {
       return unsupported("machine code for the type " + spelled(*type));
     }
     if (type->isPointerTy()) {
       const unsigned space = type->getPointerAddressSpace();
-      if (space >= kFirstSpecialAddressSpace || own_.getPointerSizeInBits(space) != kPointerBits ||
-          own_.getIndexSizeInBits(space) != kPointerBits) {
+      const unsigned bits = code_.getPointerSizeInBits();
+      if (space >= kFirstSpecialAddressSpace || own_.getPointerSizeInBits(space) != bits ||
+          own_.getIndexSizeInBits(space) != bits) {
         return otherLayout();
       }
     }
@@ -126,7 +127,7 @@ private:
           return !llvm::cast<llvm::Instruction>(user)->getFunction()->hasFnAttribute(
               "target-features");
         });
-    if (isForeign || mayLackFeatures ||
+    if (isForeign || mayLackFeatures || (name.starts_with("llvm.vscale") && !allowsScalable()) ||
         llvm::any_of(kUnlowered, [&](std::string_view start) { return name.starts_with(start); })) {
       return unsupported("machine code for @" + name.str());
     }
@@ -142,7 +143,7 @@ private:
         function.hasFnAttribute(Attribute::Naked)) {
       return unsupported("machine code for a function with prefix, prologue, gc or naked");
     }
-    if (!isUsable(function.getCallingConv(), triple_)) {
+    if (!isUsable(function.getCallingConv(), target_)) {
       return unsupported(fmt::format("calling convention {}", function.getCallingConv()));
     }
     for (const auto kind : {Attribute::InAlloca, Attribute::Preallocated, Attribute::SwiftError}) {
@@ -163,7 +164,7 @@ private:
 
   Result<void> check(const llvm::Instruction &instruction) {
     if (const auto *call = llvm::dyn_cast<llvm::CallBase>(&instruction)) {
-      if (call->isInlineAsm() || !isUsable(call->getCallingConv(), triple_) ||
+      if (call->isInlineAsm() || !isUsable(call->getCallingConv(), target_) ||
           (call->hasOperandBundles() && call->getIntrinsicID() != llvm::Intrinsic::assume)) {
         return unsupported("machine code for inline assembly, a bundle or this calling convention");
       }
@@ -191,20 +192,11 @@ private:
 
   const llvm::DataLayout &own_;
   const llvm::DataLayout &code_;
-  const llvm::Triple &triple_;
+  const Target &target_;
+  llvm::Triple triple_;
   llvm::SmallPtrSet<const llvm::Type *, 16> values_;
   llvm::SmallPtrSet<const llvm::Type *, 16> placed_;
 };
-
-void moveToTarget(llvm::Module &module, const Target &target, const llvm::DataLayout &code) {
-  module.setTargetTriple(linkedTriple(target.triple));
-  module.setDataLayout(code);
-  for (llvm::Function &function : module) {
-    for (const char *name : {"target-cpu", "target-features", "tune-cpu"}) {
-      function.removeFnAttr(name);
-    }
-  }
-}
 
 bool needsAbility(const llvm::Type *type, Ability ability) {
   const unsigned bits = type->isIntegerTy() ? type->getIntegerBitWidth() : 1;
@@ -240,25 +232,41 @@ bool needsAbility(const llvm::Function &function, Ability ability) {
 
 } // namespace
 
-llvm::DataLayout codeLayoutOf(const Target &target, unsigned release) {
-  // Until then, several targets aligned an i128 to 8.
-  constexpr unsigned kFirstToAlignWideOnX64 = 18;
-  constexpr unsigned kFirstToAlignWide = 20;
-  const bool alignsWide = release >= (target.isHost() ? kFirstToAlignWideOnX64 : kFirstToAlignWide);
-  return llvm::DataLayout(fmt::format("{}{}", target.dataLayout, alignsWide ? "-i128:128" : ""));
+bool isTripleOf(const Target &target, const llvm::Triple &triple) {
+  const llvm::Triple own{llvm::StringRef(target.triple)};
+  const auto isArm = [](const llvm::Triple &each) { return each.isARM() || each.isThumb(); };
+  const bool isSameArm =
+      isArm(own) && isArm(triple) && own.isLittleEndian() == triple.isLittleEndian();
+  return !triple.isOSWindows() && (own.getArch() == triple.getArch() || isSameArm);
+}
+
+std::vector<std::string> featuresNamedBy(const llvm::Function &function) {
+  llvm::SmallVector<llvm::StringRef> listed;
+  llvm::SplitString(function.getFnAttribute("target-features").getValueAsString(), listed, ",");
+  return {listed.begin(), listed.end()};
+}
+
+bool dependsOnVscale(const Case &subject) {
+  return subject.llvm && (subject.llvm->text().contains("<vscale x ") ||
+                          subject.llvm->text().contains("@llvm.vscale") ||
+                          subject.llvm->text().contains("get.vector.length"));
+}
+
+Result<void> refuseScalable(const Case &subject) {
+  if (dependsOnVscale(subject)) {
+    return fail("scalable vectors need a feature such as attr=+sve or attr=+v");
+  }
+  return {};
 }
 
 Result<void> fitToTarget(LlvmHarness &harness, const Target &target, unsigned release) {
   llvm::Module &module = harness.module();
-  const llvm::Triple &own = llvm::Triple(module.getTargetTriple());
-  const llvm::Triple triple{llvm::StringRef(target.triple)};
-  const bool isOwnTarget = own.getArch() == triple.getArch();
-  const bool isPortable = own.str().empty() || own.getArch() == llvm::Triple::x86_64;
-  if (own.isOSWindows() || (!isOwnTarget && !isPortable)) {
+  const llvm::Triple own(module.getTargetTriple());
+  if (!isTripleOf(target, own) && !(own.str().empty() && target.isHost())) {
     return fail(fmt::format("code for {} does not run on {}", own.str(), target.triple));
   }
-  const llvm::DataLayout code = codeLayoutOf(target, release);
-  LOCKSTEP_TRY(FitChecker(module, triple, code).check(module));
+  const llvm::DataLayout code(destinationOf(target, release).dataLayout);
+  LOCKSTEP_TRY(FitChecker(module, target, code).check(module));
   for (llvm::GlobalObject &symbol : module.global_objects()) {
     // The copy that the module counts on is nowhere else.
     if (symbol.hasAvailableExternallyLinkage()) {
@@ -272,9 +280,8 @@ Result<void> fitToTarget(LlvmHarness &harness, const Target &target, unsigned re
       harness.noteEdit();
     }
   }
-  if (!isOwnTarget && !target.isHost()) {
-    moveToTarget(module, target, code);
-    moveToTarget(harness.stubs(), target, code);
+  LOCKSTEP_TRY(adaptCalls(harness.stubs(), target));
+  if (LOCKSTEP_TRY(adaptCalls(module, target))) {
     harness.noteEdit();
   }
   return {};

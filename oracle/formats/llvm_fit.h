@@ -10,10 +10,19 @@
 // means in the reference.
 namespace lockstep::oracle {
 
-/// The data layout that a release's code generator uses, whatever the module says.
-llvm::DataLayout codeLayoutOf(const Target &target, unsigned release);
+/// Whether a module with this triple is for the target.
+bool isTripleOf(const Target &target, const llvm::Triple &triple);
 
-/// Refuses, by name, what cannot run. A module for x86-64 or for no target is moved to any other.
+/// Its `target-features`, each with its sign.
+std::vector<std::string> featuresNamedBy(const llvm::Function &function);
+
+/// Whether the outcomes of a case may depend on the length of scalable vectors.
+bool dependsOnVscale(const Case &subject);
+/// For a machine that has none.
+Result<void> refuseScalable(const Case &subject);
+
+/// Refuses, by name, what cannot run. For another target than the host, the module must have been
+/// moved there.
 Result<void> fitToTarget(LlvmHarness &harness, const Target &target, unsigned release);
 
 /// As `Profile::firstAvoidedIn`, for either kind of case.

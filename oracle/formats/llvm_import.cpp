@@ -157,7 +157,7 @@ Result<Module> importSelfChecking(const Case &subject) {
   }
   llvm::LLVMContext context;
   LlvmHarness harness = harnessToImport(subject, context);
-  addSelfCheck(subject, harness);
+  addSelfCheck(subject, harness, allTargets().front());
   return importReached(harness);
 }
 

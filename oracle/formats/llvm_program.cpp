@@ -62,7 +62,7 @@ void hideFromOptimizer(llvm::Module &stubs) {
 
 } // namespace
 
-void addSelfCheck(const Case &subject, LlvmHarness &harness) {
+void addSelfCheck(const Case &subject, LlvmHarness &harness, const Target &target) {
   llvm::Module &module = harness.module();
   harness.addEntries();
   if (llvm::GlobalValue *own = module.getNamedValue("main")) {
@@ -84,7 +84,7 @@ void addSelfCheck(const Case &subject, LlvmHarness &harness) {
       forgetGlobals(subject.module, privateGlobalsOf(subject), *call.stated);
     }
   }
-  addCheckingMain(checked, checks);
+  addCheckingMain(checked, checks, target);
 
   llvm::Function *declared = definesHandler ? module.getFunction(kExitHandler) : nullptr;
   if (declared != nullptr) {

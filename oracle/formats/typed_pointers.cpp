@@ -63,7 +63,7 @@ private:
     for (llvm::User *user :
          llvm::SmallSetVector<llvm::User *, 8>(base.user_begin(), base.user_end())) {
       auto *element = llvm::dyn_cast<llvm::GEPOperator>(user);
-      llvm::APInt offset(kPointerBits, 0);
+      llvm::APInt offset(module_.getDataLayout().getIndexSizeInBits(0), 0);
       if (element == nullptr || !llvm::isa<llvm::Constant>(user) ||
           !element->accumulateConstantOffset(module_.getDataLayout(), offset)) {
         continue;

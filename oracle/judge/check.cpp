@@ -2,9 +2,12 @@
 
 #include "oracle/case/compare.h"
 #include "oracle/case/layout.h"
+#include "oracle/case/target_images.h"
 #include "oracle/engine/call_judge.h"
 #include "oracle/formats/harness/private_globals.h"
+#include "oracle/formats/llvm_fit.h"
 #include "oracle/judge/race_check.h"
+#include "oracle/judge/venue_answers.h"
 #include "oracle/system/process_tree.h"
 
 #include <fmt/format.h>
@@ -41,7 +44,7 @@ public:
     announce_(Phase::Compiling, 0);
     if (auto artifact = engine_.compile(subject_, request)) {
       verdict_.fellBack = (*artifact)->fellBack();
-      runAll(**artifact);
+      runEverywhere(**artifact);
     } else {
       record(std::move(artifact).error(), std::nullopt);
     }
@@ -50,6 +53,75 @@ public:
   }
 
 private:
+  void runEverywhere(Artifact &artifact) {
+    const std::vector<Venue> venues = artifact.venues();
+    if (venues.empty()) {
+      runAll(artifact);
+      return;
+    }
+    std::optional<VenueAnswers> own;
+    for (size_t index = 0; index < venues.size() && verdict_.disagreements.empty(); ++index) {
+      venue_ = venues[index];
+      artifact.enter(index);
+      if (venue_.moved == nullptr) {
+        runAll(artifact);
+        continue;
+      }
+      if (!own || dependsOnVscale(subject_)) {
+        own = answerAt(venue_, subject_, answers_);
+      }
+      if (index == 0) {
+        noteLostCalls(*own);
+      }
+      runMoved(artifact, *own);
+    }
+    accountForVenue();
+  }
+
+  /// Chosen inputs may be lost, but not all of them, nor a call that someone wrote.
+  void noteLostCalls(const VenueAnswers &own) {
+    const auto isWritten = [&](uint32_t call) { return subject_.calls[call].line != 0; };
+    if (own.origins.empty() || llvm::count_if(own.origins, isWritten) !=
+                                   llvm::count_if(llvm::seq(subject_.calls.size()), isWritten)) {
+      verdict_.unsupported =
+          fmt::format("a call has no right result on {}: {}", venue_.target->name, own.rejection);
+    }
+  }
+
+  void runMoved(Artifact &artifact, const VenueAnswers &own) {
+    Trial moved(own.subject, own.answers, engine_,
+                [&](Phase phase, uint32_t call) { announce_(phase, own.origins[call]); });
+    moved.venue_ = venue_;
+    moved.runAll(artifact);
+    for (Disagreement &disagreement : moved.verdict_.disagreements) {
+      disagreement.call = disagreement.call.transform([&](uint32_t at) { return own.origins[at]; });
+      verdict_.disagreements.push_back(std::move(disagreement));
+    }
+    if (moved.verdict_.unsupported) {
+      verdict_.unsupported = std::move(moved.verdict_.unsupported);
+      verdict_.machineFailed = moved.verdict_.machineFailed;
+    }
+  }
+
+  /// What the emulator may have done is not held against the compiler.
+  void accountForVenue() {
+    if (verdict_.disagreements.empty()) {
+      return;
+    }
+    if (std::string fault = engine_.emulatorFaultIn(subject_); !fault.empty()) {
+      verdict_.disagreements.clear();
+      verdict_.unsupported = std::move(fault);
+    }
+    for (Disagreement &disagreement : verdict_.disagreements) {
+      disagreement.vscale = venue_.vscale;
+      if (venue_.vscale != 0) {
+        disagreement.detail +=
+            fmt::format("The vectors had {} bits, so vscale was {}.\n",
+                        venue_.vscale * venue_.target->vectorLengths.bitsPerVscale, venue_.vscale);
+      }
+    }
+  }
+
   void runAll(Artifact &artifact) {
     uint32_t next = 0;
     for (const RaceAnswer &race : answers_.races) {
@@ -124,7 +196,7 @@ private:
       return false;
     }
     if (!lenient_) {
-      lenient_.emplace(subject_, ReferenceLimits{}, OppositeZeros::EitherOne);
+      lenient_.emplace(subject_, ReferenceLimits{}, OppositeZeros::EitherOne, venue_.vscale);
     }
     auto expected = lenient_->run(subject_.calls[call]);
     if (expected) {
@@ -161,9 +233,15 @@ private:
     if (!privateGlobals_.empty()) {
       forgetGlobals(subject_.module, privateGlobals_, visible.emplace(answers_.expectations[call]));
     }
-    const Expectation &expected = visible ? *visible : answers_.expectations[call];
+    const Expectation &stated = visible ? *visible : answers_.expectations[call];
+    const std::optional<Expectation> placed =
+        withPointersAsBytes(stated, addresses, *venue_.target);
+    const Expectation &expected = placed ? *placed : stated;
     const FunctionId function = subject_.calls[call].function;
-    const auto isAllowed = [&](const Expectation &one) { return matches(one, outcome, addresses); };
+    const auto isAllowed = [&](const Expectation &one) {
+      const std::optional<Expectation> own = withPointersAsBytes(one, addresses, *venue_.target);
+      return matches(own ? *own : one, outcome, addresses);
+    };
     if (failed_[function.index]) {
       return;
     }
@@ -212,6 +290,7 @@ private:
   std::vector<bool> failed_;
   std::vector<GlobalId> privateGlobals_ = privateGlobalsOf(subject_);
   std::optional<Reference> lenient_;
+  Venue venue_{.target = &allTargets().front()};
   EngineVerdict verdict_;
 };
 

@@ -47,6 +47,8 @@ struct Disagreement {
   std::string got;
   /// Lines for a report, or empty. For `not-atomic`: the interleaving beside the disassembly.
   std::string detail;
+  /// At which the code went wrong, if it may have scalable vectors.
+  uint32_t vscale = 0;
 };
 
 /// A call that the reference rejects.

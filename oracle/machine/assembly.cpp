@@ -50,6 +50,9 @@ std::string formatAssembly(const Module &module, const LoadedCode &code) {
 Result<std::string> assemblyOf(Case subject, Engine &engine) {
   Module &module = subject.module;
   const std::string spec = engine.info().spec;
+  if (std::string listing = engine.listing(subject); !listing.empty()) {
+    return listing;
+  }
   CodeLoader *loader = engine.codeLoader();
   if (loader == nullptr) {
     return fail(fmt::format("engine '{}' does not hand over its code", spec));

@@ -30,9 +30,13 @@ Reference::Reference(const Module &module, ReferenceLimits limits)
           [&module](const Decoding &decoding) { return makeLirProgram(module, decoding); },
           Decoding{}, limits)) {}
 
-Reference::Reference(const Case &subject, ReferenceLimits limits, OppositeZeros zeros)
-    : interpreter_(std::make_unique<Interpreter>(
-          programOf(subject), Decoding{.ordersZeros = zeros == OppositeZeros::Ordered}, limits)),
+Reference::Reference(const Case &subject, ReferenceLimits limits, OppositeZeros zeros,
+                     uint32_t vscale)
+    : interpreter_(
+          std::make_unique<Interpreter>(programOf(subject),
+                                        Decoding{.ordersZeros = zeros == OppositeZeros::Ordered,
+                                                 .vscale = vscale != 0 ? vscale : kVscale},
+                                        limits)),
       isLlvm_(subject.llvm != nullptr) {}
 
 Reference::Reference(Reference &&other) noexcept = default;

@@ -48,9 +48,10 @@ class Reference {
 public:
   /// The module must be valid, and outlive this.
   explicit Reference(const Module &module, ReferenceLimits limits = {});
-  /// Of either kind. Its modules must outlive this; its calls are not looked at.
+  /// Of either kind. Its modules must outlive this; its calls are not looked at. Another `vscale`
+  /// than outline.h's may be given if no call or stub has a scalable vector in its signature.
   explicit Reference(const Case &subject, ReferenceLimits limits = {},
-                     OppositeZeros zeros = OppositeZeros::Ordered);
+                     OppositeZeros zeros = OppositeZeros::Ordered, uint32_t vscale = 0);
   Reference(const Reference &) = delete;
   Reference(Reference &&other) noexcept;
   Reference &operator=(const Reference &) = delete;

@@ -1,8 +1,10 @@
 #include "oracle/engines/command/command_artifact.h"
 
+#include "backend/ir/bits.h"
 #include "backend/ir/try.h"
 #include "oracle/case/entries.h"
 #include "oracle/case/layout.h"
+#include "oracle/case/target_images.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
@@ -17,14 +19,29 @@ using Step = std::expected<void, Failure>;
 
 class CommandArtifact final : public Artifact {
 public:
-  CommandArtifact(std::shared_ptr<DriverProcess> driver, const Case &subject, Placement placement,
-                  bool fellBack)
-      : driver_(std::move(driver)), module_(subject.module), placement_(std::move(placement)),
-        layout_(memoryLayout(module_)), fellBack_(fellBack) {}
+  CommandArtifact(Drivers drivers, const Case &subject, std::shared_ptr<const Case> moved,
+                  Placement placement, bool fellBack)
+      : drivers_(std::move(drivers)), driver_(drivers_.front().get()), target_(driver_->target()),
+        moved_(std::move(moved)), module_(moved_ ? moved_->module : subject.module),
+        placement_(std::move(placement)), layout_(memoryLayout(module_)), fellBack_(fellBack) {}
+
+  std::vector<Venue> venues() const override {
+    std::vector<Venue> venues;
+    for (size_t index = 0; index < drivers_.size() && !target_.isHost(); ++index) {
+      venues.push_back({&target_, moved_.get(), drivers_[index]->vscale()});
+    }
+    return venues;
+  }
+
+  void enter(size_t venue) override { driver_ = drivers_[venue].get(); }
 
   Step run(std::span<const Call> calls, const Sink &sink) override {
     LOCKSTEP_TRY(driver_->resume());
-    addresses_ = {addressesAt(placement_.globals), addressesAt(placement_.functions)};
+    addresses_ = {addressesAt(placement_.globals), addressesAt(placement_.functions),
+                  static_cast<uint64_t>(ir::lowMask(target_.pointerSize * kBitsPerByte))};
+    // A translation has symbols of its own after the case's.
+    addresses_.globals.resize(module_.globalCount());
+    addresses_.functions.resize(module_.functionCount());
     std::erase_if(layout_, [&](const GlobalExtent &extent) {
       return addresses_.globals[extent.global.index] == 0;
     });
@@ -33,7 +50,7 @@ public:
       driver_->stop();
       return complete ? Step() : std::unexpected(complete.error());
     }
-    const bool isLastOfBundle = driver_.use_count() == 1;
+    const bool isLastOfBundle = drivers_.front().use_count() == 1;
     return isLastOfBundle ? driver_->finish() : Step();
   }
 
@@ -65,6 +82,7 @@ private:
       for (const Relocation &pointer : input.pointers) {
         writeBits(input.bytes, pointer.position, kPtr.storeSize(), addresses_.of(pointer.target));
       }
+      reorderInput(input.bytes, call, target_);
       text += fmt::format("call {:x} {:x} {}\n",
                           driver_->addressAt(placement_.entries[call.function.index]),
                           resultSize(call), llvm::toHex(input.bytes, true));
@@ -81,6 +99,7 @@ private:
       driver_->renewLimits();
       Outcome outcome{.memory = initial};
       LOCKSTEP_TRY(readOutcome(resultSize(calls[index]), outcome));
+      reorderValues(outcome.results, resultTypes(module_, calls[index].function), target_);
       if (!sink(index, outcome)) {
         return false;
       }
@@ -121,7 +140,10 @@ private:
     }
   }
 
-  std::shared_ptr<DriverProcess> driver_;
+  Drivers drivers_;
+  DriverProcess *driver_;
+  const Target &target_;
+  std::shared_ptr<const Case> moved_;
   const Module &module_;
   Placement placement_;
   /// Of the globals that are watched: those that the compiler was not free to remove.
@@ -132,11 +154,11 @@ private:
 
 } // namespace
 
-std::unique_ptr<Artifact> makeCommandArtifact(std::shared_ptr<DriverProcess> driver,
-                                              const Case &subject, Placement placement,
-                                              bool fellBack) {
-  return std::make_unique<CommandArtifact>(std::move(driver), subject, std::move(placement),
-                                           fellBack);
+std::unique_ptr<Artifact> makeCommandArtifact(Drivers drivers, const Case &subject,
+                                              std::shared_ptr<const Case> moved,
+                                              Placement placement, bool fellBack) {
+  return std::make_unique<CommandArtifact>(std::move(drivers), subject, std::move(moved),
+                                           std::move(placement), fellBack);
 }
 
 } // namespace lockstep::oracle

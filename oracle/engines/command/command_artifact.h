@@ -5,12 +5,16 @@
 #include "oracle/formats/harness/driven_module.h"
 
 #include <memory>
+#include <vector>
 
 namespace lockstep::oracle {
 
-/// One case of a compiled program, which the other cases of its bundle share.
-std::unique_ptr<Artifact> makeCommandArtifact(std::shared_ptr<DriverProcess> driver,
-                                              const Case &subject, Placement placement,
-                                              bool fellBack);
+/// One for each way to run a compiled program. The cases of a bundle share them.
+using Drivers = std::vector<std::shared_ptr<DriverProcess>>;
+
+/// One case of that program. `moved` is as a `Venue` has it.
+std::unique_ptr<Artifact> makeCommandArtifact(Drivers drivers, const Case &subject,
+                                              std::shared_ptr<const Case> moved,
+                                              Placement placement, bool fellBack);
 
 } // namespace lockstep::oracle

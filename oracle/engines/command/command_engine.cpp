@@ -1,10 +1,12 @@
 #include "oracle/engines/command/command_engine.h"
 
 #include "backend/ir/try.h"
+#include "oracle/case/layout.h"
 #include "oracle/engines/command/command_artifact.h"
 #include "oracle/engines/command/command_repro.h"
 #include "oracle/engines/shared/unsupported.h"
 #include "oracle/formats/llvm_fit.h"
+#include "oracle/formats/moved_case.h"
 #include "oracle/system/tool_server.h"
 
 #include <fmt/format.h>
@@ -78,19 +80,31 @@ Result<DrivenSource> CommandEngine::write(Bundle cases) const {
 
 std::expected<CommandEngine::Artifacts, Failure>
 CommandEngine::compileTogether(Bundle cases, const CompileRequest &request, double cpuSeconds) {
-  const DrivenSource driven = LOCKSTEP_TRY(orUnsupported(write(cases)));
+  std::vector<std::shared_ptr<const Case>> moved;
+  for (const Case *subject : cases) {
+    moved.push_back(LOCKSTEP_TRY(movedFormOf(*subject)));
+  }
+  // Cases in `.lir` are translated together, which gives each the meaning that it has when moved.
+  const Case *first = cases.front()->llvm && moved.front() ? moved.front().get() : cases.front();
+  std::vector<Launch> launches = LOCKSTEP_TRY(orUnsupported(launchesFor(*first)));
+  const DrivenSource driven =
+      LOCKSTEP_TRY(orUnsupported(write(first->llvm ? Bundle(&first, 1) : cases)));
   Build build = LOCKSTEP_TRY(beginBuild(driven.text, request));
-  build.asWritten = cases.front()->llvm ? cases.front() : nullptr;
-  build.first = cases.front();
+  build.asWritten = first->llvm ? first : nullptr;
+  build.first = first;
   build.stubs = driven.stubs;
   build.limits.cpuSeconds = std::min(build.limits.cpuSeconds, cpuSeconds);
   LOCKSTEP_TRY(runSteps(build));
   if (watcher_ != nullptr) {
     watcher_->compiled(cases, driven);
   }
-  const auto driver =
-      std::make_shared<DriverProcess>(toolchain_, std::move(build.work), driven.names.size());
-  LOCKSTEP_TRY(driver->start(build.limits));
+  const auto work = std::make_shared<const WorkFolder>(std::move(build.work));
+  Drivers drivers;
+  for (Launch &launch : launches) {
+    drivers.push_back(
+        std::make_shared<DriverProcess>(toolchain_, work, std::move(launch), driven.names.size()));
+  }
+  LOCKSTEP_TRY(drivers.front()->start(build.limits));
 
   Artifacts artifacts;
   for (size_t index = 0; index < cases.size(); ++index) {
@@ -98,12 +112,50 @@ CommandEngine::compileTogether(Bundle cases, const CompileRequest &request, doub
     const bool fellBack = llvm::any_of(placement.functions, [&](uint32_t position) {
       return build.fellBack.contains(driven.names[position]);
     });
-    artifacts.push_back(makeCommandArtifact(driver, *cases[index], placement, fellBack));
+    artifacts.push_back(
+        makeCommandArtifact(drivers, *cases[index], moved[index], placement, fellBack));
   }
   return artifacts;
 }
 
+bool CommandEngine::moves(const Case &subject) const {
+  return needsMoving(subject, *info_.destination.target);
+}
+
+std::expected<std::shared_ptr<const Case>, Failure>
+CommandEngine::movedFormOf(const Case &subject) const {
+  if (!moves(subject)) {
+    return nullptr;
+  }
+  return std::make_shared<const Case>(
+      LOCKSTEP_TRY(orUnsupported(moveCase(subject, info_.destination))));
+}
+
+Result<std::vector<Launch>> CommandEngine::launchesFor(const Case &subject) const {
+  LOCKSTEP_TRY(refuseScalable(subject));
+  return std::vector<Launch>{{toolchain_.file().run}};
+}
+
 std::vector<ReproFile> CommandEngine::reproduce(const ReproRequest &request) const {
+  if (!moves(request.subject)) {
+    return reproduceOnTarget(request);
+  }
+  Result<Case> moved = statedOnTarget(request.subject, info_.destination, request.vscale);
+  if (!moved) {
+    return {{"repro.error", moved.error().message + "\n"}};
+  }
+  // C is written from the case's own module, whose globals may be shorter than their translation.
+  if (!request.subject.llvm && toolchain_.file().format->name == "c") {
+    const bool isLaidOutAlike = memorySize(moved->module) == memorySize(request.subject.module);
+    moved = Case{request.subject.module, std::move(moved->calls)};
+    for (Call &call : moved->calls) {
+      call.stated->memory = isLaidOutAlike ? call.stated->memory : std::nullopt;
+    }
+  }
+  return reproduceOnTarget({*moved, request.failure, request.step, request.vscale});
+}
+
+std::vector<ReproFile> CommandEngine::reproduceOnTarget(const ReproRequest &request) const {
   return reproduceWithCommands(request, toolchain_, toolchain_.file());
 }
 

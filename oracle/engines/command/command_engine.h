@@ -2,6 +2,7 @@
 
 #include "oracle/engine/bundler.h"
 #include "oracle/engine/watchable.h"
+#include "oracle/engines/command/driver_process.h"
 #include "oracle/engines/command/toolchain.h"
 
 #include <expected>
@@ -21,6 +22,8 @@ public:
   CommandEngine(Toolchain toolchain, EngineInfo info)
       : toolchain_(std::move(toolchain)), info_(std::move(info)) {
     info_.runsInProcess = false;
+    const Dialect &dialect = toolchain_.file().dialect;
+    info_.destination = destinationOf(*dialect.target, llvmDialectOf(dialect).release);
   }
   ~CommandEngine() override { WorkFolder::removeAbandoned(); }
 
@@ -59,6 +62,15 @@ protected:
   /// With the text in a new folder as `{source}`.
   std::expected<Build, Failure> beginBuild(Result<std::string> source,
                                            const CompileRequest &request) const;
+  /// As a `Venue` has it.
+  std::expected<std::shared_ptr<const Case>, Failure> movedFormOf(const Case &subject) const;
+  /// Of cases that are moved already if they are LLVM modules.
+  Result<DrivenSource> write(Bundle cases) const;
+  /// The ways in which the code of this case, and of those in its bundle, must be right.
+  virtual Result<std::vector<Launch>> launchesFor(const Case &subject) const;
+  /// For a case whose right outcomes are stated as they are on the target.
+  virtual std::vector<ReproFile> reproduceOnTarget(const ReproRequest &request) const;
+  virtual bool moves(const Case &subject) const;
   virtual Result<DrivenSource> writeLlvmCase(const Case &subject) const;
   virtual std::expected<void, Failure> runSteps(Build &build);
   std::expected<void, Failure> runStep(const Command &command, const Build &build,
@@ -69,7 +81,6 @@ protected:
 private:
   using Artifacts = std::vector<std::unique_ptr<Artifact>>;
 
-  Result<DrivenSource> write(Bundle cases) const;
   std::expected<Artifacts, Failure> compileTogether(Bundle cases, const CompileRequest &request,
                                                     double cpuSeconds);
 

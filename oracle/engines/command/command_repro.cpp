@@ -24,6 +24,16 @@ bool mentions(std::span<const Command> commands, std::string_view text) {
   });
 }
 
+/// Those of ours that a reproducer must take along.
+std::vector<std::string_view> runtimeFilesOf(const EngineFile &file) {
+  std::vector<std::string_view> names = {kFreestandingFile, kWasmRunnerFile};
+  std::erase_if(names, [&](std::string_view name) {
+    return !mentions(file.setup, name) && !mentions(file.compile, name) &&
+           !mentions({&file.run, 1}, name);
+  });
+  return names;
+}
+
 class CommandSteps {
 public:
   CommandSteps(const ReproRequest &request, const Toolchain &toolchain, const EngineFile &recipe)
@@ -47,8 +57,8 @@ private:
     llvm::append_range(all, file_.compile);
     all.push_back(file_.run);
     std::string steps(mentions(all, "{driver}") ? kEmptyDriver : "");
-    if (mentions(all, kFreestandingFile)) {
-      steps += fmt::format("cp -- \"$here/{}\" .\n", kFreestandingFile);
+    for (const std::string_view name : runtimeFilesOf(file_)) {
+      steps += fmt::format("cp -- \"$here/{}\" .\n", name);
     }
     for (const Command &command : file_.setup) {
       steps += lineFor(command) + " || finish 125 \"the setup failed\"\n";
@@ -152,9 +162,8 @@ std::vector<ReproFile> reproduceWithCommands(const ReproRequest &request,
   ReproScript script = CommandSteps(request, toolchain, recipe).write();
   script.steps.insert(0, firstSteps);
   llvm::append_range(files, scriptFiles(script, request));
-  if (mentions(recipe.setup, kFreestandingFile)) {
-    files.push_back(
-        {std::string(kFreestandingFile), toolchain.runtimeFiles().at(kFreestandingFile)});
+  for (const std::string_view name : runtimeFilesOf(recipe)) {
+    files.push_back({std::string(name), toolchain.runtimeFiles().at(name)});
   }
   if (recipe.exported) {
     const Result<std::string> test = exportTest(toolchain, *recipe.exported, *source);

@@ -2,10 +2,12 @@
 
 #include "backend/ir/try.h"
 #include "oracle/case/layout.h"
+#include "oracle/case/target_images.h"
 #include "oracle/formats/harness/driven_module.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Regex.h>
 #include <llvm/Support/raw_ostream.h>
 
 namespace lockstep::oracle {
@@ -58,7 +60,7 @@ Failure unreadable(std::string_view line) {
 }
 
 Step DriverProcess::start(ProcessLimits limits) {
-  process_.emplace(toolchain_->expand(toolchain_->file().run, work_.path()), work_.path(), limits);
+  process_.emplace(toolchain_->expand(launch_.command, work_->path()), work_->path(), limits);
   Step started = awaitGreeting();
   if (!started) {
     stop();
@@ -83,9 +85,10 @@ Step DriverProcess::awaitGreeting() {
   while (const std::optional<std::string> line = process_->readLine()) {
     if (const size_t position = line->find(kGreeting); position != std::string::npos) {
       // A compiler may warn that it lacks something, and run what it has made all the same.
-      if (auto refusal = toolchain_->refusalIn(process_->errors() + noise, work_.path())) {
+      if (auto refusal = toolchain_->refusalIn(process_->errors() + noise, work_->path())) {
         return std::unexpected(*std::move(refusal));
       }
+      LOCKSTEP_TRY(checkMachine(noise));
       const Step sound = checkCanary(line->substr(position + kGreeting.size()));
       return sound ? sound : std::unexpected(brokenDriver(sound.error()));
     }
@@ -96,19 +99,39 @@ Step DriverProcess::awaitGreeting() {
   const EngineFile &file = toolchain_->file();
   if (!completion.ending.succeeded() &&
       (file.runMayCompile || completion.ending.kind == Ending::Kind::NotStarted)) {
-    return std::unexpected(toolchain_->compileFailure(file.run, completion, work_.path()));
+    return std::unexpected(toolchain_->compileFailure(file.run, completion, work_->path()));
   }
   return std::unexpected(brokenDriver(runFailure(completion)));
 }
 
+Step DriverProcess::checkMachine(std::string_view noise) const {
+  const auto describe = [](const Target &each) {
+    return fmt::format("{}-bit {}-endian", each.pointerSize * kBitsPerByte,
+                       each.isBigEndian() ? "big" : "little");
+  };
+  static const llvm::Regex statement("^machine ((32|64)-bit (big|little)-endian)$",
+                                     llvm::Regex::Newline);
+  llvm::SmallVector<llvm::StringRef> found;
+  const std::string machine =
+      statement.match(noise, &found) ? found[1].str() : describe(allTargets().front());
+  if (machine == describe(target())) {
+    return {};
+  }
+  return std::unexpected(
+      Failure{Failure::Kind::Unsupported,
+              fmt::format("the program is {}, and {} is not: name its `target` in the engine file",
+                          machine, target().name)});
+}
+
 Step DriverProcess::checkCanary(const std::string &table) {
-  const std::optional<Bytes> bytes = bytesOf(table);
+  std::optional<Bytes> bytes = bytesOf(table);
   const uint32_t size = kPtr.storeSize();
   if (!bytes || bytes->size() != table_.size() * size) {
     return std::unexpected(unreadable(table));
   }
+  reorderValues(*bytes, std::vector(table_.size(), kPtr), target());
   for (uint32_t index = 0; index < table_.size(); ++index) {
-    table_[index] = static_cast<uint64_t>(readBits(*bytes, index * size, size));
+    table_[index] = static_cast<uint64_t>(readBits(*bytes, index * size, target().pointerSize));
   }
   send(fmt::format("call {:x} {:x} {}\n", table_.back(), kCanarySize, kCanaryInput));
   return expectLine(fmt::format("done {}", kCanaryInput));
@@ -130,14 +153,14 @@ std::expected<DriverProcess::Reply, Failure> DriverProcess::nextReply() {
 Failure DriverProcess::runFailure(const Completion &completion) const {
   const EngineFile &file = toolchain_->file();
   // A compiler that works a function at a time may refuse one this late.
-  if (Failure asCompiler = toolchain_->compileFailure(file.run, completion, work_.path());
+  if (Failure asCompiler = toolchain_->compileFailure(file.run, completion, work_->path());
       asCompiler.kind == Failure::Kind::Machine ||
       (asCompiler.kind == Failure::Kind::Unsupported && !file.refusals.empty())) {
     return asCompiler;
   }
   const bool hung = completion.ending.kind == Ending::Kind::Hung;
   return {hung ? Failure::Kind::RunHang : Failure::Kind::RunCrash,
-          toolchain_->describe(completion, work_.path())};
+          toolchain_->describe(completion, work_->path())};
 }
 
 } // namespace lockstep::oracle

@@ -8,6 +8,7 @@
 
 #include <cstdint>
 #include <expected>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -15,6 +16,13 @@
 #include <vector>
 
 namespace lockstep::oracle {
+
+/// One way to run a compiled program.
+struct Launch {
+  Command command;
+  /// 0 if it has no scalable vectors.
+  uint32_t vscale = 0;
+};
 
 /// The `run` command on what has been compiled in a folder, and the lines that it exchanges with
 /// us. docs/engine-files.md has the protocol.
@@ -28,8 +36,13 @@ public:
     Bytes bytes;
   };
 
-  DriverProcess(const Toolchain &toolchain, WorkFolder work, size_t tableSize)
-      : toolchain_(&toolchain), work_(std::move(work)), table_(tableSize) {}
+  DriverProcess(const Toolchain &toolchain, std::shared_ptr<const WorkFolder> work, Launch launch,
+                size_t tableSize)
+      : toolchain_(&toolchain), work_(std::move(work)), launch_(std::move(launch)),
+        table_(tableSize) {}
+
+  const Target &target() const { return *toolchain_->file().dialect.target; }
+  uint32_t vscale() const { return launch_.vscale; }
 
   /// Waits for the driver's first line and its canary, so a compiler that runs its own code is
   /// still compiling until then.
@@ -48,12 +61,14 @@ public:
 
 private:
   std::expected<void, Failure> awaitGreeting();
+  std::expected<void, Failure> checkMachine(std::string_view noise) const;
   std::expected<void, Failure> checkCanary(const std::string &table);
   std::expected<void, Failure> expectLine(std::string_view expected);
   Failure runFailure(const Completion &completion) const;
 
   const Toolchain *toolchain_;
-  WorkFolder work_;
+  std::shared_ptr<const WorkFolder> work_;
+  Launch launch_;
   std::vector<uint64_t> table_;
   std::optional<Process> process_;
 };

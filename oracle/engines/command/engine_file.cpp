@@ -137,10 +137,10 @@ public:
         version != nullptr && version->value_exact<int64_t>() != kFormatVersion) {
       return failAt(version->source(), "this Lockstep reads only `version = 1`, with no quotes");
     }
-    LOCKSTEP_TRY(
-        recordOf(root, {"version", "format", "run"},
-                 {"summary", "family", "dialect", "cannot", "variants", "version_command", "setup",
-                  "compile", "refusals", "crashes", "tools", "options", "limits", "export"}));
+    LOCKSTEP_TRY(recordOf(root, {"version", "format", "run"},
+                          {"summary", "family", "target", "dialect", "cannot", "variants",
+                           "version_command", "setup", "compile", "refusals", "crashes", "tools",
+                           "options", "limits", "export"}));
     LOCKSTEP_TRY(readKey(root, "summary", file_.summary, stringOf));
     LOCKSTEP_TRY(readKey(root, "family", file_.family, stringOf));
     LOCKSTEP_TRY(readKey(root, "cannot", file_.cannot, statedInabilities));
@@ -148,6 +148,7 @@ public:
     LOCKSTEP_TRY(readKey(root, "refusals", file_.refusals, stringsOf));
     LOCKSTEP_TRY(readKey(root, "crashes", file_.crashes, stringsOf));
     LOCKSTEP_TRY(readFormat(root));
+    LOCKSTEP_TRY(readTarget(root.get("target")));
     LOCKSTEP_TRY(readNamed(root.get("tools"), &Reader::readTool));
     LOCKSTEP_TRY(readNamed(root.get("options"), &Reader::readOption));
     LOCKSTEP_TRY(readLimits(root.get("limits")));
@@ -171,6 +172,21 @@ private:
           list, fmt::format("[\"{}\"]", words.front()),
           [&](const Node &word) { return choiceOf(word, "dialect", words); });
     });
+  }
+
+  Result<void> readTarget(const Node *node) {
+    if (node == nullptr) {
+      return {};
+    }
+    const Result<const Target *> target = findTarget(LOCKSTEP_TRY(stringOf(*node)));
+    if (!target) {
+      return failAt(node->source(), target.error().message);
+    }
+    if ((*target)->isBigEndian() && file_.format->name == "c") {
+      return failAt(node->source(), "C is written only for little-endian targets");
+    }
+    file_.dialect.target = *target;
+    return {};
   }
 
   Result<void> readNamed(const Node *node, NamedReader read) {

@@ -51,8 +51,6 @@ struct EngineFile {
   Command run;
   /// The built `fork_server.c`, if the `compile` commands may run in copies of a loaded tool.
   std::string serverLibrary;
-  /// That of the target, if it has no C library.
-  std::string_view startStub;
   /// If not, whatever goes wrong in `run` is the fault of the compiled code.
   bool runMayCompile = true;
   std::vector<std::string> refusals;

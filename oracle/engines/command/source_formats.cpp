@@ -32,7 +32,9 @@ Result<DrivenSource> writeAsWritten(const Case &subject, const Dialect &dialect)
   llvm::LLVMContext context;
   LlvmHarness harness =
       LOCKSTEP_TRY(harnessToRun(subject, context, *chosen.target, chosen.release));
-  LOCKSTEP_TRY(checkHostRuns(subject.llvm->module(), {}));
+  if (chosen.target->isHost()) {
+    LOCKSTEP_TRY(checkHostRuns(subject.llvm->module(), {}));
+  }
   DriverTable table = LOCKSTEP_TRY(harness.addDriverHooks("main"));
   for (llvm::Function &stub : harness.stubs()) {
     if (!stub.isDeclaration()) {
@@ -81,7 +83,8 @@ CDialect cDialectOf(const Dialect &dialect) {
           .float16 = dialect.has("float16"),
           .vectors = dialect.has("vectors"),
           .overflowBuiltins = dialect.has("overflow-builtins"),
-          .atomicBuiltins = dialect.has("atomic-builtins")};
+          .atomicBuiltins = dialect.has("atomic-builtins"),
+          .narrowPointers = dialect.target->pointerSize < kPtr.storeSize()};
 }
 
 Result<std::string> writeC(const Module &module, const Dialect &dialect) {

@@ -26,19 +26,6 @@ constexpr size_t kLongestLog = 2048;
 /// Any other status is that of a panic, an abort or a shell whose command died.
 constexpr int kStatusOfRefusal = 1;
 
-/// A path with a slash starts from `folder`.
-std::optional<std::string> findProgram(const std::string &program, const fs::path &folder) {
-  if (program.contains('/')) {
-    const std::string path = (folder / program).lexically_normal();
-    return llvm::sys::fs::can_execute(path) ? std::optional(path) : std::nullopt;
-  }
-  if (program.empty()) {
-    return std::nullopt;
-  }
-  const auto path = llvm::sys::findProgramByName(program);
-  return path ? std::optional(fs::absolute(*path).string()) : std::nullopt;
-}
-
 /// Tells one build of a file from the next, without reading hundreds of megabytes.
 std::string identityOf(const std::string &path) {
   llvm::sys::fs::file_status status;
@@ -79,15 +66,27 @@ bool tellsOfSpoiltOutput(llvm::StringRef log, const fs::path &work) {
 
 } // namespace
 
+std::optional<std::string> findProgram(const std::string &program, const fs::path &folder) {
+  if (program.contains('/')) {
+    const std::string path = (folder / program).lexically_normal();
+    return llvm::sys::fs::can_execute(path) ? std::optional(path) : std::nullopt;
+  }
+  if (program.empty()) {
+    return std::nullopt;
+  }
+  const auto path = llvm::sys::findProgramByName(program);
+  return path ? std::optional(fs::absolute(*path).string()) : std::nullopt;
+}
+
 Result<Toolchain> Toolchain::create(EngineFile file) {
   Toolchain toolchain(std::move(file));
   LOCKSTEP_TRY(toolchain.findTools());
   LOCKSTEP_TRY(toolchain.runSetup());
   LOCKSTEP_TRY(toolchain.checkDialect());
   const EngineFile &own = toolchain.file_;
-  std::string key = fmt::format("{} {} {} {} {} {}", own.format->name, own.dialect.words,
-                                formatProfile(own.cannot), own.refusals, own.crashes,
-                                toolchain.values_.at("cache"));
+  std::string key = fmt::format("{} {} {} {} {} {} {}", own.format->name, own.dialect.target->name,
+                                own.dialect.words, formatProfile(own.cannot), own.refusals,
+                                own.crashes, toolchain.values_.at("cache"));
   for (const Command &command : own.compile) {
     key += toolchain.keyOf(command);
   }
@@ -128,11 +127,17 @@ std::map<std::string_view, std::string> Toolchain::runtimeFiles() const {
   std::map<std::string_view, std::string> files(embeddedBreakpointFiles().begin(),
                                                 embeddedBreakpointFiles().end());
   for (const auto &[path, text] : embeddedCommandFiles()) {
-    if (path.starts_with(kRuntimeFolder)) {
+    if (path.starts_with(kRuntimeFolder) && !path.contains("/freestanding/")) {
       files[path.substr(kRuntimeFolder.size())] = text;
     }
   }
-  files[kFreestandingFile].insert(0, fmt::format("{}\n\n", file_.startStub));
+  // One file, so that a reproducer needs only one.
+  std::string &freestanding = files[kFreestandingFile];
+  freestanding = fmt::format("{}\n", file_.dialect.target->startStub);
+  for (const char *part : {"system", "memory", "integers", "atomics", "numbers", "floats"}) {
+    const std::string path = fmt::format("{}freestanding/{}.c", kRuntimeFolder, part);
+    freestanding += fmt::format("\n{}", embeddedCommandFiles().at(path));
+  }
   return files;
 }
 

@@ -16,6 +16,12 @@ namespace lockstep::oracle {
 
 /// Stands in for the C library on a target that has none.
 inline constexpr std::string_view kFreestandingFile = "freestanding.c";
+/// Gives such a program its system calls under node.
+inline constexpr std::string_view kWasmRunnerFile = "run_wasm.js";
+
+/// Of the program that a tool names, if it is there. A path with a slash starts from `folder`.
+std::optional<std::string> findProgram(const std::string &program,
+                                       const std::filesystem::path &folder);
 
 /// An engine file whose options are chosen, whose tools are found and whose setup has run.
 class Toolchain {
@@ -34,6 +40,10 @@ public:
   Result<WorkFolder> workOn(std::string_view source) const;
   /// Fills in the placeholders.
   Command expand(const Command &command, const std::filesystem::path &work) const;
+  /// Changes with a command, and with the files that it names.
+  std::string keyOf(const Command &command) const;
+  /// What a command prints. It is an error if the command fails.
+  Result<std::string> outputOf(const Command &command, const std::filesystem::path &work) const;
   /// What a command prints when it is given `source`. It runs only if the cache has no answer.
   Result<std::string> cachedOutput(const Command &command, std::string_view source = {}) const;
 
@@ -55,8 +65,6 @@ private:
   Result<void> runSetup();
   Result<void> checkDialect();
   Result<void> findVersion();
-  std::string keyOf(const Command &command) const;
-  Result<std::string> outputOf(const Command &command, const std::filesystem::path &work) const;
 
   EngineFile file_;
   /// Of the placeholders that are the same for every case.

@@ -188,7 +188,8 @@ std::vector<std::string> optFlags(const LlvmOptions &options, unsigned release) 
 std::vector<std::string> llcFlags(const LlvmOptions &options) {
   std::vector<std::string> flags = targetFlags(options);
   flags.push_back(fmt::format("-O{}", options.level));
-  flags.emplace_back("-relocation-model=pic");
+  flags.emplace_back(options.isPositionIndependent ? "-relocation-model=pic"
+                                                   : "-relocation-model=static");
   flags.insert(flags.end(), options.hiddenForLlc.begin(), options.hiddenForLlc.end());
   switch (options.selector) {
   case LlvmSelector::Dag:
@@ -222,7 +223,7 @@ std::optional<Fallback> fallbackOf(const EngineSpec &spec, LlvmOptions options) 
 }
 
 std::string interpreterOf(const EngineSpec &spec, const LlvmOptions &options) {
-  if (options.interprets || options.passes.empty() || options.triple != kLlvmTriple) {
+  if (options.interprets || options.passes.empty()) {
     return {};
   }
   return spec.text + (spec.options.empty() ? ":interpret" : ",interpret");

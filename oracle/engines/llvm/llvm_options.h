@@ -36,6 +36,7 @@ struct LlvmOptions {
   std::string cpu = "x86-64";
   /// Each with its sign, as in "+avx2".
   std::vector<std::string> features;
+  bool isPositionIndependent = true;
   /// Whether it takes the passes, and the other flags, that were drawn for a case.
   bool drawsPasses = false;
   bool varies = false;

@@ -77,7 +77,7 @@ Result<LlvmHarness> harnessToRun(const Case &subject, llvm::LLVMContext &context
 
 LlvmOptions optionsFor(const Case &subject, LlvmOptions options) {
   options = withDrawnFlags(subject, std::move(options));
-  if (!subject.llvm || !options.interprets) {
+  if (!subject.llvm || !options.interprets || options.triple != kLlvmTriple) {
     return options;
   }
   const llvm::Module &module = subject.llvm->module();
@@ -104,9 +104,7 @@ Result<void> checkHostRuns(const llvm::Module &module, const LlvmOptions &option
     }
     LlvmOptions own = options;
     own.cpu = cpu.empty() ? options.cpu : cpu.str();
-    llvm::SmallVector<llvm::StringRef> listed;
-    llvm::SplitString(features, listed, ",");
-    llvm::append_range(own.features, llvm::map_range(listed, std::mem_fn(&llvm::StringRef::str)));
+    llvm::append_range(own.features, featuresNamedBy(function));
     LOCKSTEP_TRY(resolveCpu(own));
   }
   return {};
@@ -116,7 +114,7 @@ Result<std::string> writtenProgram(const Case &subject, LlvmDialect dialect) {
   llvm::LLVMContext context;
   LlvmHarness harness =
       LOCKSTEP_TRY(harnessToRun(subject, context, *dialect.target, dialect.release));
-  addSelfCheck(subject, harness);
+  addSelfCheck(subject, harness, *dialect.target);
   // With no driver, the maths functions are the C library's.
   for (llvm::Function &function : harness.module()) {
     if (function.isDeclaration() && function.getName().starts_with(kHarnessPrefix)) {

@@ -3,11 +3,14 @@
 #include "backend/ir/try.h"
 #include "oracle/case/llvm_source.h"
 #include "oracle/engines/command/placeholders.h"
+#include "oracle/engines/command/toolchain.h"
 #include "oracle/engines/llvm/code_generator.h"
 #include "oracle/engines/llvm/written_module.h"
+#include "oracle/engines/llvm_release/feature_needs.h"
 #include "oracle/formats/harness/self_check.h"
 #include "oracle/formats/llvm/op_mapping.h"
 #include "oracle/system/shell_word.h"
+#include "oracle/system/subtarget.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -27,16 +30,13 @@ constexpr unsigned kFirstToExpandMinimum = 19;
 /// So that a release that comes after the linked one is found too.
 constexpr unsigned kNewestSought = LLVM_VERSION_MAJOR + 8;
 
-Result<const Target *> findTarget(std::string_view name) {
-  std::vector<std::string_view> names;
-  for (const Target &target : allTargets()) {
-    if (target.name == name) {
-      return &target;
-    }
-    names.push_back(target.name);
-  }
-  return fail(fmt::format("unknown target '{}'; the choices are {}", name, fmt::join(names, ", ")));
-}
+/// How the tools say that a target lacks something, or that flags have changed its ABI from the
+/// runtime's.
+constexpr auto kRefusalsOfTargets = std::to_array<std::string_view>(
+    {"does not support generation of this file type", "different floating-point ABI",
+     "is incompatible with target", "incompatible target ISA", "function signature mismatch",
+     "WebAssembly hasn't implemented", "WebAssembly doesn't support", "feature not enabled",
+     "WebAssembly does not support", "WebAssembly tail call requires"});
 
 /// Returns false for an option that `llvm` has too.
 Result<bool> readOwnOption(const Option &option, LlvmRelease &release) {
@@ -78,7 +78,11 @@ void addPlain(Command &command, std::span<const std::string> arguments) {
 }
 
 Profile cannotOf(const LlvmRelease &release) {
-  Profile cannot = parseProfile(release.target->cannot).value();
+  Profile cannot;
+  // A half then goes to library functions in another register than they expect.
+  if (release.number < release.target->halfSince || !release.hasExactFloats()) {
+    cannot.add({.lacking = {Ability::F16}});
+  }
   for (const auto &[op, since] : kNewOps) {
     if (release.number < since) {
       cannot.add(parseProfile(ir::nameOf(op)).value());
@@ -86,10 +90,6 @@ Profile cannotOf(const LlvmRelease &release) {
   }
   if (release.number < kFirstWithOpaquePointers) {
     cannot.add({.lacking = {Ability::ByValue}});
-    // These pass a half to library functions in another register than today's libgcc expects.
-    if (release.target->isHost()) {
-      cannot.add({.lacking = {Ability::F16}});
-    }
   }
   return cannot;
 }
@@ -114,26 +114,12 @@ void addHostSteps(EngineFile &file) {
   file.run = {"{cache}/loader", "{work}/program"};
 }
 
-Command crossCompile(const Target &target, const std::string &source, const std::string &object) {
-  const std::string triple = fmt::format("--target={}", target.triple);
-  return {"{clang}", triple, "-O1", "-ffreestanding", "-ffp-contract=off", "-fno-math-errno", "-c",
-          source,    "-o",   object};
-}
-
 /// There is no C library for the target: `freestanding.c` stands in for it.
 void addEmulatedSteps(EngineFile &file, const LlvmRelease &release) {
-  const Target &target = *release.target;
-  file.tools["clang"] = linkedTool("clang", "clang");
-  file.tools["qemu"] = {std::string(target.emulator), "qemu-user"};
-  file.setup.push_back(crossCompile(target, "{driver}", "{cache}/driver.o"));
-  file.setup.push_back(crossCompile(target, "{cache}/freestanding.c", "{cache}/freestanding.o"));
-  file.startStub = target.startStub;
-  file.run = {"{qemu}", "-s", "128M", "{work}/program"};
-  // The emulator need not have what the user has asked for.
-  const auto ownFeatures = llvm::count(target.features, '+');
-  if (release.options.cpu != target.cpu || std::ssize(release.options.features) != ownFeatures) {
-    file.refusals.emplace_back("(Illegal instruction)");
-  }
+  file.setup.push_back(release.compileCCommand("{driver}", "{cache}/driver.o"));
+  file.setup.push_back(release.compileCCommand("{cache}/freestanding.c", "{cache}/freestanding.o"));
+  file.run = FeatureNeeds(*release.target, release.features).runCommand();
+  llvm::append_range(file.refusals, kRefusalsOfTargets);
 }
 
 /// A command as a `RUN:` line has it, where `opt` and `llc` are those of the build under test.
@@ -151,8 +137,12 @@ std::string litLine(const EngineFile &file, const Command &command) {
         word += names.contains(text) ? names.at(text) : file.tools.at(text).program;
       }
     }
+    // Our own sources stand beside the test.
+    if (word.ends_with(kFreestandingFile) || word.ends_with(kWasmRunnerFile)) {
+      word.replace(0, 2, "%S");
+    }
     if (!word.empty()) {
-      line += " " + (word == "%t/freestanding.c" ? "%S/freestanding.c" : word);
+      line += " " + word;
     }
   }
   return line + "\n";
@@ -214,7 +204,7 @@ Command LlvmRelease::optCommand() const {
 Command LlvmRelease::llcCommand(bool afterOpt, std::string_view type) const {
   Command command = {"{llc}"};
   addPlain(command, llcFlags(options));
-  command.emplace_back(target->abiFlag);
+  addWords(command, target->llcFlags);
   addPlain(command, llcArguments);
   command.insert(command.end(),
                  {fmt::format("-filetype={}", type), afterOpt ? "{work}/optimized.bc" : "{source}",
@@ -231,12 +221,25 @@ Command LlvmRelease::stubsCommand() const {
   return command;
 }
 
+Command LlvmRelease::compileCCommand(const std::string &source, const std::string &object) const {
+  Command command = {"{clang}",
+                     fmt::format("--target={}", target->triple),
+                     "-O1",
+                     "-ffreestanding",
+                     "-fforce-enable-int128",
+                     target->isPositionIndependent ? "-fpie" : "-fno-pic"};
+  FeatureNeeds(*target, features).addRuntimeFlags(command);
+  command.insert(command.end(), {"-c", "-xc", source, "-o", object});
+  return command;
+}
+
 Command LlvmRelease::linkCommand() const {
   Command command = {"{lld}", "--threads=1", "{work}/case.obj"};
   if (target->isHost()) {
     command.insert(command.end(), {"-shared", "-Bsymbolic"});
   } else {
     command.insert(command.end(), {"{cache}/driver.o", "{cache}/freestanding.o"});
+    addWords(command, target->linkerFlags);
   }
   command.insert(command.end(), {"-o", "{work}/program"});
   return command;
@@ -247,9 +250,7 @@ EngineFile LlvmRelease::engineFile() const {
                   .format = findSourceFormat("ll"),
                   .dialect = {{fmt::format("llvm-{}", number)}, target},
                   .cannot = cannotOf(*this),
-                  .tools = {{"llc", toolOf(*this, "llc")},
-                            {"cc", {"cc", "gcc"}},
-                            {"lld", linkedTool("ld.lld", "lld")}},
+                  .tools = toolsFor(*target),
                   .versionCommand = {"{llc}", "--version"},
                   .setup = {{"{cc}", "-O1", "-shared", "-fPIC", "{cache}/fork_server.c",
                              "{cache}/breakpoints.c", "-ldl", "-o", "{cache}/fork_server.so"}},
@@ -260,6 +261,7 @@ EngineFile LlvmRelease::engineFile() const {
                                "unable to legalize", "failed to perform tail call elimination",
                                "error: atomicrmw xchg operand must be"},
                   .crashes = {"LLVM ERROR", "Assertion", "UNREACHABLE", "Running pass", "error: "}};
+  file.tools["llc"] = toolOf(*this, "llc");
   if (number < kFirstWithOpaquePointers) {
     file.dialect.words.emplace_back("typed-pointers");
   }
@@ -278,7 +280,7 @@ EngineFile LlvmRelease::engineFile() const {
   return file;
 }
 
-EngineFile LlvmRelease::reproFile(const ReproRequest &request) const {
+EngineFile LlvmRelease::reproFile(const ReproRequest &request, const Command &run) const {
   // The optimiser could hide a fault of the code generator.
   const bool withOpt = !request.step.empty() || options.interprets;
   EngineFile file = engineFile();
@@ -292,6 +294,7 @@ EngineFile LlvmRelease::reproFile(const ReproRequest &request) const {
     file.run = {"{work}/program"};
   } else {
     file.setup = {file.setup.back()};
+    file.run = run;
     file.compile.push_back(linkCommand());
     std::erase(file.compile.back(), "{cache}/driver.o");
   }
@@ -325,13 +328,25 @@ Result<LlvmRelease> parseLlvmRelease(const EngineSpec &spec) {
   }
   release.options = LOCKSTEP_TRY(parseLlvmOptions(shared));
   release.options.triple = target.triple;
-  release.dataLayout = target.dataLayout;
+  release.options.isPositionIndependent = target.isPositionIndependent;
+  release.dataLayout = destinationOf(target, release.number).dataLayout;
   if (target.isHost()) {
     release.options = LOCKSTEP_TRY(resolveCpu(release.options));
-  } else if (release.options.interprets) {
-    return fail("'interpret' makes no machine code, so it takes no 'target='");
+  } else {
+    release.features =
+        subtargetOf(target.triple, release.options.cpu, release.options.features).features;
   }
   return release;
+}
+
+std::map<std::string, EngineFile::Tool> toolsFor(const Target &target) {
+  std::map<std::string, EngineFile::Tool> tools = {{"cc", {"cc", "gcc"}},
+                                                   {"lld", linkedTool(target.linker, "lld")}};
+  if (!target.isHost()) {
+    tools["clang"] = linkedTool("clang", "clang");
+    tools["emulator"] = {std::string(target.emulator), std::string(target.emulatorPackage)};
+  }
+  return tools;
 }
 
 std::vector<unsigned> installedLlvmReleases() {

@@ -8,6 +8,7 @@
 
 #include <lockstep/result.h>
 
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -18,7 +19,7 @@ inline constexpr unsigned kOldestLlvm = 13;
 inline constexpr std::string_view kLlvmReleaseOptionsHelp =
     "O0..O3, noopt, passes=NAME|[PIPELINE]|random, vary, isel=dag|fast|global, cpu=, attr=, "
     "nocheck, "
-    "interpret, bin=DIR, opt-arg=, llc-arg=, target=x86_64|aarch64|riscv64|powerpc64le|mips64el";
+    "interpret, bin=DIR, opt-arg=, llc-arg=, target=NAME";
 
 /// What a spec of `llvm-N` asks for. Its commands depend on too much for an engine file to hold
 /// them, so they are put together here, with an engine file's placeholders.
@@ -26,6 +27,8 @@ struct LlvmRelease {
   unsigned number = 0;
   LlvmOptions options;
   const Target *target = nullptr;
+  /// Of another target than the host: all that its CPU and `attr=` imply.
+  std::set<std::string> features;
   /// Holds `opt` and `llc`. If empty, `opt-N` and `llc-N` are found on the path.
   std::string folder;
   std::vector<std::string> optArguments;
@@ -46,15 +49,25 @@ struct LlvmRelease {
   Command llcCommand(bool afterOpt, std::string_view type = "obj") const;
   /// Of `{work}/stubs.ll`, by the plainest way, to `{work}/stubs.obj`.
   Command stubsCommand() const;
+  /// Of C, for a target with no C library.
+  Command compileCCommand(const std::string &source, const std::string &object) const;
   Command linkCommand() const;
+  /// Whether LLVM claims that the code's floats follow IEEE 754.
+  bool hasExactFloats() const {
+    return target->exactFloatsNeed.empty() ||
+           features.contains(std::string(target->exactFloatsNeed));
+  }
   EngineFile engineFile() const;
   /// For a program with its own `main`: stock commands, and a lit test that runs them.
-  EngineFile reproFile(const ReproRequest &request) const;
+  EngineFile reproFile(const ReproRequest &request, const Command &run) const;
 };
 
 /// The N of `llvm-N`, or 0 for any other name.
 unsigned llvmReleaseNamed(std::string_view name);
 Result<LlvmRelease> parseLlvmRelease(const EngineSpec &spec);
+
+/// What code for a target needs besides `opt` and `llc`, by placeholder.
+std::map<std::string, EngineFile::Tool> toolsFor(const Target &target);
 
 /// Those whose `llc-N` is on the path.
 std::vector<unsigned> installedLlvmReleases();

@@ -9,10 +9,12 @@
 #include "oracle/engines/llvm/optimizer_evidence.h"
 #include "oracle/engines/llvm/written_module.h"
 #include "oracle/engines/llvm_release/driver_stubs.h"
-#include "oracle/engines/llvm_release/emulator_limits.h"
+#include "oracle/engines/llvm_release/feature_needs.h"
+#include "oracle/engines/llvm_release/listing.h"
 #include "oracle/engines/llvm_release/tool_files.h"
 #include "oracle/engines/shared/interpreted_artifact.h"
 #include "oracle/engines/shared/unsupported.h"
+#include "oracle/formats/llvm_fit.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -88,8 +90,10 @@ Result<std::unique_ptr<Engine>> create(const EngineSpec &spec) {
   const LlvmOptions &options = release.options;
   std::vector<std::string> machine = {options.triple, options.cpu};
   llvm::append_range(machine, options.features);
-  if (!release.target->isHost()) {
-    machine.push_back(fmt::format("under {}", release.target->emulator));
+  Emulator emulator;
+  if (!release.target->isHost() && !options.interprets) {
+    emulator = LOCKSTEP_TRY(Emulator::create(release, toolchain));
+    machine.push_back("under " + emulator.name());
   }
   EngineInfo info{.spec = spec.text,
                   .family = toolchain.file().family,
@@ -100,22 +104,103 @@ Result<std::unique_ptr<Engine>> create(const EngineSpec &spec) {
                   .interpreter = interpreterOf(spec, options),
                   .variants = llvmVariants(spec, options)};
   llvm::append_range(info.variants, otherReleases(spec, release));
+  info.hasScalableVectors = FeatureNeeds(*release.target, release.features).isScalable();
+  for (const EmulatorFault *fault : emulator.faults()) {
+    info.emulatorFaults.push_back(emulator.describe(*fault));
+  }
   return std::make_unique<LlvmReleaseEngine>(std::move(release), std::move(toolchain),
-                                             std::move(info));
+                                             std::move(info), std::move(emulator));
 }
 
+/// What an optimiser made of a case that was moved for it.
+class MovedInterpretation final : public Artifact {
+public:
+  MovedInterpretation(std::shared_ptr<const Case> moved, const Target &target, ReadModule optimized)
+      : moved_(std::move(moved)), target_(&target),
+        inner_(InterpretedArtifact::create(*moved_, std::move(optimized))) {}
+
+  std::expected<void, Failure> run(std::span<const Call> calls, const Sink &sink) override {
+    return inner_->run(calls, sink);
+  }
+  const Addresses &addresses() const override { return inner_->addresses(); }
+  std::vector<Venue> venues() const override { return {{target_, moved_.get()}}; }
+  CallJudge *callJudge() override { return inner_->callJudge(); }
+
+private:
+  std::shared_ptr<const Case> moved_;
+  const Target *target_;
+  std::unique_ptr<Artifact> inner_;
+};
+
 } // namespace
+
+LlvmReleaseEngine::LlvmReleaseEngine(LlvmRelease release, Toolchain toolchain, EngineInfo info,
+                                     Emulator emulator)
+    : CommandEngine(std::move(toolchain), std::move(info)), release_(std::move(release)),
+      emulator_(std::move(emulator)) {
+  for (const EmulatorFault *fault : emulator_.faults()) {
+    hangs_.add(parseProfile(fault->cannot).value());
+  }
+}
 
 std::expected<std::unique_ptr<Artifact>, Failure>
 LlvmReleaseEngine::compile(const Case &subject, const CompileRequest &request) {
   if (!release_.options.interprets) {
-    auto artifact = LOCKSTEP_TRY(CommandEngine::compile(subject, request));
-    return excuseEmulator(std::move(artifact), subject, *release_.target);
+    return CommandEngine::compile(subject, request);
   }
   if (std::optional<Failure> refusal = refusalOf(subject)) {
     return std::unexpected(*std::move(refusal));
   }
+  if (const std::shared_ptr<const Case> moved = LOCKSTEP_TRY(movedFormOf(subject))) {
+    return std::make_unique<MovedInterpretation>(moved, *release_.target,
+                                                 LOCKSTEP_TRY(optimized(*moved, request)));
+  }
   return InterpretedArtifact::create(subject, LOCKSTEP_TRY(optimized(subject, request)));
+}
+
+bool LlvmReleaseEngine::moves(const Case &subject) const {
+  return release_.options.interprets ? !release_.target->isHost() : CommandEngine::moves(subject);
+}
+
+Result<std::vector<Launch>> LlvmReleaseEngine::launchesFor(const Case &subject) const {
+  return release_.target->isHost() ? CommandEngine::launchesFor(subject)
+                                   : Emulator::launchesFor(subject, release_, toolchain());
+}
+
+std::optional<Outsider> LlvmReleaseEngine::outsider() const {
+  std::optional<Outsider> outsider = CommandEngine::outsider();
+  outsider->excluded.add(hangs_);
+  // A case that has them is still run, but generated ones would only repeat what LLVM documents.
+  if (!release_.hasExactFloats()) {
+    outsider->excluded.add({.lacking = {Ability::F32, Ability::F64}});
+  }
+  return outsider;
+}
+
+std::expected<std::string, Failure> LlvmReleaseEngine::compileToListing(const Case &subject) {
+  const std::shared_ptr<const Case> moved =
+      subject.llvm ? LOCKSTEP_TRY(movedFormOf(subject)) : nullptr;
+  const Case *const own = moved ? moved.get() : &subject;
+  const DrivenSource driven = LOCKSTEP_TRY(orUnsupported(write({&own, 1})));
+  Build build = LOCKSTEP_TRY(beginBuild(driven.text, {}));
+  build.first = own;
+  LOCKSTEP_TRY(optimize(build));
+  LOCKSTEP_TRY(runStep(release_.forCase(own).llcCommand(release_.optimizes(), "asm"), build));
+  return tidyListing(LOCKSTEP_TRY(outputFile(build.work, "case.asm")), *own, driven);
+}
+
+std::string LlvmReleaseEngine::listing(const Case &subject) {
+  return emulator_.name().empty() ? "" : compileToListing(subject).value_or("");
+}
+
+std::string LlvmReleaseEngine::emulatorFaultIn(const Case &subject) {
+  const std::string code = emulator_.faults().empty() ? "" : listing(subject);
+  for (const EmulatorFault *fault : emulator_.faults()) {
+    if (hasInstruction(code, fault->mnemonics)) {
+      return emulator_.describe(*fault);
+    }
+  }
+  return {};
 }
 
 std::optional<Failure> LlvmReleaseEngine::refusalOf(const Case &subject) const {
@@ -127,6 +212,10 @@ std::optional<Failure> LlvmReleaseEngine::refusalOf(const Case &subject) const {
     if (const auto resolved = resolveCpu(withDrawnFlags(subject, release_.options)); !resolved) {
       return Failure{Failure::Kind::Unsupported, resolved.error().message};
     }
+  }
+  if (const auto hanging = firstAvoidedIn(subject, hangs_)) {
+    return Failure{Failure::Kind::Unsupported,
+                   fmt::format("{} would hang in this {}", emulator_.name(), *hanging)};
   }
   // What a target cannot run does not concern an optimiser, and its reader refuses what it lacks.
   return subject.llvm && release_.options.interprets ? std::nullopt
@@ -248,9 +337,13 @@ Result<std::vector<CompilerFile>> LlvmReleaseEngine::compilerFiles() const {
   return files;
 }
 
-std::vector<ReproFile> LlvmReleaseEngine::reproduce(const ReproRequest &request) const {
+std::vector<ReproFile> LlvmReleaseEngine::reproduceOnTarget(const ReproRequest &request) const {
   const LlvmRelease own = release_.forCase(&request.subject);
-  const EngineFile recipe = own.reproFile(request);
+  Command run = toolchain().file().run;
+  for (const Launch &launch : launchesFor(request.subject).value_or(std::vector<Launch>())) {
+    run = launch.vscale == request.vscale ? launch.command : run;
+  }
+  const EngineFile recipe = own.reproFile(request, run);
   if (request.step.empty() && !own.options.interprets) {
     return reproduceWithCommands(request, toolchain(), recipe);
   }
@@ -268,7 +361,7 @@ std::vector<ReproFile> LlvmReleaseEngine::reproduce(const ReproRequest &request)
 EngineKind llvmReleaseKind() {
   return {
       .name = "llvm-N",
-      .summary = "The installed opt-N and llc-N, or your own build, for five targets",
+      .summary = "The installed opt-N and llc-N, or your own build, for the targets below",
       .options = std::string(kLlvmReleaseOptionsHelp),
       .matches =
           [](std::string_view name) { return name.starts_with("llvm-") && !name.contains('.'); },

@@ -4,6 +4,7 @@
 #include "oracle/engine/assembly_writer.h"
 #include "oracle/engine/engine_kind.h"
 #include "oracle/engines/command/command_engine.h"
+#include "oracle/engines/llvm_release/emulator.h"
 #include "oracle/engines/llvm_release/llvm_release.h"
 
 #include <string>
@@ -14,12 +15,13 @@ namespace lockstep::oracle {
 /// The `opt` and `llc` of an installed release, or of someone's own build.
 class LlvmReleaseEngine final : public CommandEngine, public AssemblyWriter, public Watchable {
 public:
-  LlvmReleaseEngine(LlvmRelease release, Toolchain toolchain, EngineInfo info)
-      : CommandEngine(std::move(toolchain), std::move(info)), release_(std::move(release)) {}
+  LlvmReleaseEngine(LlvmRelease release, Toolchain toolchain, EngineInfo info, Emulator emulator);
 
   std::expected<std::unique_ptr<Artifact>, Failure> compile(const Case &subject,
                                                             const CompileRequest &request) override;
-  std::vector<ReproFile> reproduce(const ReproRequest &request) const override;
+  std::optional<Outsider> outsider() const override;
+  std::string listing(const Case &subject) override;
+  std::string emulatorFaultIn(const Case &subject) override;
   bool bundles(const Case &subject) const override;
 
   /// A module alone does not say what was drawn for it.
@@ -34,6 +36,10 @@ public:
 
 private:
   std::optional<Failure> refusalOf(const Case &subject) const override;
+  Result<std::vector<Launch>> launchesFor(const Case &subject) const override;
+  std::vector<ReproFile> reproduceOnTarget(const ReproRequest &request) const override;
+  bool moves(const Case &subject) const override;
+  std::expected<std::string, Failure> compileToListing(const Case &subject);
   Result<DrivenSource> writeLlvmCase(const Case &subject) const override;
   std::expected<void, Failure> runSteps(Build &build) override;
   std::expected<void, Failure> optimize(const Build &build);
@@ -44,6 +50,10 @@ private:
   LlvmDialect dialect() const { return llvmDialectOf(toolchain().file().dialect); }
 
   LlvmRelease release_;
+  /// It has no name and no faults for the host.
+  Emulator emulator_;
+  /// What those faults would make hang.
+  Profile hangs_;
 };
 
 /// `llvm-N`.

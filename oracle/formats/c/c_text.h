@@ -9,7 +9,7 @@
 
 namespace lockstep::oracle {
 
-/// What a compiler reads beyond C11. All have 64-bit pointers and are little-endian.
+/// What a compiler reads beyond C11. All are little-endian.
 struct CDialect {
   /// Attributes, and the builtins for bits, `alloca` and unreachable code.
   bool gnu = false;
@@ -19,6 +19,8 @@ struct CDialect {
   bool vectors = false;
   bool overflowBuiltins = false;
   bool atomicBuiltins = false;
+  /// Whether a pointer and a `long` have 32 bits.
+  bool narrowPointers = false;
 };
 
 /// What both GCC 12 and Clang read.

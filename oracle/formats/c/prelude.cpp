@@ -17,36 +17,37 @@ namespace {
 constexpr std::string_view kBasicTypes = R"(typedef unsigned char u8;
 typedef unsigned short u16;
 typedef unsigned u32;
-typedef unsigned long u64;
+typedef unsigned {0} u64;
 typedef signed char s8;
 typedef short s16;
 typedef int s32;
-typedef long s64;
+typedef {0} s64;
 typedef float f32;
 typedef double f64;
-typedef u64 ptr;
+typedef unsigned long ptr;
 )";
 
-/// Declared here, since parsing headers would take most of a small compiler's time.
+/// Declared here, since parsing headers would take most of a small compiler's time. A size is as
+/// wide as an address.
 constexpr auto kLibrary = std::to_array<std::string_view>({
     "int putchar(int)",
     "int puts(const char *)",
     "int printf(const char *, ...)",
-    "void *malloc(u64)",
-    "void *calloc(u64, u64)",
+    "void *malloc(ptr)",
+    "void *calloc(ptr, ptr)",
     "void free(void *)",
-    "void *memcpy(void *, const void *, u64)",
-    "void *memmove(void *, const void *, u64)",
-    "void *memset(void *, int, u64)",
-    "int memcmp(const void *, const void *, u64)",
-    "int bcmp(const void *, const void *, u64)",
-    "void *memchr(const void *, int, u64)",
-    "u64 strlen(const char *)",
+    "void *memcpy(void *, const void *, ptr)",
+    "void *memmove(void *, const void *, ptr)",
+    "void *memset(void *, int, ptr)",
+    "int memcmp(const void *, const void *, ptr)",
+    "int bcmp(const void *, const void *, ptr)",
+    "void *memchr(const void *, int, ptr)",
+    "ptr strlen(const char *)",
     "int strcmp(const char *, const char *)",
-    "int strncmp(const char *, const char *, u64)",
+    "int strncmp(const char *, const char *, ptr)",
     "char *strcpy(char *, const char *)",
     "char *stpcpy(char *, const char *)",
-    "char *strncpy(char *, const char *, u64)",
+    "char *strncpy(char *, const char *, ptr)",
     "char *strcat(char *, const char *)",
     "char *strchr(const char *, int)",
 });
@@ -156,7 +157,7 @@ bool isLibraryFunction(std::string_view name) {
 std::string preludeFor(std::string_view code, const CDialect &dialect) {
   const Words words = wordsOf(code);
   std::string text = words.contains("va_list") ? "#include <stdarg.h>\n" : "";
-  text += kBasicTypes;
+  text += fmt::format(kBasicTypes, dialect.narrowPointers ? "long long" : "long");
   if (words.contains("u128") || words.contains("s128")) {
     text += "typedef unsigned __int128 u128;\ntypedef __int128 s128;\n";
   }

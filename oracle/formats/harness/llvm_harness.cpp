@@ -172,6 +172,12 @@ llvm::GlobalVariable &LlvmHarness::writeTable(std::string_view name,
     addresses[global.index] = llvm::ConstantPointerNull::get(pointer);
   }
   llvm::append_range(addresses, extras);
+  // The driver's table has eight bytes for each.
+  if (!extras.empty() && module_->getDataLayout().getPointerSize() < kPtr.storeSize()) {
+    for (llvm::Constant *address : std::exchange(addresses, {})) {
+      addresses.insert(addresses.end(), {address, llvm::ConstantPointerNull::get(pointer)});
+    }
+  }
   auto *type = llvm::ArrayType::get(pointer, addresses.size());
   auto *table = new llvm::GlobalVariable(*module_, type, true, llvm::GlobalValue::ExternalLinkage,
                                          llvm::ConstantArray::get(type, addresses), claim(name));

@@ -42,6 +42,7 @@ void forgetGlobals(const Module &module, std::span<const GlobalId> globals, Expe
     };
     std::erase_if(memory.nans, isWithin);
     std::erase_if(memory.pointers, isWithin);
+    std::erase_if(memory.narrowPointers, isWithin);
   }
 }
 

@@ -6,6 +6,7 @@
 #include "oracle/case/field.h"
 #include "oracle/case/layout.h"
 #include "oracle/case/library_stubs.h"
+#include "oracle/case/target_images.h"
 #include "oracle/reference/host/host.h"
 
 #include <lockstep/builder.h>
@@ -23,9 +24,9 @@ constexpr uint32_t kWordSize = sizeof(uint64_t);
 /// A longer stretch of exact bytes is compared in a loop.
 constexpr uint32_t kLongestUnrolled = 128;
 
-GlobalId addData(Module &module, std::string_view purpose, Bytes bytes,
+GlobalId addData(Module &module, const Target &target, std::string_view purpose, Bytes bytes,
                  std::vector<Relocation> pointers = {}) {
-  const Type element = bytes.size() % kWordSize == 0 ? kI64 : kI8;
+  const Type element = bytes.size() % kWordSize == 0 && !target.isBigEndian() ? kI64 : kI8;
   // Numbered here, since `freshName` would try every number before, for each of thousands of calls.
   const std::string name = fmt::format("{}{}.{}", kHarnessPrefix, purpose, module.globalCount());
   return module.addGlobal({.name = freshName(module, name),
@@ -35,12 +36,18 @@ GlobalId addData(Module &module, std::string_view purpose, Bytes bytes,
                            .element = element});
 }
 
+/// The number that a target loads from bytes which the host reads as `bits`, and the reverse.
+Bits asLoadedOn(const Target &target, Type type, Bits bits) {
+  const unsigned unused = kMaxIntegerBits - type.storeSize() * kBitsPerByte;
+  return target.isBigEndian() ? std::byteswap(bits) >> unused : bits;
+}
+
 /// The log that the exit handler keeps: the size of what follows, and then for each exit its
 /// number and its snapshot.
-Pattern exitLog(const std::vector<Exit<Pattern>> &exits) {
+Pattern exitLog(const std::vector<Exit<Pattern>> &exits, const Target &target) {
   Pattern log = blankPattern(kWordSize);
-  const auto word = [](uint64_t value) {
-    return Field{.type = kI64, .bits = value, .compared = UINT64_MAX};
+  const auto word = [&](uint64_t value) {
+    return Field{.type = kI64, .bits = asLoadedOn(target, kI64, value), .compared = UINT64_MAX};
   };
   for (const Exit<Pattern> &exit : exits) {
     appendValue(log, std::array{word(exit.number)});
@@ -52,14 +59,18 @@ Pattern exitLog(const std::vector<Exit<Pattern>> &exits) {
       field.position += start;
       putField(log, field);
     }
+    for (const auto &[position, address] : exit.snapshot.narrowPointers) {
+      log.narrowPointers.push_back({start + position, address});
+    }
   }
   putField(log, word(log.bytes.size() - kWordSize));
   return log;
 }
 
 /// An exit that does not fit is only counted, which is enough to tell the log from the right one.
-GlobalId defineExitHandler(Module &module, FunctionId handler, size_t logSize) {
-  const GlobalId log = addData(module, "exits", Bytes(logSize));
+GlobalId defineExitHandler(Module &module, const Target &target, FunctionId handler,
+                           size_t logSize) {
+  const GlobalId log = addData(module, target, "exits", Bytes(logSize));
   Builder builder(module, handler, BuilderOptions::verbatim());
   const Value word = builder.integer(kI64, kWordSize);
   const Value number = builder.zext(builder.argument(0), kI64);
@@ -84,8 +95,8 @@ GlobalId defineExitHandler(Module &module, FunctionId handler, size_t logSize) {
 /// Emits comparisons in integers of at most 64 bits, which a compiler is least likely to get wrong.
 class PatternChecker {
 public:
-  explicit PatternChecker(Builder &builder)
-      : builder_(builder), wrong_(builder.createVariable(kI1)) {}
+  PatternChecker(Builder &builder, const Target &target)
+      : builder_(builder), target_(target), wrong_(builder.createVariable(kI1)) {}
 
   /// `global` holds the bytes of `pattern` from `begin` to `end`.
   void check(GlobalId global, const Pattern &pattern, uint32_t begin, uint32_t end) {
@@ -109,6 +120,11 @@ public:
       }
       position = field.end();
     }
+    for (const auto &[position, address] : pattern.narrowPointers) {
+      if (position >= begin && position < end) {
+        accumulate(differs({.pointer = address}, at(global, position - begin)));
+      }
+    }
   }
 
   Value wrong() { return builder_.get(wrong_); }
@@ -122,6 +138,10 @@ private:
 
   Value load(Type type, Value place) {
     return builder_.load(type, place, {.alignment = 1, .isVolatile = true});
+  }
+
+  Value number(Type type, Bits bits) {
+    return builder_.constant(type, asLoadedOn(target_, type, bits));
   }
 
   void accumulate(Value difference) {
@@ -142,13 +162,14 @@ private:
     }
     Value value = load(field.type, place);
     if (field.compared != ir::lowMask(field.type.bits())) {
-      value = builder_.bitAnd(value, builder_.constant(field.type, field.compared));
+      value = builder_.bitAnd(value, number(field.type, field.compared));
     }
-    return builder_.icmp(Predicate::Ne, value, builder_.constant(field.type, field.bits));
+    return builder_.icmp(Predicate::Ne, value, number(field.type, field.bits));
   }
 
   void checkBytes(Value place, std::span<const uint8_t> bytes) {
-    const GlobalId right = addData(builder_.module(), "right", Bytes(bytes.begin(), bytes.end()));
+    const GlobalId right =
+        addData(builder_.module(), target_, "right", Bytes(bytes.begin(), bytes.end()));
     const Variable index = builder_.createVariable(kI64);
     const Block loop = builder_.createBlock();
     const Block done = builder_.createBlock();
@@ -166,20 +187,24 @@ private:
   }
 
   Builder &builder_;
+  const Target &target_;
   Variable wrong_;
   bool anyChecked_ = false;
 };
 
 class MainWriter {
 public:
-  MainWriter(const Case &subject, Harness &harness, GlobalId exitLog)
-      : subject_(subject), harness_(harness), layout_(memoryLayout(subject.module)),
-        exitLog_(exitLog),
+  MainWriter(const Case &subject, Harness &harness, const Target &target, GlobalId exitLog)
+      : subject_(subject), harness_(harness), target_(target),
+        layout_(memoryLayout(subject.module)), exitLog_(exitLog),
         builder_(harness.module, harness.module.addFunction("main", {.results = {kI32}}),
                  BuilderOptions::verbatim()),
-        checker_(builder_) {}
+        checker_(builder_, target) {}
 
   void write() {
+    if (subject_.calls.size() > 1) {
+      saveGlobals();
+    }
     bool first = true;
     for (const Call &call : subject_.calls) {
       if (call.race != 0) {
@@ -190,7 +215,7 @@ public:
       }
       const GlobalId out = makeCall(call);
       if (call.stated) {
-        check(*call.stated, out);
+        check(call, out);
       }
     }
     builder_.ret(builder_.zext(checker_.wrong(), kI32));
@@ -202,24 +227,31 @@ private:
     Module &module = harness_.module;
     Input input;
     writeInput(call, input);
-    const GlobalId in = addData(module, "in", std::move(input.bytes), std::move(input.pointers));
+    reorderInput(input.bytes, call, target_);
+    const GlobalId in =
+        addData(module, target_, "in", std::move(input.bytes), std::move(input.pointers));
     const uint32_t size =
         std::max(imageSize(resultTypes(subject_.module, call.function)), kWordSize);
-    const GlobalId out = addData(module, "out", Bytes(size));
+    const GlobalId out = addData(module, target_, "out", Bytes(size));
     const FunctionId entry = harness_.entries[call.function.index];
-    const GlobalId hidden = addData(module, "call", Bytes(kWordSize), {{0, {.function = entry}}});
+    const GlobalId hidden =
+        addData(module, target_, "call", Bytes(kWordSize), {{0, {.function = entry}}});
     const Value callee = builder_.load(kPtr, builder_.address(hidden), {.isVolatile = true});
     builder_.call(module.function(entry).signature, callee,
                   {builder_.address(in), builder_.address(out)});
     return out;
   }
 
+  void saveGlobals() {
+    for (const GlobalExtent &extent : layout_) {
+      initial_.push_back(addData(harness_.module, target_, "initial", Bytes(extent.size)));
+      builder_.memCpy(builder_.address(initial_.back()), builder_.address(extent.global),
+                      builder_.integer(kI64, extent.size));
+    }
+  }
+
   void resetGlobals() {
     for (size_t index = 0; index < layout_.size(); ++index) {
-      if (index == initial_.size()) {
-        const Global &global = subject_.module.global(layout_[index].global);
-        initial_.push_back(addData(harness_.module, "initial", global.bytes, global.relocations));
-      }
       builder_.memCpy(builder_.address(layout_[index].global), builder_.address(initial_[index]),
                       builder_.integer(kI64, layout_[index].size));
     }
@@ -228,9 +260,14 @@ private:
     }
   }
 
-  void check(const Expectation &stated, GlobalId out) {
+  void check(const Call &call, GlobalId out) {
+    const Expectation &stated = *call.stated;
     if (stated.results) {
-      checker_.check(out, *stated.results, 0, static_cast<uint32_t>(stated.results->bytes.size()));
+      Pattern results = *stated.results;
+      const std::vector<Type> types = resultTypes(subject_.module, call.function);
+      reorderValues(results.bytes, types, target_);
+      reorderValues(results.compared, types, target_);
+      checker_.check(out, results, 0, static_cast<uint32_t>(results.bytes.size()));
     }
     if (stated.memory) {
       for (const GlobalExtent &extent : layout_) {
@@ -239,26 +276,27 @@ private:
       }
     }
     if (stated.exits && exitLog_) {
-      const Pattern log = exitLog(*stated.exits);
+      const Pattern log = exitLog(*stated.exits, target_);
       checker_.check(exitLog_, log, 0, static_cast<uint32_t>(log.bytes.size()));
     }
   }
 
   const Case &subject_;
   Harness &harness_;
+  const Target &target_;
   std::vector<GlobalExtent> layout_;
   GlobalId exitLog_;
-  /// A copy of each global of the layout, made when it is first needed.
+  /// A copy of each global of the layout, if there is a second call.
   std::vector<GlobalId> initial_;
   Builder builder_;
   PatternChecker checker_;
 };
 
-size_t largestExitLog(const Case &subject) {
+size_t largestExitLog(const Case &subject, const Target &target) {
   size_t size = kWordSize;
   for (const Call &call : subject.calls) {
     if (call.stated && call.stated->exits) {
-      size = std::max(size, exitLog(*call.stated->exits).bytes.size());
+      size = std::max(size, exitLog(*call.stated->exits, target).bytes.size());
     }
   }
   return size;
@@ -266,7 +304,7 @@ size_t largestExitLog(const Case &subject) {
 
 } // namespace
 
-void addCheckingMain(const Case &subject, Harness &harness) {
+void addCheckingMain(const Case &subject, Harness &harness, const Target &target) {
   Module &module = harness.module;
   if (const FunctionId function = module.findFunction("main")) {
     module.function(function).name = freshName(module, "main.original");
@@ -276,14 +314,14 @@ void addCheckingMain(const Case &subject, Harness &harness) {
   GlobalId log;
   if (const FunctionId handler = module.findFunction(kExitHandler);
       handler && !module.isDefined(handler)) {
-    log = defineExitHandler(module, handler, largestExitLog(subject));
+    log = defineExitHandler(module, target, handler, largestExitLog(subject, target));
   }
-  MainWriter(subject, harness, log).write();
+  MainWriter(subject, harness, target, log).write();
 }
 
 Module makeSelfChecking(const Case &subject) {
   Harness harness = addEntries(subject);
-  addCheckingMain(subject, harness);
+  addCheckingMain(subject, harness, allTargets().front());
   return std::move(harness.module);
 }
 

@@ -2,6 +2,7 @@
 
 #include "oracle/case/case.h"
 #include "oracle/case/entries.h"
+#include "oracle/case/target.h"
 
 #include <optional>
 #include <string>
@@ -13,7 +14,7 @@ namespace lockstep::oracle {
 /// checked. Threads are left out. A `main` of its own is renamed, and the exit handler is defined.
 Module makeSelfChecking(const Case &subject);
 /// The same, of a harness whose module has the symbols of the case under their ids.
-void addCheckingMain(const Case &subject, Harness &harness);
+void addCheckingMain(const Case &subject, Harness &harness, const Target &target);
 
 /// What that program must print, if it can print and every call says.
 std::optional<std::string> rightOutput(const Case &subject);

@@ -237,7 +237,7 @@ llvm::Constant *ModuleTranslator::contents(const Global &global, bool withAddres
   for (const Relocation &relocation : global.relocations) {
     addDataUpTo(relocation.position);
     pieces.push_back(withAddresses ? address(relocation.target) : scalar(kPtr, 0));
-    position = relocation.position + kPtr.storeSize();
+    position = relocation.position + target_.getDataLayout().getPointerSize();
   }
   addDataUpTo(bytes.size());
   if (pieces.size() == 1) {

@@ -59,8 +59,6 @@ public:
   Checked<const Routine *> calleeAt(const Lane &address);
 
 private:
-  static constexpr uint64_t kVaListAlignment = 8;
-
   const Lane *at(Place place) const {
     return ((place & kConstantPlace) != 0 ? constants_ : registers_) + (place & ~kConstantPlace);
   }
@@ -153,6 +151,8 @@ private:
   // varargs.cpp
   Checked<> passVariadics(const Routine &routine, Frame &callee);
   Checked<> writeVaList(const Frame &owner, VaPosition position);
+  uint32_t vaListSize() const;
+  uint32_t vaListAlignment() const;
   Checked<> startVaList();
   Checked<> takeVariadic();
 

@@ -83,11 +83,11 @@ Checked<> Executor::stepMemory() {
   case Operation::VaArg:
     return takeVariadic();
   case Operation::VaCopy:
-    return copyBytes(memory(), operand(0), operand(1), ir::kVaListSize, Overlap::Never,
-                     kVaListAlignment);
+    return copyBytes(memory(), operand(0), operand(1), vaListSize(), Overlap::Never,
+                     vaListAlignment());
   case Operation::VaEnd:
     return fillBytes(memory(), operand(0), unspecifiedLane(kBitsPerByte, Doubt::EndedVaList),
-                     ir::kVaListSize, kVaListAlignment);
+                     vaListSize(), vaListAlignment());
   default:
     return undefined("the reference gives this op no meaning");
   }

@@ -1,5 +1,6 @@
 // Variadic arguments lie in memory as the System V ABI says, because clang expands `va_arg` into
-// loads from the list and the two areas that it points to.
+// loads from the list and the two areas that it points to. For another target they all lie in the
+// second area, and a list is only the pointer into that.
 
 #include "backend/ir/try.h"
 #include "backend/ir/typing.h"
@@ -16,6 +17,8 @@ constexpr uint32_t kWordSize = 8;
 constexpr uint32_t kVectorRegisterSize = 16;
 constexpr uint32_t kIntegerRegistersEnd = 48;
 constexpr uint32_t kSaveAreaSize = 176;
+
+constexpr VaPosition kNoRegistersLeft{kIntegerRegistersEnd, kSaveAreaSize};
 
 // The fields of a `va_list`.
 constexpr size_t kIntegerOffsetField = 0;
@@ -39,7 +42,9 @@ std::optional<uint32_t> takeRegisters(VaPosition &position, ValueType type) {
 } // namespace
 
 Checked<> Executor::passVariadics(const Routine &routine, Frame &callee) {
-  VaPosition position{.floatOffset = kIntegerRegistersEnd};
+  VaPosition position = memory().model().hasSystemVLists
+                            ? VaPosition{.floatOffset = kIntegerRegistersEnd}
+                            : kNoRegistersLeft;
   for (const Parameter &param : routine.parameters) {
     if (param.passing != Passing::ByValue) {
       takeRegisters(position, param.type);
@@ -77,15 +82,29 @@ Checked<> Executor::passVariadics(const Routine &routine, Frame &callee) {
   return {};
 }
 
+uint32_t Executor::vaListSize() const {
+  const DataModel &model = world_.memory.model();
+  return model.hasSystemVLists ? ir::kVaListSize : model.addressBits / kBitsPerByte;
+}
+
+uint32_t Executor::vaListAlignment() const {
+  return world_.memory.model().addressBits / kBitsPerByte;
+}
+
 Checked<> Executor::writeVaList(const Frame &owner, VaPosition position) {
   Cell *list =
-      LOCKSTEP_TRY(memory().access(operand(0), ir::kVaListSize, kVaListAlignment, Access::Write));
+      LOCKSTEP_TRY(memory().access(operand(0), vaListSize(), vaListAlignment(), Access::Write));
   const auto write = [&](size_t field, ValueType type, const Lane &lane) {
     memory().store(list + field, type, &lane);
   };
+  const Lane overflow = memory().pointerTo(owner.overflowArea, position.overflowOffset);
+  if (!memory().model().hasSystemVLists) {
+    write(0, memory().pointerType(), overflow);
+    return {};
+  }
   write(kIntegerOffsetField, kI32, exactLane(position.integerOffset));
   write(kFloatOffsetField, kI32, exactLane(position.floatOffset));
-  write(kOverflowAreaField, kPtr, memory().pointerTo(owner.overflowArea, position.overflowOffset));
+  write(kOverflowAreaField, kPtr, overflow);
   write(kSaveAreaField, kPtr, memory().pointerTo(owner.saveArea));
   return {};
 }
@@ -100,20 +119,27 @@ Checked<> Executor::startVaList() {
 /// Stricter than the ABI: on other targets, an argument read as another type is another argument.
 Checked<> Executor::takeVariadic() {
   const Cell *list =
-      LOCKSTEP_TRY(memory().access(operand(0), ir::kVaListSize, kVaListAlignment, Access::Read));
-  const auto offsetIn = [&](size_t field) {
-    return exactly("the va_list", memory().loadLane(list + field, kI32));
-  };
-  const Lane overflow = memory().loadLane(list + kOverflowAreaField, kPtr);
-  const VaPosition position{static_cast<uint32_t>(LOCKSTEP_TRY(offsetIn(kIntegerOffsetField))),
-                            static_cast<uint32_t>(LOCKSTEP_TRY(offsetIn(kFloatOffsetField))),
-                            static_cast<uint32_t>(overflow.bits)};
-  const Lane saveArea = memory().loadLane(list + kSaveAreaField, kPtr);
-  LOCKSTEP_TRY(memory().access(saveArea, kSaveAreaSize, 1, Access::Read));
+      LOCKSTEP_TRY(memory().access(operand(0), vaListSize(), vaListAlignment(), Access::Read));
+  const bool isSystemV = memory().model().hasSystemVLists;
+  const Lane overflow =
+      memory().loadLane(list + (isSystemV ? kOverflowAreaField : 0), memory().pointerType());
+  VaPosition position = kNoRegistersLeft;
+  position.overflowOffset = static_cast<uint32_t>(overflow.bits);
+  Lane saveArea;
+  if (isSystemV) {
+    const auto offsetIn = [&](size_t field) {
+      return exactly("the va_list", memory().loadLane(list + field, kI32));
+    };
+    position.integerOffset = static_cast<uint32_t>(LOCKSTEP_TRY(offsetIn(kIntegerOffsetField)));
+    position.floatOffset = static_cast<uint32_t>(LOCKSTEP_TRY(offsetIn(kFloatOffsetField)));
+    saveArea = memory().loadLane(list + kSaveAreaField, kPtr);
+    LOCKSTEP_TRY(memory().access(saveArea, kSaveAreaSize, 1, Access::Read));
+  }
 
   const std::vector<Frame> &frames = thread_->frames;
   const auto owner = std::find_if(frames.rbegin(), frames.rend(), [&](const Frame &frame) {
-    return frame.saveArea == saveArea.object && frame.overflowArea == overflow.object;
+    return overflow.object != 0 && frame.overflowArea == overflow.object &&
+           (!isSystemV || frame.saveArea == saveArea.object);
   });
   if (owner == frames.rend() || overflow.bits != position.overflowOffset) {
     return undefined("the list is not one that va.start made");

@@ -94,7 +94,7 @@ Place FunctionDecoder::checked(Place place, llvm::Type *type, const ValuePromise
 
 void FunctionDecoder::addValuePromises(ValuePromise &promise, llvm::AttributeSet attributes) const {
   addPromises(promise, attributes, [&](llvm::Type *type) {
-    return LlvmTypes::fixed(types_.layout().getTypeStoreSize(type));
+    return types_.fixed(types_.layout().getTypeStoreSize(type));
   });
 }
 

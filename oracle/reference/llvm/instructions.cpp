@@ -47,7 +47,7 @@ FunctionDecoder::decodeInstruction(const llvm::Instruction &instruction) {
   case llvm::Instruction::Invoke:
     return decodeCall(cast<llvm::CallBase>(instruction));
   case llvm::Instruction::VAArg:
-    if (!hasSystemVLists(*function_.getParent()) || !type->isSingleValueType()) {
+    if (!hasKnownLists(*function_.getParent()) || !type->isSingleValueType()) {
       return std::unexpected("va_arg of this type, or on this target");
     }
     return out_
@@ -144,7 +144,7 @@ Place FunctionDecoder::decodeAddress(const llvm::GetElementPtrInst &address) {
       } else {
         pointer =
             out_.offset(pointer, operandOf(*step.getOperand()).element(lane),
-                        LlvmTypes::fixed(step.getSequentialElementStride(types_.layout())), flags);
+                        types_.fixed(step.getSequentialElementStride(types_.layout())), flags);
       }
     }
     return pointer;

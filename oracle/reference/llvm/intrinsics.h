@@ -42,6 +42,8 @@ std::optional<Operation> reductionStep(llvm::StringRef name);
 
 /// Whether its `va_list` is that of x86-64 System V, the only one that the reference has.
 bool hasSystemVLists(const llvm::Module &module);
+/// Those, or ones that the module never looks into.
+bool hasKnownLists(const llvm::Module &module);
 
 /// Where each lane of a masked access is.
 struct LaneAddresses {

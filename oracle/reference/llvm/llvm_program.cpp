@@ -1,6 +1,7 @@
 #include "oracle/reference/llvm/llvm_program.h"
 
 #include "oracle/case/outline.h"
+#include "oracle/reference/llvm/intrinsics.h"
 #include "oracle/reference/llvm/promises.h"
 #include "oracle/system/spelled.h"
 
@@ -23,10 +24,10 @@ bool fitsHost(const llvm::Function &declaration, const HostFunction &host, LlvmT
          std::ranges::equal(declaration.getFunctionType()->params(), signature.params, fits);
 }
 
-bool allowsChosenVscale(const llvm::Function &function) {
+bool allowsVscale(const llvm::Function &function, uint32_t vscale) {
   const llvm::Attribute range = function.getFnAttribute(llvm::Attribute::VScaleRange);
-  return !range.isValid() || (range.getVScaleRangeMin() <= kVscale &&
-                              range.getVScaleRangeMax().value_or(kVscale) >= kVscale);
+  return !range.isValid() || (range.getVScaleRangeMin() <= vscale &&
+                              range.getVScaleRangeMax().value_or(vscale) >= vscale);
 }
 
 bool hasConstructors(const llvm::Module &module) {
@@ -50,7 +51,7 @@ Identities identitiesInOrder(const llvm::Module &module) {
 LlvmProgram::LlvmProgram(const llvm::Module &module, const LlvmSource *source,
                          const Module &outline, Identities identities, const Decoding &decoding)
     : Program(outline), module_(module), source_(source), identities_(std::move(identities)),
-      context_{LlvmTypes(module.getDataLayout()), decoding} {}
+      context_{LlvmTypes(module.getDataLayout(), decoding.vscale), decoding} {}
 
 const llvm::GlobalObject &LlvmProgram::definitionOf(const llvm::GlobalObject &symbol) const {
   const llvm::GlobalObject *definition = &symbol;
@@ -77,7 +78,8 @@ Program::Needs LlvmProgram::needs() const {
 
 Memory LlvmProgram::layOut() {
   const llvm::DataLayout &layout = module_.getDataLayout();
-  Memory memory({std::min(layout.getPointerSizeInBits(), kPointerBits), layout.isBigEndian()},
+  Memory memory({std::min(layout.getPointerSizeInBits(), kPointerBits), layout.isBigEndian(),
+                 hasSystemVLists(module_)},
                 context_.decoding.choices, [this](uint16_t one, uint16_t other) {
                   return context_.tags.areApart(one, other);
                 });
@@ -173,8 +175,8 @@ std::optional<std::string> LlvmProgram::findRefusal(const llvm::Function &functi
   if (hasConstructors(module_)) {
     return "static constructors";
   }
-  if (!allowsChosenVscale(function)) {
-    return fmt::format("a vscale_range without {}", kVscale);
+  if (!allowsVscale(function, context_.types.vscale())) {
+    return fmt::format("a vscale_range without {}", context_.types.vscale());
   }
   const bool isStub = function.getParent() != &module_;
   return findUnknownAttribute(function.getAttributes(),

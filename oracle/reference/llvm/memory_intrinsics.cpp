@@ -1,5 +1,6 @@
 // The intrinsics that access memory or manage the stack.
 
+#include "oracle/case/va_lists.h"
 #include "oracle/reference/llvm/intrinsics.h"
 
 #include <llvm/ADT/StringSwitch.h>
@@ -110,7 +111,7 @@ Lowered lowerStackIntrinsic(Emitter &out, const IntrinsicCall &call) {
                                           .Case("va_copy", Operation::VaCopy)
                                           .Case("va_end", Operation::VaEnd)
                                           .Default(std::nullopt);
-  if (!op || (call.name.starts_with("va_") && !hasSystemVLists(*call.call.getModule()))) {
+  if (!op || (call.name.starts_with("va_") && !hasKnownLists(*call.call.getModule()))) {
     return std::nullopt;
   }
   out.routine().readsVariadics |= *op == Operation::VaStart && call.call.getFunction()->isVarArg();
@@ -127,6 +128,10 @@ bool hasSystemVLists(const llvm::Module &module) {
   return (triple.str().empty() ||
           (triple.getArch() == llvm::Triple::x86_64 && !triple.isOSWindows())) &&
          layout.isLittleEndian() && layout.getPointerSizeInBits() == kPointerBits;
+}
+
+bool hasKnownLists(const llvm::Module &module) {
+  return hasSystemVLists(module) || hasOpaqueVaLists(module);
 }
 
 Operand loadLanes(Emitter &out, const LaneAddresses &where, Operand mask, Operand others, Use use) {

@@ -1,7 +1,5 @@
 #include "oracle/reference/llvm/types.h"
 
-#include "oracle/case/outline.h"
-
 #include <llvm/ADT/Hashing.h>
 
 namespace lockstep::oracle {
@@ -34,8 +32,8 @@ Format floatFormatOf(const llvm::Type *type) {
 
 } // namespace
 
-uint64_t LlvmTypes::fixed(llvm::TypeSize size) {
-  return size.getKnownMinValue() * (size.isScalable() ? kVscale : 1);
+uint64_t LlvmTypes::fixed(llvm::TypeSize size) const {
+  return size.getKnownMinValue() * (size.isScalable() ? vscale_ : 1);
 }
 
 std::optional<ValueType> LlvmTypes::simple(llvm::Type *type) const {

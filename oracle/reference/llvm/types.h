@@ -21,7 +21,7 @@ struct Leaf {
 /// LLVM's types as the reference's. The lanes of an aggregate are those of its leaves, in order.
 class LlvmTypes {
 public:
-  explicit LlvmTypes(const llvm::DataLayout &layout) : layout_(layout) {}
+  LlvmTypes(const llvm::DataLayout &layout, uint32_t vscale) : layout_(layout), vscale_(vscale) {}
 
   const llvm::DataLayout &layout() const { return layout_; }
   ValueType pointer() const { return {Format::Pointer, layout_.getPointerSizeInBits()}; }
@@ -35,7 +35,8 @@ public:
   unsigned laneCount(llvm::Type *type);
 
   /// At the chosen `vscale`.
-  static uint64_t fixed(llvm::TypeSize size);
+  uint64_t fixed(llvm::TypeSize size) const;
+  uint32_t vscale() const { return vscale_; }
   uint64_t allocSize(llvm::Type *type) const { return fixed(layout_.getTypeAllocSize(type)); }
   uint64_t offsetOf(llvm::StructType *record, unsigned member) const {
     return fixed(layout_.getStructLayout(record)->getElementOffset(member));
@@ -49,6 +50,7 @@ private:
                  uint64_t &budget) const;
 
   const llvm::DataLayout &layout_;
+  uint32_t vscale_;
   std::unordered_map<llvm::Type *, std::optional<std::vector<Leaf>>> leaves_;
 };
 

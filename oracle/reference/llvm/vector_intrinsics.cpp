@@ -1,6 +1,5 @@
 // The intrinsics that move, count or combine lanes.
 
-#include "oracle/case/outline.h"
 #include "oracle/reference/llvm/intrinsics.h"
 
 #include <llvm/ADT/StringSwitch.h>
@@ -44,14 +43,15 @@ Operand spliceLanes(Emitter &out, const IntrinsicCall &call, uint64_t start) {
 }
 
 /// The index of a scalable part counts in units of `vscale`.
-uint64_t partIndex(const IntrinsicCall &call, const llvm::Value &part) {
-  const uint64_t scale = llvm::isa<llvm::ScalableVectorType>(part.getType()) ? kVscale : 1;
+uint64_t partIndex(Emitter &out, const IntrinsicCall &call, const llvm::Value &part) {
+  const uint64_t scale =
+      llvm::isa<llvm::ScalableVectorType>(part.getType()) ? out.types().vscale() : 1;
   return call.immediate(call.arguments.size() - 1) * scale;
 }
 
 Operand extractPart(Emitter &out, const IntrinsicCall &call) {
   const Operand whole = call.arguments[0];
-  const uint64_t first = partIndex(call, call.call);
+  const uint64_t first = partIndex(out, call, call.call);
   return first + call.type.lanes() > whole.type.lanes()
              ? out.poison(call.type)
              : Operand{whole.element(first).place, call.type};
@@ -59,7 +59,7 @@ Operand extractPart(Emitter &out, const IntrinsicCall &call) {
 
 Operand insertPart(Emitter &out, const IntrinsicCall &call) {
   const Operand part = call.arguments[1];
-  const uint64_t first = partIndex(call, *call.call.getArgOperand(1));
+  const uint64_t first = partIndex(out, call, *call.call.getArgOperand(1));
   if (first + part.type.lanes() > call.type.lanes()) {
     return out.poison(call.type);
   }
@@ -123,7 +123,7 @@ Operand activeLanes(Emitter &out, const IntrinsicCall &call) {
 
 Operand vectorLength(Emitter &out, const IntrinsicCall &call) {
   const Operand left = out.resize(call.arguments[0], kPointerBits, /*isSigned=*/false);
-  const uint64_t most = call.immediate(1) * (call.immediate(2) != 0 ? kVscale : 1);
+  const uint64_t most = call.immediate(1) * (call.immediate(2) != 0 ? out.types().vscale() : 1);
   return out.resize(out.apply(Operation::UMin, {left, out.number(left.type, most)}),
                     call.type.bits(), /*isSigned=*/false);
 }
@@ -175,7 +175,7 @@ Lowered lowerVectorIntrinsic(Emitter &out, const IntrinsicCall &call) {
   llvm::StringRef name = call.name;
   name.consume_front("experimental.");
   if (name == "vscale") {
-    return out.number(call.type, kVscale);
+    return out.number(call.type, out.types().vscale());
   }
   if (name == "stepvector") {
     return out.steps(call.type);

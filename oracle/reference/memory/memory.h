@@ -26,6 +26,8 @@ class Watches;
 struct DataModel {
   unsigned addressBits = kPointerBits;
   bool bigEndian = false;
+  /// If not, a `va_list` is one pointer to the next argument.
+  bool hasSystemVLists = true;
 };
 
 /// All the objects of one run, which its threads share. A copy is a snapshot.

@@ -26,15 +26,16 @@ void allowPoison(Pattern &pattern, size_t position, size_t size) {
 size_t noteWhole(Pattern &pattern, uint32_t position, std::span<const Cell> cells,
                  const Memory &memory) {
   if (cells[0].isAddress()) {
-    // A pattern's pointers have 8 bytes.
-    const bool fits = cells.size() >= kPtr.storeSize() && memory.pointerType() == kPtr;
+    const ValueType type = memory.pointerType();
+    const size_t size = type.storeSize();
+    const bool fits = cells.size() >= size && (type == kPtr || size == sizeof(uint32_t));
     const std::optional<Address> target =
-        fits ? memory.addressIn(memory.loadLane(cells.data(), kPtr)) : std::nullopt;
+        fits ? memory.addressIn(memory.loadLane(cells.data(), type)) : std::nullopt;
     if (!target) {
       return 1;
     }
-    pattern.pointers.push_back({position, *target});
-    return kPtr.storeSize();
+    (type == kPtr ? pattern.pointers : pattern.narrowPointers).push_back({position, *target});
+    return size;
   }
   const Cell::Mark mark = cells[0].mark();
   const unsigned size = mark.bits / kBitsPerByte;
@@ -88,6 +89,7 @@ void writeCells(Pattern &pattern, size_t start, std::span<const Cell> cells, con
 void forgetNotes(Pattern &pattern, size_t start, size_t size) {
   const auto isInside = [&](const auto &note) { return note.position - start < size; };
   std::erase_if(pattern.pointers, isInside);
+  std::erase_if(pattern.narrowPointers, isInside);
   std::erase_if(pattern.nans, isInside);
   if (!pattern.poison.empty()) {
     std::fill_n(pattern.poison.data() + start, size, 0);
@@ -162,7 +164,7 @@ Pattern Memory::patternFromCells() const {
 
 void Memory::writePatternOfGlobals(Pattern &pattern) const {
   pattern = fixed_->initialPattern;
-  const bool wasPlain = pattern.pointers.empty() && pattern.nans.empty() && pattern.poison.empty();
+  const bool wasPlain = pattern.pointers.empty() && pattern.narrowPointers.empty() && pattern.nans.empty() && pattern.poison.empty();
   size_t start = 0;
   for (const Compared &global : fixed_->compared) {
     const Object &object = objects_[global.object];

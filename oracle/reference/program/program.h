@@ -1,5 +1,6 @@
 #pragma once
 
+#include "oracle/case/outline.h"
 #include "oracle/reference/memory/memory.h"
 #include "oracle/reference/program/routine.h"
 
@@ -20,6 +21,7 @@ struct Decoding {
   bool shows = false;
   /// Whether LLVM's `minnum` and `maxnum` put -0.0 below +0.0, as they do from release 21 on.
   bool ordersZeros = true;
+  uint32_t vscale = kVscale;
 };
 
 /// A module as the executor sees it. There is one decoder for `.lir` and one for LLVM IR.

@@ -3,6 +3,7 @@
  * and targets with no C library can build it. */
 
 typedef unsigned long word;
+typedef unsigned long long slot;
 typedef unsigned char byte;
 
 long read(int descriptor, void *bytes, word size);
@@ -23,9 +24,12 @@ static word watched_count;
 static byte initial[MEMORY_SIZE];
 static word initial_size;
 
-/* Of words, for their alignment. */
-static word arguments[BUFFER_SIZE];
-static word results[BUFFER_SIZE];
+/* Wrappers expect these to be aligned to 8, which not every target does for a slot. */
+#if defined __i386__
+__attribute__((aligned(8)))
+#endif
+static slot arguments[BUFFER_SIZE],
+    results[BUFFER_SIZE];
 
 static int next(void) {
   if (input_taken == input_size) {
@@ -144,7 +148,7 @@ static void call(void) {
   wrapper entry = (wrapper)read_number();
   word size = read_number();
   read_bytes((byte *)arguments);
-  for (word index = 0; index * sizeof(word) < size; ++index) {
+  for (word index = 0; index * sizeof(slot) < size; ++index) {
     results[index] = 0;
   }
   entry(arguments, results);
@@ -154,9 +158,20 @@ static void call(void) {
   flush();
 }
 
-int lockstep_drive(const void *table, word count) {
+/* Lockstep expects nothing here of a machine like its own. */
+static void describe_machine(void) {
+  const unsigned one = 1;
+  const int is_big_endian = *(const byte *)&one == 0;
+  if (sizeof(void *) != sizeof(slot) || is_big_endian) {
+    put_text(sizeof(void *) == sizeof(slot) ? "machine 64-bit" : "machine 32-bit");
+    put_text(is_big_endian ? " big-endian\n" : " little-endian\n");
+  }
+}
+
+int lockstep_drive(const void *table, slot count) {
+  describe_machine();
   put_text("lockstep 1");
-  put_bytes(table, count * sizeof(word));
+  put_bytes(table, (word)count * sizeof(slot));
   flush();
   for (int request = next(); request != END_OF_INPUT; request = next()) {
     while (next() > ' ') {
@@ -177,10 +192,10 @@ int lockstep_drive(const void *table, word count) {
 
 /* The host functions that a case may call, besides the C library's own. */
 
-word lockstep_exit(unsigned number, const void *snapshot, word size) {
+slot lockstep_exit(unsigned number, const void *snapshot, slot size) {
   put_text("exit ");
   put_number(number);
-  put_bytes(snapshot, size);
+  put_bytes(snapshot, (word)size);
   return number;
 }
 
