@@ -48,11 +48,11 @@ public:
     }
     LOCKSTEP_TRY(checkValue(llvm::PointerType::getUnqual(module.getContext())));
     if (!module.getModuleInlineAsm().empty() || !module.ifunc_empty()) {
-      return unsupported("machine code for module-level assembly or an ifunc");
+      return notSupported("machine code for module-level assembly or an ifunc");
     }
     for (const llvm::GlobalVariable &variable : module.globals()) {
       if (variable.isThreadLocal()) {
-        return unsupported("machine code for a thread_local global");
+        return notSupported("machine code for a thread_local global");
       }
       LOCKSTEP_TRY(checkValue(variable.getType()));
       LOCKSTEP_TRY(checkInMemory(variable.getValueType()));
@@ -80,7 +80,7 @@ private:
     if ((llvm::isa<llvm::ScalableVectorType>(type) && !allowsScalable()) || type->isTargetExtTy() ||
         type->isX86_AMXTy() || (type->isX86_FP80Ty() && !triple_.isX86()) ||
         (type->isPPC_FP128Ty() && !triple_.isPPC())) {
-      return unsupported("machine code for the type " + spelled(*type));
+      return notSupported("machine code for the type " + spelled(*type));
     }
     if (type->isPointerTy()) {
       const unsigned space = type->getPointerAddressSpace();
@@ -129,7 +129,7 @@ private:
         });
     if (isForeign || mayLackFeatures || (name.starts_with("llvm.vscale") && !allowsScalable()) ||
         llvm::any_of(kUnlowered, [&](std::string_view start) { return name.starts_with(start); })) {
-      return unsupported("machine code for @" + name.str());
+      return notSupported("machine code for @" + name.str());
     }
     return {};
   }
@@ -141,14 +141,14 @@ private:
     }
     if (function.hasPrefixData() || function.hasPrologueData() || function.hasGC() ||
         function.hasFnAttribute(Attribute::Naked)) {
-      return unsupported("machine code for a function with prefix, prologue, gc or naked");
+      return notSupported("machine code for a function with prefix, prologue, gc or naked");
     }
     if (!isUsable(function.getCallingConv(), target_)) {
-      return unsupported(fmt::format("calling convention {}", function.getCallingConv()));
+      return notSupported(fmt::format("calling convention {}", function.getCallingConv()));
     }
     for (const auto kind : {Attribute::InAlloca, Attribute::Preallocated, Attribute::SwiftError}) {
       if (function.getAttributes().hasAttrSomewhere(kind)) {
-        return unsupported("machine code for " + Attribute::getNameFromAttrKind(kind).str());
+        return notSupported("machine code for " + Attribute::getNameFromAttrKind(kind).str());
       }
     }
     for (const llvm::Argument &parameter : function.args()) {
@@ -166,10 +166,11 @@ private:
     if (const auto *call = llvm::dyn_cast<llvm::CallBase>(&instruction)) {
       if (call->isInlineAsm() || !isUsable(call->getCallingConv(), target_) ||
           (call->hasOperandBundles() && call->getIntrinsicID() != llvm::Intrinsic::assume)) {
-        return unsupported("machine code for inline assembly, a bundle or this calling convention");
+        return notSupported(
+            "machine code for inline assembly, a bundle or this calling convention");
       }
     } else if (llvm::isa<llvm::FuncletPadInst, llvm::CatchSwitchInst>(instruction)) {
-      return unsupported("machine code for Windows exceptions");
+      return notSupported("machine code for Windows exceptions");
     } else if (const auto *slot = llvm::dyn_cast<llvm::AllocaInst>(&instruction)) {
       LOCKSTEP_TRY(checkInMemory(slot->getAllocatedType()));
     } else if (llvm::isa<llvm::LoadInst, llvm::StoreInst>(instruction) &&

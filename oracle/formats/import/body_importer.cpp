@@ -164,7 +164,7 @@ Result<BodyImporter::Values> BodyImporter::constant(const llvm::Constant &consta
     return Values{builder_.constant(parts[0].type, *bits)};
   }
   if (!llvm::isa<llvm::ConstantAggregate, llvm::ConstantDataSequential>(constant)) {
-    return unsupported("the constant " + spelled(constant));
+    return notSupported("the constant " + spelled(constant));
   }
   if (constant.getType()->isVectorTy() && parts[0].type.isVector()) {
     return vectorConstant(constant);
@@ -195,7 +195,7 @@ Result<BodyImporter::Values> BodyImporter::vectorConstant(const llvm::Constant &
 Result<BodyImporter::Values> BodyImporter::expression(const llvm::ConstantExpr &expression) {
   constexpr unsigned kMaxDepth = 64;
   if (expressionDepth_ == kMaxDepth) {
-    return unsupported(fmt::format("a constant expression more than {} deep", kMaxDepth));
+    return notSupported(fmt::format("a constant expression more than {} deep", kMaxDepth));
   }
   const llvm::unique_value unfolded(expression.getAsInstruction());
   ++expressionDepth_;

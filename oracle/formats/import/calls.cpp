@@ -61,7 +61,7 @@ uint64_t immediate(const llvm::CallInst &source, unsigned position) {
 }
 
 std::unexpected<Error> unsupportedIntrinsic(const llvm::CallInst &source) {
-  return unsupported("the intrinsic @" + source.getCalledFunction()->getName().str());
+  return notSupported("the intrinsic @" + source.getCalledFunction()->getName().str());
 }
 
 /// The floats of one class, by their bit patterns.
@@ -84,14 +84,14 @@ std::array<FloatClass, 3> nonZeroClasses(Type type) {
 
 Result<BodyImporter::Values> BodyImporter::call(const llvm::CallInst &source) {
   if (source.isInlineAsm()) {
-    return unsupported("inline assembly");
+    return notSupported("inline assembly");
   }
   const llvm::Function *direct = source.getCalledFunction();
   if (direct != nullptr && direct->isIntrinsic()) {
     return intrinsic(source);
   }
   if (source.hasOperandBundles()) {
-    return unsupported("an operand bundle");
+    return notSupported("an operand bundle");
   }
   const Value callee = LOCKSTEP_TRY(operand(*source.getCalledOperand()))[0];
   // A direct call has its callee's attributes, whether it repeats them or not.
@@ -101,7 +101,7 @@ Result<BodyImporter::Values> BodyImporter::call(const llvm::CallInst &source) {
                         source.getCallingConv()));
   for (unsigned i = source.getFunctionType()->getNumParams(); i < source.arg_size(); ++i) {
     if (source.isByValArgument(i)) {
-      return unsupported("a struct among the extra arguments of a variadic call");
+      return notSupported("a struct among the extra arguments of a variadic call");
     }
   }
   std::vector<Value> arguments;

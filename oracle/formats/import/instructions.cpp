@@ -58,7 +58,7 @@ bool isPointerVector(const llvm::Value *value) {
 }
 
 std::unexpected<Error> unsupportedInstruction(const Instruction &source) {
-  return unsupported(fmt::format("the instruction '{}'", source.getOpcodeName()));
+  return notSupported(fmt::format("the instruction '{}'", source.getOpcodeName()));
 }
 
 } // namespace
@@ -165,7 +165,7 @@ Result<BodyImporter::Values> BodyImporter::onPointerLanes(const Instruction &sou
     const auto *position =
         llvm::dyn_cast<llvm::ConstantInt>(source.getOperand(operands.size() - 1));
     if (position == nullptr || position->uge(operands[0].size())) {
-      return unsupported("a run-time or out-of-range index into a vector of pointers");
+      return notSupported("a run-time or out-of-range index into a vector of pointers");
     }
     results = operands[0];
     Value &chosen = results[position->getZExtValue()];
@@ -200,19 +200,19 @@ Result<BodyImporter::Values> BodyImporter::onPointerLanes(const Instruction &sou
 
 Result<BodyImporter::Values> BodyImporter::allocate(const llvm::AllocaInst &source, Value count) {
   if (source.getAllocatedType()->isScalableTy()) {
-    return unsupported("the type " + spelled(*source.getAllocatedType()));
+    return notSupported("the type " + spelled(*source.getAllocatedType()));
   }
   const uint64_t size = module_.layout().getTypeAllocSize(source.getAllocatedType());
   const uint64_t alignment = source.getAlign().value();
   const uint64_t limit = source.isStaticAlloca() ? ir::kMaxAlignment : ir::kAllocaAlignment;
   if (alignment > limit) {
-    return unsupported(fmt::format("this alloca's alignment, above {},", limit));
+    return notSupported(fmt::format("this alloca's alignment, above {},", limit));
   }
   if (source.isStaticAlloca()) {
     const uint64_t total = llvm::SaturatingMultiply(
         size, llvm::cast<llvm::ConstantInt>(source.getArraySize())->getLimitedValue());
     if (total > ir::kMaxSlotSize) {
-      return unsupported(fmt::format("an alloca of more than {} bytes", ir::kMaxSlotSize));
+      return notSupported(fmt::format("an alloca of more than {} bytes", ir::kMaxSlotSize));
     }
     return Values{builder_.slot(static_cast<uint32_t>(total), static_cast<uint16_t>(alignment))};
   }
@@ -231,7 +231,7 @@ Result<BodyImporter::Values> BodyImporter::access(const Instruction &source, Ope
   details.ordering = orderingOf(load != nullptr ? load->getOrdering() : store->getOrdering());
   const Parts parts = LOCKSTEP_TRY(module_.parts(source.getAccessType()));
   if (source.isAtomic() && parts.size() != 1) {
-    return unsupported("an atomic access to a vector of pointers");
+    return notSupported("an atomic access to a vector of pointers");
   }
   Values results;
   for (const auto [position, part] : llvm::enumerate(parts)) {
@@ -257,8 +257,8 @@ Result<BodyImporter::Values> BodyImporter::atomic(const Instruction &source, Ope
   if (const auto *update = llvm::dyn_cast<llvm::AtomicRMWInst>(&source)) {
     const std::optional<RmwOp> rmw = kRmwOps.fromLlvm(update->getOperation());
     if (!rmw) {
-      return unsupported("atomicrmw " +
-                         llvm::AtomicRMWInst::getOperationName(update->getOperation()).str());
+      return notSupported("atomicrmw " +
+                          llvm::AtomicRMWInst::getOperationName(update->getOperation()).str());
     }
     details.rmw = *rmw;
     details.ordering = orderingOf(update->getOrdering());
@@ -280,7 +280,7 @@ Result<BodyImporter::Values> BodyImporter::atomic(const Instruction &source, Ope
 Result<BodyImporter::Values> BodyImporter::elementPointer(const llvm::GetElementPtrInst &source,
                                                           Operands operands) {
   if (source.getSourceElementType()->isScalableTy()) {
-    return unsupported("the type " + spelled(*source.getSourceElementType()));
+    return notSupported("the type " + spelled(*source.getSourceElementType()));
   }
   const Flags flags = flagsOf(source);
   Values pointers = operands[0];
@@ -301,7 +301,7 @@ Result<BodyImporter::Values> BodyImporter::elementPointer(const llvm::GetElement
       scale = step.getSequentialElementStride(module_.layout());
     }
     if (scale > std::numeric_limits<uint32_t>::max()) {
-      return unsupported("an array whose elements take 4 GiB or more");
+      return notSupported("an array whose elements take 4 GiB or more");
     }
     for (const auto [position, pointer] : llvm::enumerate(pointers)) {
       const Value own = index(lane(offset, false, position));

@@ -31,7 +31,7 @@ Linkage linkageOf(const llvm::GlobalValue &symbol) {
 
 Result<uint16_t> objectAlignment(llvm::Align alignment) {
   if (alignment.value() > ir::kMaxAlignment) {
-    return unsupported(fmt::format("an alignment above {}", ir::kMaxAlignment));
+    return notSupported(fmt::format("an alignment above {}", ir::kMaxAlignment));
   }
   return static_cast<uint16_t>(alignment.value());
 }
@@ -120,7 +120,7 @@ std::optional<Bits> patternOf(const llvm::Constant &constant) {
 
 Result<Module> ModuleImporter::run() {
   if (!source_.getModuleInlineAsm().empty()) {
-    return unsupported("module-level inline assembly");
+    return notSupported("module-level inline assembly");
   }
   const auto at = [&](const llvm::Value &place, Result<void> result) -> Result<void> {
     return result ? result : std::unexpected(locate(result.error(), place));
@@ -167,7 +167,7 @@ Result<Type> ModuleImporter::type(const llvm::Type *type) {
     result = Type::vector(result, vector != nullptr ? vector->getNumElements() : 0);
   }
   if (!result.isValue()) {
-    return unsupported("the type " + spelled(*type));
+    return notSupported("the type " + spelled(*type));
   }
   return result;
 }
@@ -182,7 +182,7 @@ Result<Parts> ModuleImporter::parts(llvm::Type *type) const {
 
 Result<void> ModuleImporter::addParts(llvm::Type *type, uint64_t offset, Parts &parts) const {
   if (!type->isSized() || type->isScalableTy()) {
-    return unsupported("the type " + spelled(*type));
+    return notSupported("the type " + spelled(*type));
   }
   if (auto *record = llvm::dyn_cast<llvm::StructType>(type)) {
     const llvm::StructLayout *members = layout().getStructLayout(record);
@@ -198,7 +198,7 @@ Result<void> ModuleImporter::addParts(llvm::Type *type, uint64_t offset, Parts &
       LOCKSTEP_TRY(addParts(element, offset + position, parts));
     }
   } else if (parts.size() == kMaxParts) {
-    return unsupported(fmt::format("an aggregate value of more than {} members", kMaxParts));
+    return notSupported(fmt::format("an aggregate value of more than {} members", kMaxParts));
   } else {
     parts.push_back({offset, LOCKSTEP_TRY(ModuleImporter::type(type))});
   }
@@ -212,7 +212,7 @@ Result<void> ModuleImporter::addParams(llvm::Type *type, llvm::AttributeSet attr
        {Attribute::InReg, Attribute::InAlloca, Attribute::Preallocated, Attribute::ByRef,
         Attribute::Nest, Attribute::SwiftSelf, Attribute::SwiftAsync, Attribute::SwiftError}) {
     if (attributes.hasAttribute(kind)) {
-      return unsupported("the attribute " + Attribute::getNameFromAttrKind(kind).str());
+      return notSupported("the attribute " + Attribute::getNameFromAttrKind(kind).str());
     }
   }
   Param param;
@@ -224,7 +224,7 @@ Result<void> ModuleImporter::addParams(llvm::Type *type, llvm::AttributeSet attr
   llvm::Type *copied = attributes.getByValType();
   if (llvm::Type *object = copied != nullptr ? copied : attributes.getStructRetType()) {
     if (!object->isSized() || object->isScalableTy()) {
-      return unsupported("the type " + spelled(*object));
+      return notSupported("the type " + spelled(*object));
     }
     param.passing = copied != nullptr ? Passing::ByValue : Passing::StructReturn;
     param.size = static_cast<uint32_t>(layout().getTypeAllocSize(object));
@@ -244,12 +244,12 @@ Result<Signature> ModuleImporter::signature(const llvm::FunctionType *type,
   // The optimiser gives these two to local functions. Both ends become the C convention alike.
   if (convention != llvm::CallingConv::C && convention != llvm::CallingConv::Fast &&
       convention != llvm::CallingConv::Cold) {
-    return unsupported(fmt::format("calling convention {}", convention));
+    return notSupported(fmt::format("calling convention {}", convention));
   }
   Signature result{.variadic = type->isVarArg()};
   LOCKSTEP_TRY(addParams(type->getReturnType(), attributes.getRetAttrs(), result.results));
   if (result.results.size() > 2) {
-    return unsupported("a result of more than two members");
+    return notSupported("a result of more than two members");
   }
   for (unsigned i = 0; i < type->getNumParams(); ++i) {
     LOCKSTEP_TRY(addParams(type->getParamType(i), attributes.getParamAttrs(i), result.params));
@@ -268,7 +268,7 @@ Result<Address> ModuleImporter::address(const llvm::GlobalValue &symbol) const {
   if (llvm::isa<llvm::GlobalVariable>(symbol)) {
     return fail(fmt::format("the global @{} is not defined", name));
   }
-  return unsupported("the alias or ifunc @" + name);
+  return notSupported("the alias or ifunc @" + name);
 }
 
 std::optional<uint64_t> ModuleImporter::labelNumber(const llvm::BasicBlock &block) const {
@@ -326,7 +326,7 @@ Result<void> ModuleImporter::declare(const llvm::Function &function) {
   }
   if (function.hasPrefixData() || function.hasPrologueData() || function.hasGC() ||
       function.hasFnAttribute(llvm::Attribute::Naked)) {
-    return unsupported("a function with prefix, prologue, gc or naked");
+    return notSupported("a function with prefix, prologue, gc or naked");
   }
   const Signature own = LOCKSTEP_TRY(
       signature(function.getFunctionType(), function.getAttributes(), function.getCallingConv()));
@@ -349,10 +349,10 @@ Result<void> ModuleImporter::declare(const llvm::GlobalVariable &variable) {
     return {};
   }
   if (variable.hasAppendingLinkage()) {
-    return unsupported("a list of constructors, or any other appending global,");
+    return notSupported("a list of constructors, or any other appending global,");
   }
   if (variable.isThreadLocal() || variable.hasSection() || variable.getAddressSpace() != 0) {
-    return unsupported("a global that is thread_local, or in a section or address space,");
+    return notSupported("a global that is thread_local, or in a section or address space,");
   }
   llvm::Type *element = variable.getValueType();
   uint64_t size = layout().getTypeAllocSize(element);
@@ -364,7 +364,7 @@ Result<void> ModuleImporter::declare(const llvm::GlobalVariable &variable) {
     alignment = llvm::Align(kPtr.storeSize());
   }
   if (size > kMaxGlobalSize) {
-    return unsupported(fmt::format("a global of more than {} bytes", kMaxGlobalSize));
+    return notSupported(fmt::format("a global of more than {} bytes", kMaxGlobalSize));
   }
   while (element->isArrayTy()) {
     element = element->getArrayElementType();
@@ -422,7 +422,7 @@ Result<void> ModuleImporter::write(const llvm::Constant &constant, uint64_t posi
     const llvm::Constant *lane = own.isVector() ? constant.getAggregateElement(i) : &constant;
     const std::optional<Bits> bits = llvm::isa<llvm::UndefValue>(lane) ? 0 : patternOf(*lane);
     if (!bits) {
-      return unsupported("the initialiser " + spelled(*lane));
+      return notSupported("the initialiser " + spelled(*lane));
     }
     lanes.push_back(*bits);
   }
@@ -446,7 +446,7 @@ Result<void> ModuleImporter::writeAddress(const llvm::Constant &constant, uint64
   if (layout().getTypeSizeInBits(folded->getType()) != kPointerBits ||
       !llvm::IsConstantOffsetFromGlobal(const_cast<llvm::Constant *>(folded), symbol, offset,
                                         layout())) {
-    return unsupported("the initialiser " + spelled(constant));
+    return notSupported("the initialiser " + spelled(constant));
   }
   Address target = LOCKSTEP_TRY(address(*symbol));
   target.offset = offset.getSExtValue();

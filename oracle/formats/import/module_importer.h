@@ -23,7 +23,7 @@ namespace lockstep::oracle {
 /// The source line of an instruction or function, or 0.
 using LineFinder = std::function<uint32_t(const llvm::Value &)>;
 
-inline std::unexpected<Error> unsupported(std::string_view what) {
+inline std::unexpected<Error> notSupported(std::string_view what) {
   return fail(fmt::format("{} is not supported", what));
 }
 

@@ -164,7 +164,8 @@ Pattern Memory::patternFromCells() const {
 
 void Memory::writePatternOfGlobals(Pattern &pattern) const {
   pattern = fixed_->initialPattern;
-  const bool wasPlain = pattern.pointers.empty() && pattern.narrowPointers.empty() && pattern.nans.empty() && pattern.poison.empty();
+  const bool wasPlain = pattern.pointers.empty() && pattern.narrowPointers.empty() &&
+                        pattern.nans.empty() && pattern.poison.empty();
   size_t start = 0;
   for (const Compared &global : fixed_->compared) {
     const Object &object = objects_[global.object];
