@@ -12,7 +12,7 @@ build_packages=(
 
 # The outside compilers that tests drive: an older LLVM, other targets, and a C compiler. Then
 # the tools with which the backend is embedded and debugged.
-test_packages=(llvm-14 qemu-user tcc pkgconf gdb)
+test_packages=(llvm-14 qemu-user nodejs tcc pkgconf gdb)
 lint_packages=(clang-format-22 clang-tidy-22 shellcheck mypy)
 sanitize_packages=(libclang-rt-22-dev)
 

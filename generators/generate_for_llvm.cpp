@@ -13,9 +13,10 @@ namespace {
 constexpr uint32_t kWideningChance = 8;
 constexpr uint32_t kPromiseChance = 20;
 
-void widenCase(Generated &generated, const Profile &profile, Random &random) {
+void widenCase(Generated &generated, const Profile &profile, const LlvmAudience &audience,
+               Random &random) {
   Result<oracle::Case> wide =
-      liftToLlvm(generated.subject, [&](llvm::Module &module) { widen(module, random); });
+      liftToLlvm(generated.subject, [&](llvm::Module &module) { widen(module, random, audience); });
   if (!wide || oracle::firstAvoidedIn(*wide, {.lacking = profile.lacking})) {
     return;
   }
@@ -29,14 +30,16 @@ void widenCase(Generated &generated, const Profile &profile, Random &random) {
 } // namespace
 
 Generated generateForLlvm(const Generator &generator, uint64_t seed, uint64_t index,
-                          const Profile &profile) {
+                          const Profile &profile, const LlvmAudience &audience) {
   Generated generated = generate(generator, seed, index, profile);
   // The complements keep this stream apart from those that pick the generator and make the case.
   Random random(~seed, ~index);
-  if (random.percent(kWideningChance) && canLift(generated.subject)) {
-    widenCase(generated, profile, random);
+  // A code generator makes little of promises, so for it the two chances change places.
+  const bool swaps = audience.onlyGeneratesCode;
+  if (random.percent(swaps ? kPromiseChance : kWideningChance) && canLift(generated.subject)) {
+    widenCase(generated, profile, audience, random);
   }
-  if (random.percent(kPromiseChance)) {
+  if (random.percent(swaps ? kWideningChance : kPromiseChance)) {
     addPromises(generated.subject, generated.answers, kGeneratedLimits, random);
   }
   return generated;

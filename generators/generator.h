@@ -2,6 +2,7 @@
 
 #include "backend/ir/body.h"
 #include "generators/values/candidate.h"
+#include "generators/widen/widen.h"
 #include "oracle/judge/check.h"
 
 #include <lockstep/result.h>
@@ -51,6 +52,6 @@ Generated generate(const Generator &generator, uint64_t seed, uint64_t index,
 /// The same case, but that about one in four has become an LLVM module, with promises or with IR
 /// that `.lir` lacks. That step also depends on the release of LLVM that is linked.
 Generated generateForLlvm(const Generator &generator, uint64_t seed, uint64_t index,
-                          const Profile &profile = {});
+                          const Profile &profile = {}, const LlvmAudience &audience = {});
 
 } // namespace lockstep::generators

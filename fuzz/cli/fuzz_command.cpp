@@ -22,6 +22,7 @@
 #include <algorithm>
 #include <iterator>
 #include <random>
+#include <set>
 
 namespace lockstep::fuzz {
 namespace {
@@ -99,6 +100,30 @@ std::vector<CaseFile> filesToRunFirst(const std::vector<std::filesystem::path> &
   return files;
 }
 
+/// Nothing if no engine reads LLVM modules as they are written.
+Result<std::optional<generators::LlvmAudience>>
+llvmAudienceOf(const oracle::EngineRegistry &registry, std::span<const std::string> specs) {
+  generators::LlvmAudience audience{.onlyGeneratesCode = true};
+  std::set<unsigned> conventions;
+  bool readsLlvm = false;
+  bool isForHost = true;
+  for (const std::string &spec : specs) {
+    const oracle::EngineInfo info = LOCKSTEP_TRY(createEngine(registry, spec))->info();
+    // `clang` is of that family too, but reads C.
+    const bool isLlvm = spec.starts_with("llvm") && info.family == "llvm";
+    readsLlvm |= isLlvm;
+    isForHost &= info.destination.target->isHost();
+    conventions.insert(info.destination.target->conventions.begin(),
+                       info.destination.target->conventions.end());
+    audience.hasScalableVectors |= info.hasScalableVectors;
+    audience.onlyGeneratesCode &= isLlvm && spec.contains("noopt");
+  }
+  if (!isForHost) {
+    audience.conventions.emplace(conventions.begin(), conventions.end());
+  }
+  return readsLlvm ? std::optional(audience) : std::nullopt;
+}
+
 /// Keeps generation inside what the engines can do, and gives this shard's part of the probes that
 /// went wrong.
 Result<std::vector<CaseFile>> suitEngines(GeneratedSource &generated,
@@ -107,11 +132,6 @@ Result<std::vector<CaseFile>> suitEngines(GeneratedSource &generated,
   std::vector<generators::Profile> profiles;
   std::vector<CaseFile> failures;
   for (const std::string &spec : options.engines) {
-    // `clang` is of that family too, but reads C.
-    if (spec.starts_with("llvm") &&
-        LOCKSTEP_TRY(createEngine(registry, spec))->info().family == "llvm") {
-      generated.admitLlvmModules();
-    }
     const Abilities abilities = LOCKSTEP_TRY(abilitiesOf(registry, spec, options.limits));
     // What a rebuild has lost must not be steered around.
     const bool isRebuild = options.base && isRebuildOf(spec, *options.base);
@@ -124,6 +144,9 @@ Result<std::vector<CaseFile>> suitEngines(GeneratedSource &generated,
     }
   }
   generated.suit(profiles);
+  if (auto audience = LOCKSTEP_TRY(llvmAudienceOf(registry, options.engines))) {
+    generated.admitLlvmModules(*std::move(audience));
+  }
   return failures;
 }
 

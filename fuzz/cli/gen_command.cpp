@@ -20,10 +20,10 @@ Result<int> gen(const Invocation &invocation) {
   const uint64_t seed = *LOCKSTEP_TRY(invocation.number(kCaseSeedOption));
   const uint64_t index = LOCKSTEP_TRY(invocation.number(kIndexOption)).value_or(0);
 
-  const auto generate =
-      invocation.value(kEmitOption) == "ll" ? generators::generateForLlvm : generators::generate;
-  auto [subject, answers, anchorsHeld] =
-      generate(generators::pickGenerator(choices, seed, index), seed, index, {});
+  const generators::Generator &generator = generators::pickGenerator(choices, seed, index);
+  auto [subject, answers, anchorsHeld] = invocation.value(kEmitOption) == "ll"
+                                             ? generators::generateForLlvm(generator, seed, index)
+                                             : generators::generate(generator, seed, index);
   if (subject.calls.empty()) {
     return fail(fmt::format("case {} of seed {} has no defined call; try another", index, seed));
   }

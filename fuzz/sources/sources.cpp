@@ -41,7 +41,7 @@ void GeneratedSource::suit(std::span<const generators::Profile> profiles) {
 }
 
 void GeneratedSource::decorate(oracle::SourcedCase &mutant, generators::Random &random) const {
-  if (admitsLlvm_ && random.oneIn(8)) {
+  if (llvmAudience_ && random.oneIn(8)) {
     generators::addPromises(mutant.subject, mutant.answers, generators::kMutantLimits, random);
   }
 }
@@ -79,8 +79,9 @@ GeneratedSource::makeFrom(std::span<const generators::Generator *const> choices,
   const generators::Profile profile = LOCKSTEP_TRY(profileAt(position, steering));
   const generators::Generator &generator =
       generators::pickGenerator(audience.fitting(choices), seed_, index);
-  const auto generate = admitsLlvm_ ? generators::generateForLlvm : generators::generate;
-  generators::Generated generated = generate(generator, seed_, index, profile);
+  generators::Generated generated =
+      llvmAudience_ ? generators::generateForLlvm(generator, seed_, index, profile, *llvmAudience_)
+                    : generators::generate(generator, seed_, index, profile);
   return oracle::SourcedCase{.subject = std::move(generated.subject),
                              .answers = std::move(generated.answers),
                              .maker = std::string(generator.name)};

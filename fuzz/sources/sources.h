@@ -43,7 +43,7 @@ public:
   /// that an engine that can do little takes nothing away from what the others are tried on.
   void suit(std::span<const generators::Profile> profiles);
   /// Lets some cases be LLVM modules, as some engine reads them as they are written.
-  void admitLlvmModules() { admitsLlvm_ = true; }
+  void admitLlvmModules(generators::LlvmAudience audience) { llvmAudience_ = std::move(audience); }
   bool admitsLlvm() const { return admitsLlvm_; }
   /// Gives some mutants promises, if LLVM modules are admitted.
   void decorate(oracle::SourcedCase &mutant, generators::Random &random) const;
@@ -67,7 +67,7 @@ private:
   Shard shard_;
   std::optional<uint64_t> programs_;
   std::vector<Audience> audiences_{1};
-  bool admitsLlvm_ = false;
+  std::optional<generators::LlvmAudience> llvmAudience_;
 };
 
 /// The cases of one source, which must run out, and then those of another.

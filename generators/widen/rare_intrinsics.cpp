@@ -1,3 +1,4 @@
+#include "generators/llvm_mutate/operation.h"
 #include "generators/widen/site.h"
 
 #include <llvm/IR/Constants.h>
@@ -65,12 +66,6 @@ llvm::Value *rearrangeLanes(Site &site, llvm::Value *x) {
                    {x, site.other(type)});
 }
 
-llvm::Value *countFalseLanes(Site &site, llvm::Value *x) {
-  llvm::Value *mask = site.builder.CreateICmpSGT(x, site.other(x->getType()));
-  return site.call(id::experimental_cttz_elts, site.builder.getInt32Ty(),
-                   {mask, site.builder.getFalse()});
-}
-
 } // namespace
 
 bool callRareIntrinsic(Site &site) {
@@ -80,13 +75,39 @@ bool callRareIntrinsic(Site &site) {
                                              multiplyFixedPoint})
                          : site.random.pick({testClass, testClass, multiplyAndAdd});
   if (type->isVectorTy() && site.random.oneIn(3)) {
-    write = isInteger && site.random.oneIn(3) ? countFalseLanes : rearrangeLanes;
+    write = rearrangeLanes;
   }
   llvm::Value *result = write(site, &site.value);
   if (result != nullptr) {
     site.observe(result);
   }
   return result != nullptr;
+}
+
+bool consumeMask(Site &site) {
+  constexpr unsigned kMostLanes = 64;
+  constexpr unsigned kMostBits = 1024;
+  PlainBuilder &builder = site.builder;
+  const unsigned width = kBitsPerByte << site.random.below(4);
+  const unsigned lanes =
+      std::min(2U << site.random.below(std::countr_zero(kMostLanes)), kMostBits / width);
+  llvm::Type *type = llvm::FixedVectorType::get(builder.getIntNTy(width), lanes);
+  llvm::Value *x = site.convert(&site.value, type);
+  llvm::Value *y = site.other(type);
+  llvm::Value *mask = builder.CreateICmp(drawPredicate(site.random, type), x, y);
+  switch (site.random.below(4)) {
+  case 0:
+    site.observe(builder.CreateBitCast(mask, builder.getIntNTy(lanes)));
+    break;
+  case 1:
+    site.observe(site.call(id::experimental_vector_compress, type, {x, mask, y}));
+    break;
+  default:
+    site.observe(site.call(id::experimental_cttz_elts,
+                           builder.getIntNTy(site.random.pick({32U, 64U})),
+                           {mask, builder.getFalse()}));
+  }
+  return true;
 }
 
 } // namespace lockstep::generators::widening

@@ -43,6 +43,10 @@ bool copyWithMoreLanes(Site &site);
 bool callRareIntrinsic(Site &site);
 bool accessUnderMask(Site &site);
 bool passInAggregate(Site &site);
+bool consumeMask(Site &site);
+bool makeTailCalls(Site &site);
+bool makeUnevenTailCalls(Site &site);
+bool computeOnScalableVectors(Site &site);
 
 /// Gives slots and address computations the types of records.
 void useRecordTypes(llvm::Function &function, Random &random);

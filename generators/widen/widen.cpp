@@ -13,6 +13,7 @@ namespace {
 using Addition = bool (*)(widening::Site &);
 
 constexpr unsigned kSiteAttempts = 12;
+constexpr unsigned kTailCallOdds = 12;
 
 bool isMustTailCall(const llvm::Value *value) {
   const auto *call = llvm::dyn_cast<llvm::CallInst>(value);
@@ -38,8 +39,31 @@ void addAtSomeSites(llvm::Function &function, Addition addition, Random &random)
   }
 }
 
+std::vector<unsigned> conventionsFor(const LlvmAudience &audience) {
+  namespace cc = llvm::CallingConv;
+  std::vector<unsigned> conventions = {cc::Fast, cc::Fast, cc::Cold};
+  llvm::append_range(conventions, audience.conventions.value_or(std::vector<unsigned>{
+                                      cc::Tail, cc::PreserveMost, cc::PreserveAll, cc::PreserveNone,
+                                      cc::Swift, cc::Win64}));
+  return conventions;
+}
+
+Addition drawAddition(Random &random, const LlvmAudience &audience) {
+  using namespace widening;
+  if (audience.hasScalableVectors && random.oneIn(3)) {
+    return computeOnScalableVectors;
+  }
+  if (random.oneIn(kTailCallOdds)) {
+    const bool hasTailcc = llvm::is_contained(conventionsFor(audience), llvm::CallingConv::Tail);
+    return hasTailcc && random.oneIn(2) ? makeUnevenTailCalls : makeTailCalls;
+  }
+  return random.pick({copyAtWiderType, copyAtWiderType, copyAtWiderType, copyWithMoreLanes,
+                      callRareIntrinsic, callRareIntrinsic, accessUnderMask, accessUnderMask,
+                      passInAggregate, passInAggregate, consumeMask});
+}
+
 /// Only where every call is in sight, and none has to keep its caller's convention.
-void changeConvention(llvm::Function &function, Random &random) {
+void changeConvention(llvm::Function &function, Random &random, const LlvmAudience &audience) {
   namespace conventions = llvm::CallingConv;
   const auto isMustTail = [](const llvm::Instruction &instruction) {
     return isMustTailCall(&instruction);
@@ -49,10 +73,7 @@ void changeConvention(llvm::Function &function, Random &random) {
       llvm::any_of(llvm::instructions(function), isMustTail)) {
     return;
   }
-  const conventions::ID convention =
-      random.pick({conventions::Fast, conventions::Fast, conventions::Cold, conventions::Tail,
-                   conventions::PreserveMost, conventions::PreserveAll, conventions::PreserveNone,
-                   conventions::Swift, conventions::Win64});
+  const conventions::ID convention = random.pick(conventionsFor(audience));
   // On x86-64 a cold function restores every register of its result but the first, a known bug.
   const llvm::Type *result = function.getReturnType();
   const bool fitsRegister = result->isIntOrPtrTy() && result->getScalarSizeInBits() <= kI64.bits();
@@ -77,12 +98,10 @@ std::vector<llvm::Function *> definedIn(llvm::Module &module) {
 
 } // namespace
 
-void widen(llvm::Module &module, Random &random) {
+void widen(llvm::Module &module, Random &random, const LlvmAudience &audience) {
   using namespace widening;
   // An engine that lacks one kind refuses the whole module, so a case has few.
-  const Addition addition = random.pick(
-      {copyAtWiderType, copyAtWiderType, copyAtWiderType, copyWithMoreLanes, callRareIntrinsic,
-       callRareIntrinsic, accessUnderMask, accessUnderMask, passInAggregate, passInAggregate});
+  const Addition addition = drawAddition(random, audience);
   const bool hasRecords = addition == passInAggregate || random.oneIn(3);
   for (llvm::Function *function : definedIn(module)) {
     if (hasRecords) {
@@ -92,7 +111,7 @@ void widen(llvm::Module &module, Random &random) {
   }
   if (random.oneIn(2)) {
     for (llvm::Function *function : definedIn(module)) {
-      changeConvention(*function, random);
+      changeConvention(*function, random, audience);
     }
   }
 }

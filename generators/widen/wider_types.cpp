@@ -102,7 +102,8 @@ llvm::Type *dataTypeOf(const llvm::Instruction &value) {
 } // namespace
 
 bool copyAtWiderType(Site &site) {
-  llvm::Type *from = dataTypeOf(site.value);
+  const bool takesSource = llvm::isa<llvm::CastInst>(site.value) && site.random.oneIn(2);
+  llvm::Type *from = takesSource ? site.value.getOperand(0)->getType() : dataTypeOf(site.value);
   // A condition must stay one bit wide, and a vector of huge lanes takes long to compile.
   if (!isNumeric(from) || from->isIntOrIntVectorTy(1) ||
       (from->isVectorTy() && from->isIntOrIntVectorTy())) {

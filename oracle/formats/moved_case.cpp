@@ -10,38 +10,10 @@
 
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 
 namespace lockstep::oracle {
 namespace {
-
-/// Each of x86-64's that the target lacks stands for one that it has, so that those are met too.
-unsigned conventionOn(const Target &target, unsigned convention) {
-  const std::span<const unsigned> ofHost = allTargets().front().conventions;
-  const auto found = std::ranges::find(ofHost, convention);
-  if (found == ofHost.end() || llvm::is_contained(target.conventions, convention)) {
-    return convention;
-  }
-  // Only some conventions promise the tail calls that these two do.
-  const bool promisesTailCalls =
-      convention == llvm::CallingConv::Tail || convention == llvm::CallingConv::SwiftTail;
-  if (promisesTailCalls) {
-    return convention;
-  }
-  return target.conventions.empty()
-             ? unsigned{llvm::CallingConv::Fast}
-             : target.conventions[(found - ofHost.begin()) % target.conventions.size()];
-}
-
-void useConventionsOf(const Target &target, llvm::Function &function) {
-  function.setCallingConv(conventionOn(target, function.getCallingConv()));
-  for (llvm::Instruction &instruction : llvm::instructions(function)) {
-    if (auto *call = llvm::dyn_cast<llvm::CallBase>(&instruction)) {
-      call->setCallingConv(conventionOn(target, call->getCallingConv()));
-    }
-  }
-}
 
 /// A module that names no target may yet name a CPU or features of this one.
 void dropForeignCpu(const Target &target, bool isForHost, llvm::Function &function) {
@@ -81,7 +53,6 @@ moveSource(const std::shared_ptr<const LlvmSource> &source, const Destination &d
       LOCKSTEP_TRY(readLlvm(withTargetLines(source->text(), destination), Lines::Unknown));
   for (llvm::Function &function : *read.module) {
     dropForeignCpu(target, !own.str().empty(), function);
-    useConventionsOf(target, function);
   }
   return LlvmSource::of(*read.module);
 }

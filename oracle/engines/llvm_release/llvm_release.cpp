@@ -33,10 +33,10 @@ constexpr unsigned kNewestSought = LLVM_VERSION_MAJOR + 8;
 /// How the tools say that a target lacks something, or that flags have changed its ABI from the
 /// runtime's.
 constexpr auto kRefusalsOfTargets = std::to_array<std::string_view>(
-    {"does not support generation of this file type", "different floating-point ABI",
-     "is incompatible with target", "incompatible target ISA", "function signature mismatch",
-     "WebAssembly hasn't implemented", "WebAssembly doesn't support", "feature not enabled",
-     "WebAssembly does not support", "WebAssembly tail call requires"});
+    {"the runtime's heap is full", "does not support generation of this file type",
+     "different floating-point ABI", "is incompatible with target", "incompatible target ISA",
+     "function signature mismatch", "WebAssembly hasn't implemented", "WebAssembly doesn't support",
+     "feature not enabled", "WebAssembly does not support", "WebAssembly tail call requires"});
 
 /// Returns false for an option that `llvm` has too.
 Result<bool> readOwnOption(const Option &option, LlvmRelease &release) {

@@ -69,3 +69,47 @@ char *strncpy(char *to, const char *from, word size) {
   }
   return to;
 }
+
+/* Each block has a power of two of bytes, and is used again once it is free. */
+
+enum { HEAP_SIZE = 160 << 20, SIZE_CLASSES = 28 };
+
+typedef struct block {
+  _Alignas(16) struct block *next_free;
+  int size_class;
+} block;
+
+static block heap[HEAP_SIZE / sizeof(block)];
+static word blocks_taken;
+static block *free_blocks[SIZE_CLASSES];
+
+void *malloc(word size) {
+  int size_class = 4;
+  while (size_class + 1 < SIZE_CLASSES && (word)1 << size_class < size) {
+    ++size_class;
+  }
+  block *found = free_blocks[size_class];
+  if (found != 0) {
+    free_blocks[size_class] = found->next_free;
+    return found + 1;
+  }
+  found = heap + blocks_taken;
+  blocks_taken += 1 + ((word)1 << size_class) / sizeof(block);
+  if (blocks_taken > HEAP_SIZE / sizeof(block)) {
+    static const char message[] = "the runtime's heap is full\n";
+    write(2, message, sizeof message - 1);
+    lockstep_system_call(2, 0, 0, EXIT);
+  }
+  found->size_class = size_class;
+  return found + 1;
+}
+
+void *calloc(word count, word size) { return memset(malloc(count * size), 0, count * size); }
+
+void free(void *bytes) {
+  if (bytes != 0) {
+    block *freed = (block *)bytes - 1;
+    freed->next_free = free_blocks[freed->size_class];
+    free_blocks[freed->size_class] = freed;
+  }
+}
