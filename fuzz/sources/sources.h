@@ -44,7 +44,7 @@ public:
   void suit(std::span<const generators::Profile> profiles);
   /// Lets some cases be LLVM modules, as some engine reads them as they are written.
   void admitLlvmModules(generators::LlvmAudience audience) { llvmAudience_ = std::move(audience); }
-  bool admitsLlvm() const { return admitsLlvm_; }
+  bool admitsLlvm() const { return llvmAudience_.has_value(); }
   /// Gives some mutants promises, if LLVM modules are admitted.
   void decorate(oracle::SourcedCase &mutant, generators::Random &random) const;
 

@@ -87,6 +87,34 @@ public:
     return choose(isSaved, within(saved, kArgumentSlot), 16);
   }
 
+  /// The list is { i8 integers taken, i8 floats taken, ptr stack, ptr save area }.
+  llvm::Value *byPowerPc32() {
+    constexpr int64_t kFirstFloat = 32;
+    constexpr uint8_t kRegisters = 8;
+    const uint8_t count = !isFloat_ && size_ == kArgumentSlot ? 2 : 1;
+    llvm::Value *place = plus(list_, isFloat_ ? 1 : 0);
+    llvm::Value *taken = builder_.CreateLoad(builder_.getInt8Ty(), place);
+    // A pair starts at an even register.
+    taken = builder_.CreateAdd(taken, builder_.CreateAnd(taken, count - 1));
+    llvm::Value *isSaved = builder_.CreateICmpULT(taken, builder_.getInt8(kRegisters));
+    builder_.CreateStore(
+        builder_.CreateSelect(isSaved, builder_.CreateAdd(taken, builder_.getInt8(count)), taken),
+        place);
+    llvm::Value *saved =
+        builder_.CreateGEP(isFloat_ ? builder_.getInt64Ty() : builder_.getInt32Ty(),
+                           plus(pointerAt(8), isFloat_ ? kFirstFloat : 0), taken);
+    llvm::Value *stack = pointerAt(4);
+    llvm::Value *gap = builder_.CreateAnd(
+        builder_.CreateNeg(builder_.CreatePtrToInt(stack, builder_.getInt32Ty())), size_ - 1);
+    llvm::Value *aligned = builder_.CreatePtrAdd(stack, gap);
+    builder_.CreateStore(builder_.CreateSelect(isSaved, stack, plus(aligned, size_)),
+                         plus(list_, 4));
+    return builder_.CreateSelect(isSaved, saved, aligned);
+  }
+
+  /// The list is one pointer.
+  llvm::Value *bySparcV9() { return choose(builder_.getFalse(), list_, 0); }
+
 private:
   llvm::Value *plus(llvm::Value *pointer, int64_t offset) {
     return builder_.CreatePtrAdd(pointer, builder_.getInt64(offset));
@@ -114,6 +142,25 @@ private:
   bool isBigEndian_;
 };
 
+/// Null where the code generator takes `va_arg`. Clang never gives it to these, and they either
+/// refuse it or get it wrong.
+llvm::Value *findArgument(llvm::VAArgInst &take, const llvm::Triple &triple) {
+  ArgumentFinder finder(take);
+  switch (triple.getArch()) {
+  case llvm::Triple::aarch64:
+  case llvm::Triple::aarch64_be:
+    return finder.byAapcs64();
+  case llvm::Triple::systemz:
+    return finder.bySystemZ();
+  case llvm::Triple::ppc:
+    return finder.byPowerPc32();
+  case llvm::Triple::sparcv9:
+    return finder.bySparcV9();
+  default:
+    return nullptr;
+  }
+}
+
 /// Returns whether the instruction has to do with a list.
 bool adaptList(llvm::Instruction &instruction, const llvm::Triple &triple) {
   if (llvm::isa<llvm::VAStartInst, llvm::VACopyInst>(instruction)) {
@@ -124,9 +171,7 @@ bool adaptList(llvm::Instruction &instruction, const llvm::Triple &triple) {
     return true;
   }
   auto *take = llvm::dyn_cast<llvm::VAArgInst>(&instruction);
-  if (take != nullptr && (triple.isAArch64() || triple.isSystemZ())) {
-    ArgumentFinder finder(*take);
-    llvm::Value *place = triple.isSystemZ() ? finder.bySystemZ() : finder.byAapcs64();
+  if (llvm::Value *place = take != nullptr ? findArgument(*take, triple) : nullptr) {
     take->replaceAllUsesWith(llvm::IRBuilder<>(take).CreateLoad(take->getType(), place));
     take->eraseFromParent();
   }

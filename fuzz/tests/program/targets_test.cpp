@@ -80,8 +80,11 @@ define i64 @f(<2 x i32> %v) {
   %r = bitcast <2 x i32> %v to i64
   ret i64 %r
 })");
+  // The halves change places, so reduction must keep lanes that differ.
   const std::string engine =
-      patchedEngine("s390x", R"(s/bitcast <2 x i32> %[a-z0-9]* to i64/add i64 0, 0/)");
+      patchedEngine("s390x", R"(s/^  \(%[a-z0-9.]*\) = \(bitcast <2 x i32> .* to i64\)$/)"
+                             R"(%wide = \2\n%up = shl i64 %wide, 32\n%down = lshr i64 %wide, 32\n)"
+                             R"(%both = or i64 %up, %down\n\1 = add i64 %both, 0/)");
   const std::string found = reduceToFinding("case.lir", engine);
   EXPECT_THAT(folder.read(found + "/case.ll"), HasSubstr("target triple = \"s390x"));
   EXPECT_THAT(folder.read(found + "/report.md"),

@@ -30,7 +30,7 @@ public:
                                                   : c::symbolName(module, target.function),
                                     target.offset));
       isPacked_ = isPacked_ || start % kPtr.storeSize() != 0;
-      position = start + (spelling.dialect().narrowPointers ? sizeof(uint32_t) : kPtr.storeSize());
+      position = start + spelling.storeSize(kPtr);
     }
     addBytes(position, static_cast<uint32_t>(global_.bytes.size()));
     if (global_.bytes.empty()) {

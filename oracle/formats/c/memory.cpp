@@ -27,7 +27,8 @@ void FunctionWriter::load(const Term &result, std::string_view address, const De
   if (hasPlainLayout(type)) {
     line("{} = {};", result.text, lvalue(type, address, access));
   } else if (isStandardWidth(type.bits())) {
-    line("{}(&{}, (void *){}, {});", copier(access), result.text, address, type.storeSize());
+    line("{}(&{}, (void *){}, {});", copier(access), result.text, address,
+         spelling_.storeSize(type));
   } else if (!type.isVector()) {
     line("{{ u{} bits = 0; {}(&bits, (void *){}, {}); {} = {}; }}", containerBits(type),
          copier(access), address, type.storeSize(), result.text, spelling_.wrap(type, "bits"));
@@ -45,7 +46,7 @@ void FunctionWriter::store(const Term &value, std::string_view address, const De
   } else if (isStandardWidth(type.bits()) || !type.isVector()) {
     const Type stored = isStandardWidth(type.bits()) ? type : Type::integer(containerBits(type));
     line("{{ {} bits = {}; {}((void *){}, &bits, {}); }}", spelling_.type(stored), value.text,
-         copier(access), address, type.storeSize());
+         copier(access), address, spelling_.storeSize(type));
   } else {
     line("{{ u8 packed[{}] = {{0}};", type.storeSize());
     line("  for (int i = 0; i < {}; ++i) {{", type.lanes());

@@ -34,6 +34,9 @@ public:
   explicit Spelling(const CDialect &dialect) : dialect_(dialect) {}
 
   const CDialect &dialect() const { return dialect_; }
+  uint32_t storeSize(Type type) const {
+    return type.isPointer() && dialect_.narrowPointers ? sizeof(uint32_t) : type.storeSize();
+  }
   const std::string &definitions() const { return definitions_; }
   /// Writing goes on, and the first refusal is its result.
   void refuse(std::string_view what);
