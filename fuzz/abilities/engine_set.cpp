@@ -72,13 +72,18 @@ oracle::EngineInfo EngineSet::infoOf(const std::string &spec) const {
   return found->second->info();
 }
 
-std::vector<oracle::ReproFile> EngineSet::reproduce(const std::string &spec,
-                                                    const oracle::ReproRequest &request) const {
+const oracle::Engine *EngineSet::find(const std::string &spec) const {
   const auto found = engines_.find(spec);
-  if (found == engines_.end()) {
-    return {};
+  return found == engines_.end() ? nullptr : found->second.get();
+}
+
+std::vector<oracle::EngineInfo> EngineSet::infos() const {
+  std::vector<oracle::EngineInfo> infos;
+  infos.reserve(engines_.size());
+  for (const auto &[spec, engine] : engines_) {
+    infos.push_back(engine->info());
   }
-  return found->second->reproduce(request);
+  return infos;
 }
 
 } // namespace lockstep::fuzz

@@ -25,8 +25,9 @@ public:
   bool startsCompilers() const;
   /// Of an engine, a pair or the reference.
   oracle::EngineInfo infoOf(const std::string &spec) const;
-  std::vector<oracle::ReproFile> reproduce(const std::string &spec,
-                                           const oracle::ReproRequest &request) const;
+  /// Null for the reference.
+  const oracle::Engine *find(const std::string &spec) const;
+  std::vector<oracle::EngineInfo> infos() const;
 
 private:
   bool addPair(const oracle::EngineRegistry &registry, const std::string &caller,

@@ -7,11 +7,9 @@
 #include <utility>
 
 namespace lockstep::fuzz {
-namespace {
 
 using oracle::Probe;
 
-/// The name of the first step with which the case fails, or nothing if no step is at fault.
 std::string firstBadStep(const oracle::Case &subject, const oracle::Disagreement &disagreement,
                          oracle::Prober &prober, const oracle::ProbeOptions &options) {
   const auto probeWith = [&](size_t limit) {
@@ -51,20 +49,6 @@ std::string firstBadStep(const oracle::Case &subject, const oracle::Disagreement
   return merelyEnables ? std::string() : whole.steps[bad - 1];
 }
 
-/// Machine code goes wrong only once some step relies on a false promise. The interpreter sees the
-/// promise broken, and so finds the step that made it.
-std::string firstFalsePromise(const oracle::Case &subject, const oracle::Disagreement &disagreement,
-                              const oracle::EngineInfo &engine, oracle::Prober &prober,
-                              const oracle::ProbeOptions &options) {
-  if (engine.interpreter.empty() || !disagreement.call) {
-    return {};
-  }
-  const Probe probe = prober.probe(subject, engine.interpreter, options);
-  const bool isWrong = probe.status == Probe::Status::Failed &&
-                       probe.disagreement.kind == oracle::FindingKind::WrongCode;
-  return isWrong ? firstBadStep(subject, probe.disagreement, prober, options) : std::string();
-}
-
 /// That some function fell back is not enough, as it may not be the one that is wrong.
 std::string guiltyCodeGenerator(const oracle::Case &subject,
                                 const oracle::Disagreement &disagreement,
@@ -79,16 +63,36 @@ std::string guiltyCodeGenerator(const oracle::Case &subject,
   return engine.codeGenerator;
 }
 
+namespace {
+
+/// Machine code goes wrong only once some step relies on a false promise. The interpreter sees the
+/// promise broken, and so finds the step that made it.
+std::string firstFalsePromise(const oracle::Case &subject, const oracle::Disagreement &disagreement,
+                              const oracle::EngineInfo &engine, oracle::Prober &prober,
+                              const oracle::ProbeOptions &options) {
+  if (engine.interpreter.empty() || !disagreement.call) {
+    return {};
+  }
+  const Probe probe = prober.probe(subject, engine.interpreter, options);
+  const bool isWrong = probe.status == Probe::Status::Failed &&
+                       probe.disagreement.kind == oracle::FindingKind::WrongCode;
+  return isWrong ? firstBadStep(subject, probe.disagreement, prober, options) : std::string();
+}
+
 } // namespace
 
-Blame blame(const oracle::Case &subject, const oracle::Disagreement &disagreement,
-            const oracle::EngineInfo &engine, oracle::Prober &prober) {
+oracle::ProbeOptions optionsToBisect(const oracle::Case &subject,
+                                     const oracle::Disagreement &disagreement) {
   // A bisection waits out few hangs, so it can afford more patience than a reduction.
   constexpr double kPatience = 4;
   const auto answers = oracle::answer(subject);
-  const oracle::ProbeOptions options{
-      .hangSeconds =
-          kPatience * patienceFor(disagreement.kind, subject, answers ? answers->steps : 0)};
+  return {.hangSeconds =
+              kPatience * patienceFor(disagreement.kind, subject, answers ? answers->steps : 0)};
+}
+
+Blame blame(const oracle::Case &subject, const oracle::Disagreement &disagreement,
+            const oracle::EngineInfo &engine, oracle::Prober &prober) {
+  const oracle::ProbeOptions options = optionsToBisect(subject, disagreement);
   Blame result;
   result.step = firstBadStep(subject, disagreement, prober, options);
   if (!result.step.empty()) {
@@ -98,10 +102,19 @@ Blame blame(const oracle::Case &subject, const oracle::Disagreement &disagreemen
   result.culprit = result.step.empty()
                        ? guiltyCodeGenerator(subject, disagreement, engine, prober, options)
                        : result.step;
-  for (const std::string &variant : engine.variants) {
-    result.variants.push_back({variant, prober.probe(subject, variant, options).status});
-  }
   return result;
+}
+
+std::vector<VariantResult> tryVariants(const oracle::Case &subject,
+                                       const oracle::Disagreement &disagreement,
+                                       const oracle::EngineInfo &engine, oracle::Prober &prober) {
+  const oracle::ProbeOptions options = optionsToBisect(subject, disagreement);
+  std::vector<VariantResult> results;
+  results.reserve(engine.variants.size());
+  for (const std::string &variant : engine.variants) {
+    results.push_back({variant, prober.probe(subject, variant, options).status});
+  }
+  return results;
 }
 
 } // namespace lockstep::fuzz

@@ -21,8 +21,9 @@ public:
       : out_(&out), ledger_(&ledger), engines_(&engines) {}
 
   /// Writes a bug's smallest case, in place of a larger one from this run.
-  Result<void> publish(const std::string &id, oracle::Worker &worker);
-  /// Writes the final counts, and withdraws what has turned out to be part of another bug.
+  Result<void> publish(const std::string &id, oracle::Worker &worker, const Lab &lab);
+  /// Writes the final counts and engines, and withdraws what has turned out to be part of another
+  /// bug.
   Result<void> settle();
 
 private:

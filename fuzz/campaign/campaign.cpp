@@ -98,7 +98,7 @@ Result<Summary> runCampaign(const oracle::EngineRegistry &registry,
   auto out = options.out ? LOCKSTEP_TRY(OutFolder::open(*options.out)) : nullptr;
   const DrawingSource drawing(source, engines.startsCompilers() ? kCasesThatDrawAlike : 1);
   const bool draws = std::ranges::any_of(options.engines, oracle::takesDrawnFlags);
-  RunState run(draws ? drawing : source, options, std::move(engines), std::move(out));
+  RunState run(registry, draws ? drawing : source, options, std::move(engines), std::move(out));
 
   Workers workers = LOCKSTEP_TRY(startWorkers(registry, run));
   runJobs(run, workers);

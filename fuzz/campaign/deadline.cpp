@@ -10,6 +10,7 @@ namespace {
 constexpr std::array kStopSignals = {SIGINT, SIGTERM};
 /// Enough to wait out a bundle that hangs. Whoever sends a signal has less patience.
 constexpr double kOvertimeSeconds = 15;
+constexpr double kShareOfOvertime = 0.1;
 
 std::atomic<bool> signalled = false;
 
@@ -46,6 +47,10 @@ bool Deadline::reached() {
 bool Deadline::isPast(double seconds) { return reached() && elapsed() >= end_ + seconds; }
 
 double Deadline::overtime() const { return interrupted() ? kGraceSeconds : kOvertimeSeconds; }
+
+double Deadline::overtimeToReduce() const {
+  return std::clamp(kShareOfOvertime * end_, kGraceSeconds, overtime());
+}
 
 bool Deadline::interrupted() const { return signalled || isWindingUp_; }
 

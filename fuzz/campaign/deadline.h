@@ -29,6 +29,8 @@ public:
   bool isPast(double seconds);
   /// How long past its end a run may go on to learn what decides its exit status.
   double overtime() const;
+  /// The same for a reduction, which unlike a hang can be taken up again by the next run.
+  double overtimeToReduce() const;
 
   bool interrupted() const;
   void halt();

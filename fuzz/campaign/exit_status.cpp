@@ -97,7 +97,9 @@ bool Policy::failsOn(std::string_view engine) const {
 bool hasFailingFinding(const Summary &summary, const Policy &policy) {
   const auto failsRun = [&](const FindingRow &row) {
     const bool counts = !row.flaky || policy.strict || row.count >= kFlakySightingsThatFail;
-    return !row.known && counts && policy.failsOn(row.engine);
+    return !row.known && counts &&
+           std::ranges::any_of(row.engines(),
+                               [&](const std::string &engine) { return policy.failsOn(engine); });
   };
   return std::ranges::any_of(summary.findings, failsRun);
 }

@@ -2,7 +2,10 @@
 
 #include "fuzz/blame/blame.h"
 #include "fuzz/reduce/crash_message.h"
+#include "fuzz/reduce/ordinary.h"
 #include "fuzz/reduce/reducer.h"
+#include "fuzz/triage/explanation.h"
+#include "fuzz/triage/title.h"
 #include "oracle/case/case_file.h"
 #include "oracle/judge/state_answers.h"
 #include "oracle/system/files.h"
@@ -25,6 +28,9 @@ constexpr size_t kMostSuspects = 6;
 constexpr size_t kMostLayers = 4;
 /// What needs a large module stays large, and each probe of it is slow.
 constexpr uint32_t kProbesForBundle = 60;
+
+/// A case that is not reduced shows its cause only if it is as small as one that is.
+constexpr uint32_t kMostInstructionsExplained = 40;
 
 class ProberOf final : public oracle::Prober {
 public:
@@ -57,11 +63,11 @@ void stateRightOutcomes(Case &subject) {
 } // namespace
 
 bool Investigator::isTimeUp() {
-  return run_.deadline.isPast(earnsOvertime_ ? run_.deadline.overtime() : 0);
+  return run_.deadline.isPast(earnsOvertime_ ? run_.deadline.overtimeToReduce() : 0);
 }
 
 bool Investigator::isGraceOver() {
-  return run_.deadline.isPast((earnsOvertime_ ? run_.deadline.overtime() : 0) +
+  return run_.deadline.isPast((earnsOvertime_ ? run_.deadline.overtimeToReduce() : 0) +
                               Deadline::kGraceSeconds);
 }
 
@@ -108,7 +114,10 @@ std::optional<Investigator::Conclusion> Investigator::recognise(const Finding &f
   std::vector<Ledger::Suspect> suspects = run_.ledger.suspects(finding.subject, disagreement);
   suspects.resize(std::min(suspects.size(), kMostSuspects));
   for (const Ledger::Suspect &suspect : suspects) {
+    const std::vector<Cause> &causes = suspect.signature.causes;
     if (!confirmRepeat(finding.subject, disagreement, suspect.signature, prober_) ||
+        (!causes.empty() && !reachesCause(failingPart(finding.subject, disagreement),
+                                          disagreement.engine, causes.front(), lab_)) ||
         (suspect.known && !stockFailsToo(finding.subject, disagreement, prober_))) {
       continue;
     }
@@ -116,7 +125,7 @@ std::optional<Investigator::Conclusion> Investigator::recognise(const Finding &f
     if (isSample) {
       return std::nullopt;
     }
-    run_.ledger.countRepeat(suspect.id);
+    run_.ledger.countRepeat(suspect.id, disagreement.engine);
     return Conclusion{suspect.known ? Status::Known : Status::New, suspect.id, true};
   }
   // The run fails already, so a likely repeat can wait for one that has the time.
@@ -155,6 +164,14 @@ void Investigator::confirm(Finding &finding, const Neighbours &neighbours) {
   }
 }
 
+Probe Investigator::probeUnless(const Veto &veto, const Case &subject, const std::string &engine,
+                                const ProbeOptions &options) {
+  Probe result = prober_.probe(subject, engine, options);
+  const bool hasDrifted =
+      result.status == Probe::Status::Failed && veto && veto(subject, result.disagreement);
+  return hasDrifted ? Probe{.status = Probe::Status::Rejected} : result;
+}
+
 void Investigator::shrink(Finding &finding, const Veto &veto) {
   const ReduceOptions options{.maxProbes = finding.remark == kNeedsBundle
                                                ? kProbesForBundle
@@ -164,10 +181,7 @@ void Investigator::shrink(Finding &finding, const Veto &veto) {
   for (const bool alwaysFresh : {false, true}) {
     ProberOf prober([&](const Case &subject, const std::string &engine, ProbeOptions options) {
       options.freshWorker |= alwaysFresh;
-      Probe result = prober_.probe(subject, engine, options);
-      const bool hasDrifted =
-          result.status == Probe::Status::Failed && veto && veto(subject, result.disagreement);
-      return hasDrifted ? Probe{.status = Probe::Status::Rejected} : result;
+      return probeUnless(veto, subject, engine, options);
     });
     worker_.abandonWhen([this] { return isTimeUp(); });
     Reduced reduced = reduce(finding.subject, finding.disagreement, prober, options);
@@ -193,19 +207,50 @@ void Investigator::describe(Finding &finding) {
   }
 }
 
+void Investigator::widen(Finding &finding, const Veto &veto) {
+  ProberOf prober(std::bind_front(&Investigator::probeUnless, this, std::cref(veto)));
+  std::optional<Reduced> ordinary = makeOrdinary(finding.subject, finding.disagreement, prober);
+  if (!ordinary) {
+    return;
+  }
+  const Probe again = tryAfresh(ordinary->subject, ordinary->disagreement, prober_);
+  if (again.status == Probe::Status::Failed &&
+      blame(ordinary->subject, again.disagreement, finding.engine, prober_).culprit ==
+          finding.blame.culprit) {
+    narrowest_ = {std::exchange(finding.subject, std::move(ordinary->subject)),
+                  std::exchange(finding.disagreement, again.disagreement)};
+    BugSignature wide = signatureOf(finding.subject, finding.disagreement, finding.blame.culprit);
+    measureConstant(wide, finding.subject, finding.disagreement, prober_);
+    finding.signature.ordinaryKey = wide.shapeKey();
+  }
+}
+
+void Investigator::analyse(Finding &finding, const Veto &veto) {
+  narrowest_.reset();
+  shrink(finding, veto);
+  describe(finding);
+  if (finding.reduced && finding.remark.empty() &&
+      finding.disagreement.engine != oracle::kReferenceName) {
+    widen(finding, veto);
+    explain(finding, run_.engines.infos(), run_.evidence, lab_);
+  }
+}
+
 KnownFindings::Match Investigator::identify(Finding &finding, Veto veto) {
   if (!run_.options.reduces || run_.known.holds(finding.subject)) {
     describe(finding);
-    const KnownFindings::Match match = run_.known.match(finding, prober_);
+    if (!run_.options.reduces && finding.instructions() <= kMostInstructionsExplained) {
+      explain(finding, run_.engines.infos(), run_.evidence, lab_);
+    }
+    const KnownFindings::Match match = run_.known.match(finding, lab_);
     finding.reduced = match.known != nullptr;
     if (finding.reduced || !run_.options.reduces) {
       return match;
     }
   }
   const Finding found = finding;
-  shrink(finding, veto);
-  describe(finding);
-  const KnownFindings::Match match = run_.known.match(finding, prober_);
+  analyse(finding, veto);
+  const KnownFindings::Match match = run_.known.match(finding, lab_);
   if (match.known == nullptr) {
     return match;
   }
@@ -220,18 +265,18 @@ KnownFindings::Match Investigator::identify(Finding &finding, Veto veto) {
     return match;
   }
   finding = found;
-  shrink(finding, [&](const Case &subject, const Disagreement &disagreement) {
+  analyse(finding, [&](const Case &subject, const Disagreement &disagreement) {
     return looksKnown(subject, disagreement) || (veto && veto(subject, disagreement));
   });
-  describe(finding);
-  return run_.known.match(finding, prober_);
+  return run_.known.match(finding, lab_);
 }
 
 Investigator::Conclusion Investigator::publish(Finding finding) {
   const Status status = statusOf(finding);
-  const std::string title = finding.title();
+  const std::string title = finding.title;
   const Ledger::Entry entry = run_.ledger.add(std::move(finding), run_.deadline.elapsed());
-  if (run_.archive && entry.isSmallest && !run_.require(run_.archive->publish(entry.id, worker_))) {
+  if (run_.archive && entry.isSmallest &&
+      !run_.require(run_.archive->publish(entry.id, worker_, lab_))) {
     return {Status::Unfinished};
   }
   if (run_.archive && entry.isNewBug) {
@@ -252,11 +297,28 @@ void Investigator::signAsUnreduced(Finding &finding) {
     finding.remark = fmt::format("{} (case {})", kNotReduced, oracle::shortHash(finding.original));
   }
   finding.reduced = false;
+  finding.witness.reset();
+  finding.suspects.clear();
   finding.sign();
+}
+
+void Investigator::name(Finding &finding, const KnownFindings::Match &match) {
+  const BugSignature &signature = finding.signature;
+  finding.id = match.isLookalike ? otherIdFor(signature, "not the known one") : idFor(signature);
+  if (run_.ledger.holdsAnotherCause(finding)) {
+    finding.id = otherIdFor(signature, signature.summary());
+  }
+  if (match.known != nullptr) {
+    finding.known = true;
+    finding.knownAs = match.known->name;
+    finding.link = match.known->link;
+  }
+  entitle(finding);
 }
 
 Investigator::Conclusion Investigator::examine(Finding finding, Base base,
                                                const Neighbours &neighbours) {
+  narrowest_.reset();
   const double start = run_.deadline.elapsed();
   const std::string engine = finding.disagreement.engine;
   if (finding.disagreement.kind == FindingKind::WrongExpectation) {
@@ -282,7 +344,7 @@ Investigator::Conclusion Investigator::examine(Finding finding, Base base,
     };
     match = identify(finding, base == Base::NotWrong ? Veto(isWrongInBase) : Veto());
   } else {
-    match = run_.known.match(finding, prober_);
+    match = run_.known.match(finding, lab_);
   }
   if (base != Base::NotWrong && askBase(finding.subject, finding.disagreement) != Base::NotWrong) {
     return excuse();
@@ -295,11 +357,10 @@ Investigator::Conclusion Investigator::examine(Finding finding, Base base,
     }
     signAsUnreduced(finding);
   }
-  finding.id = match.isLookalike ? otherIdFor(finding.signature) : idFor(finding.signature);
-  finding.known = match.known != nullptr;
-  finding.link = finding.known ? match.known->link : "";
+  name(finding, match);
   if (run_.out && finding.reduced && finding.remark.empty() && run_.ledger.wouldKeep(finding)) {
-    measureReach(finding.signature, finding.subject, finding.disagreement, prober_);
+    const Reduced narrow = narrowest_.value_or(Reduced{finding.subject, finding.disagreement});
+    measureReach(finding.signature, narrow.subject, narrow.disagreement, prober_);
     finding.signature.isReachMeasured = !isGraceOver();
   }
   finding.cost = run_.deadline.elapsed() - start;
@@ -317,10 +378,6 @@ Investigator::Conclusion Investigator::conclude(Finding finding, const Neighbour
                                                 bool &isSample) {
   const std::string engine = finding.disagreement.engine;
   earnsOvertime_ = run_.hangsOn(engine) && (run_.options.base || run_.known.mayMatch(finding));
-  // Only a report shows what the engine's other settings do.
-  if (!run_.out) {
-    finding.engine.variants.clear();
-  }
   run_.statistics.beginDisagreement(engine);
   const Base base = askBase(finding.subject, finding.disagreement);
   std::optional<Conclusion> conclusion;

@@ -2,6 +2,7 @@
 
 #include "fuzz/campaign/job_prober.h"
 #include "fuzz/campaign/run_state.h"
+#include "fuzz/reduce/reducer.h"
 #include "fuzz/triage/attribution.h"
 #include "fuzz/triage/confirmation.h"
 #include "fuzz/triage/finding.h"
@@ -22,7 +23,7 @@ public:
   using Neighbours = std::function<std::optional<Neighbourhood>()>;
 
   Investigator(RunState &run, oracle::Worker &worker, JobProber &prober)
-      : run_(run), worker_(worker), prober_(prober) {}
+      : run_(run), worker_(worker), prober_(prober), lab_{run.compilers, prober, worker} {}
 
   /// `finding` holds the case as it was found. `spentSeconds` went into meeting the disagreement.
   /// After its own attribution come those of the bugs that a known one hid in the case.
@@ -54,6 +55,13 @@ private:
   void confirm(Finding &finding, const Neighbours &neighbours);
   void shrink(Finding &finding, const Veto &veto);
   void describe(Finding &finding);
+  /// Reduces and describes it, makes it ordinary and finds its cause.
+  void analyse(Finding &finding, const Veto &veto);
+  void widen(Finding &finding, const Veto &veto);
+  /// The job's own, but that a failure which is vetoed counts as rejected.
+  oracle::Probe probeUnless(const Veto &veto, const oracle::Case &subject,
+                            const std::string &engine, const oracle::ProbeOptions &options);
+  void name(Finding &finding, const KnownFindings::Match &match);
   KnownFindings::Match identify(Finding &finding, Veto veto);
   void signAsUnreduced(Finding &finding);
   Conclusion publish(Finding finding);
@@ -66,6 +74,9 @@ private:
   RunState &run_;
   oracle::Worker &worker_;
   JobProber &prober_;
+  Lab lab_;
+  /// Of the finding in hand, if it has been made ordinary since.
+  std::optional<Reduced> narrowest_;
   /// Whether the disagreement in hand is new or not only by its reduction, and the exit status too.
   bool earnsOvertime_ = false;
 };

@@ -66,6 +66,8 @@ struct CampaignOptions {
 
   CaseSifter sift;
   bool reduces = true;
+  /// Whether breakpoints may be set in LLVM's tools, to learn the cause of a finding.
+  bool tracesFindings = true;
   /// Whether each function that fails is looked into, or only those up to the first new finding.
   bool everyFunction = true;
   /// With none, nothing is written.

@@ -36,11 +36,13 @@ double cpuSecondsSoFar() {
 
 } // namespace
 
-RunState::RunState(const oracle::CaseSource &source, const CampaignOptions &options,
-                   EngineSet engines, std::unique_ptr<OutFolder> out)
+RunState::RunState(const oracle::EngineRegistry &registry, const oracle::CaseSource &source,
+                   const CampaignOptions &options, EngineSet engines,
+                   std::unique_ptr<OutFolder> out)
     : source(source), options(options), engines(std::move(engines)), out(std::move(out)),
       deadline(options.seconds, options.isWindingUp), repeats(deadline, options.jobs),
-      statistics(options.engines, this->engines.pairs()), known(options.known),
+      statistics(options.engines, this->engines.pairs()),
+      compilers(registry, options.tracesFindings), known(options.known, evidence),
       progress(source.size(), options.seconds), refusals(source, options), corpus(options.corpus),
       cpuAtStart_(cpuSecondsSoFar()), record_{.lockstep = versionLine(),
                                               .arguments = options.arguments,

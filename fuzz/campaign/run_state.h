@@ -1,6 +1,7 @@
 #pragma once
 
 #include "fuzz/abilities/engine_set.h"
+#include "fuzz/blame/evidence.h"
 #include "fuzz/campaign/archive.h"
 #include "fuzz/campaign/corpus_watch.h"
 #include "fuzz/campaign/deadline.h"
@@ -27,8 +28,8 @@ namespace lockstep::fuzz {
 /// All that the jobs of a run share. Each part does its own locking.
 class RunState {
 public:
-  RunState(const oracle::CaseSource &source, const CampaignOptions &options, EngineSet engines,
-           std::unique_ptr<OutFolder> out);
+  RunState(const oracle::EngineRegistry &registry, const oracle::CaseSource &source,
+           const CampaignOptions &options, EngineSet engines, std::unique_ptr<OutFolder> out);
 
   const oracle::CaseSource &source;
   const CampaignOptions &options;
@@ -41,6 +42,8 @@ public:
   RepeatBudget repeats;
   Statistics statistics;
   Ledger ledger;
+  StockCompilers compilers;
+  EvidenceRoom evidence;
   KnownFindings known;
   Progress progress;
   RefusalWatch refusals;

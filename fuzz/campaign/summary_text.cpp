@@ -90,9 +90,8 @@ std::string formatMutants(const Summary &summary) {
 std::string formatFinding(const FindingRow &row) {
   std::string_view label = row.flaky ? "flaky" : "new";
   label = row.known ? "known" : label;
-  std::string text = fmt::format("  {:<5}  {}\n         {}, seen {}: {}\n", label, row.title,
-                                 countOf(row.instructions, "instruction"),
-                                 countOf(row.count, "time"), row.dir.empty() ? row.id : row.dir);
+  std::string text = fmt::format("  {:<5}  {}\n         {}\n         {}\n", label, row.title,
+                                 describeSightings(row), row.dir.empty() ? row.id : row.dir);
   return row.link.empty() ? text : fmt::format("{}         {}\n", text, row.link);
 }
 
@@ -139,6 +138,13 @@ std::string formatSeconds(double seconds) {
   const int64_t minutes = whole / kSixty;
   return minutes < kSixty ? fmt::format("{}m{:02}s", minutes, whole % kSixty)
                           : fmt::format("{}h{:02}m", minutes / kSixty, minutes % kSixty);
+}
+
+std::string describeSightings(const FindingRow &row) {
+  return fmt::format(
+      "{} in {}; {}, seen {}{}", oracle::nameOf(row.kind), fmt::join(row.engines(), " and "),
+      countOf(row.instructions, "instruction"), countOf(row.count, "time"),
+      row.unusualTypes.empty() ? "" : "; needs the unusual type " + row.unusualTypes.front());
 }
 
 std::string countFindings(const Summary &summary) {

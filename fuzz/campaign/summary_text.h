@@ -13,6 +13,8 @@ std::string formatSummary(const Summary &summary);
 /// Its part on findings.
 std::string formatFindings(const Summary &summary);
 
+/// "wrong-code in llvm:O0 and llvm:O2; 2 instructions, seen 5 times".
+std::string describeSightings(const FindingRow &row);
 /// "no findings", or "2 new findings, 1 known".
 std::string countFindings(const Summary &summary);
 /// "1 case", "2 cases".

@@ -193,6 +193,7 @@ Result<int> fuzz(const Invocation &invocation) {
   }
   options.seed = LOCKSTEP_TRY(invocation.number(kSeedOption)).value_or(std::random_device()());
   options.out = invocation.value(kOutOption).value_or(std::string(kDefaultOut));
+  options.tracesFindings = !invocation.has(kNoCoverageOption);
   options.policy.openEnded = !programs;
   options.policy.casesSuitEngines = true;
   options.everyFunction = false;

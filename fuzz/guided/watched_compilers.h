@@ -1,6 +1,6 @@
 #pragma once
 
-#include "fuzz/guided/code_names.h"
+#include "fuzz/blame/code_names.h"
 #include "fuzz/store/block_tally.h"
 #include "oracle/engines/registry.h"
 #include "oracle/machine/coverage/block_map.h"

@@ -64,6 +64,8 @@ Result<void> fileFindings(OutFolder &out, const fs::path &root, const Stored &st
       FindingRecord record = filed.record;
       record.count = bug->count;
       record.known = bug->known;
+      record.title = bug->title;
+      record.otherEngines = bug->otherEngines;
       LOCKSTEP_TRY(putIfChanged(out, target / kFindingFile, findingJson(record)));
     }
   }

@@ -105,6 +105,7 @@ std::map<std::string, FindingRow> sightingsIn(const std::vector<PlacedRun> &runs
       sum.count += row.count;
       sum.firstSeconds = std::min(sum.firstSeconds, none.firstSeconds);
       sum.known = row.known;
+      sum.otherEngines.insert(row.otherEngines.begin(), row.otherEngines.end());
     }
   }
   return sightings;
@@ -119,6 +120,10 @@ std::vector<FindingRow> countBugs(const Stored &stored, const std::vector<Placed
     Finding finding = filed.finding;
     const auto seen = sightings.find(id);
     finding.known = seen == sightings.end() ? finding.known : seen->second.known;
+    if (seen != sightings.end()) {
+      finding.otherEngines.insert(seen->second.otherEngines.begin(),
+                                  seen->second.otherEngines.end());
+    }
     ledger.add(std::move(finding), seen == sightings.end() ? end : seen->second.firstSeconds);
     ledger.setFolder(id, filed.folder);
   }

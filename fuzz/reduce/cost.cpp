@@ -3,6 +3,7 @@
 #include "backend/ir/bits.h"
 #include "backend/ir/float_bits.h"
 #include "fuzz/reduce/llvm_edit.h"
+#include "fuzz/reduce/llvm_retype.h"
 #include "fuzz/reduce/traits.h"
 #include "generators/edit/walk.h"
 #include "oracle/case/llvm_source.h"
@@ -111,6 +112,13 @@ uint64_t intricacy(const oracle::Datum &datum) {
 
 Cost costOf(const oracle::Case &subject) {
   Cost cost = subject.llvm ? costOf(subject.llvm->module()) : costOfOwn(subject.module);
+  for (const Type type :
+       subject.llvm ? numericTypesOf(subject.llvm->module()) : std::vector<Type>()) {
+    // A module is narrowed only as far as the width that is commonest.
+    const bool isNarrow =
+        type.isInteger() && type.bits() < kI32.bits() && isCommonWidth(type.bits());
+    cost.types += costOf(type) + (isNarrow ? 2 * (kI32.bits() - type.bits()) : 0);
+  }
   cost.marks += subject.callees.size();
   for (const GlobalId id : ir::globalsOf(subject.module)) {
     const std::vector<uint8_t> &bytes = subject.module.global(id).bytes;

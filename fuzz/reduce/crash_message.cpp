@@ -93,6 +93,18 @@ std::string crashMessage(const oracle::Disagreement &disagreement) {
   return StringRef(text).trim(" \t\r:").str();
 }
 
+std::string crashWords(const oracle::Disagreement &disagreement) {
+  static const llvm::Regex mere("Running pass|PLEASE submit a bug report");
+  // It differs from one run to the next.
+  static const llvm::Regex address("0x[0-9a-f]{8,}:? ?");
+  std::string words =
+      disagreement.kind == oracle::FindingKind::CompilerCrash ? tellingLine(disagreement.got) : "";
+  while (address.match(words)) {
+    words = address.sub("", words);
+  }
+  return mere.match(words) ? "" : words;
+}
+
 std::string crashPlace(const oracle::Disagreement &disagreement) {
   if (disagreement.kind != oracle::FindingKind::CompilerCrash) {
     return {};

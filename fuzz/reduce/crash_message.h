@@ -11,6 +11,9 @@ namespace lockstep::fuzz {
 /// failure.
 std::string crashMessage(const oracle::Disagreement &disagreement);
 
+/// That line as it was written. Empty if it only says that there was a crash.
+std::string crashWords(const oracle::Disagreement &disagreement);
+
 /// Where in its own source the compiler says that it crashed, such as "lower.rs:120", or empty.
 std::string crashPlace(const oracle::Disagreement &disagreement);
 

@@ -13,6 +13,12 @@ constexpr bool isHang(oracle::FindingKind kind) {
   return kind == oracle::FindingKind::CompilerHang || kind == oracle::FindingKind::RunHang;
 }
 
+/// Whether the compiler finished, and made code that is wrong.
+constexpr bool isMiscompilation(oracle::FindingKind kind) {
+  return kind == oracle::FindingKind::WrongCode || kind == oracle::FindingKind::RunCrash ||
+         kind == oracle::FindingKind::RunHang;
+}
+
 /// CPU seconds after which a variation of a failing case counts as hanging. `steps` is what the
 /// reference takes for it. Every probe that keeps a hang waits this long, so for those it is short.
 inline double patienceFor(oracle::FindingKind kind, const oracle::Case &subject, uint64_t steps) {

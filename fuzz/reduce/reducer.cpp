@@ -81,6 +81,8 @@ constexpr auto kLlvmReductions = std::to_array<Reduction>({
     {Stage::Form, llvm_reductions::removeAttributes},
     {Stage::Form, llvm_reductions::removeFlags},
     {Stage::Form, llvm_reductions::simplifySymbols},
+    {Stage::Form, removeLanes},
+    {Stage::Form, narrowTypes},
     {Stage::Numbers, llvm_reductions::shrinkGlobals},
     {Stage::Numbers, llvm_reductions::shrinkConstants},
     {Stage::Numbers, shrinkInputs},

@@ -1,6 +1,9 @@
 #include "fuzz/reduce/retyped_case.h"
 
+#include "fuzz/reduce/llvm_retype.h"
+#include "generators/edit/walk.h"
 #include "generators/values/random.h"
+#include "oracle/case/llvm_source.h"
 
 #include <algorithm>
 #include <array>
@@ -45,19 +48,65 @@ void addCounterparts(oracle::Case &result, const oracle::Call &call, Retyping re
   }
 }
 
+std::vector<Type> everyTypeIn(const Module &module) {
+  std::vector<Type> types;
+  for (const auto [function, instruction] : generators::instructionsOf(module)) {
+    const ir::Body &body = module.body(function);
+    types.push_back(body.type(instruction));
+    for (const Value operand : body.operands(instruction)) {
+      types.push_back(body.type(operand));
+    }
+  }
+  for (const FunctionId function : ir::functionsOf(module)) {
+    for (const Param &param : module.signature(function).params) {
+      types.push_back(param.type);
+    }
+  }
+  return types;
+}
+
+/// An outline may pass a value in other parts once its type has changed.
+bool fitsItsFunction(const Module &outline, const oracle::Call &call) {
+  return call.function.index < outline.functionCount() &&
+         std::ranges::equal(call.arguments, outline.signature(call.function).params, {},
+                            &oracle::Datum::type, &Param::type);
+}
+
 } // namespace
+
+std::vector<Type> typesOf(const oracle::Case &subject) {
+  std::vector<Type> types =
+      subject.llvm ? numericTypesOf(subject.llvm->module()) : everyTypeIn(subject.module);
+  std::erase_if(types, [](Type type) { return !type.isInteger() && !type.isFloat(); });
+  std::ranges::sort(types, {}, [](Type type) {
+    return std::tuple(type.bits(), type.kind(), type.isVector(), type.lanes());
+  });
+  types.erase(std::ranges::unique(types).begin(), types.end());
+  return types;
+}
 
 oracle::Case retypedCase(const oracle::Case &subject, const Retyping &retyping, Carry constants) {
   oracle::Case result = subject;
-  result.module = generators::retype(subject.module, retyping, constants);
   result.calls.clear();
+  if (!subject.llvm) {
+    result.module = generators::retype(subject.module, retyping, constants);
+  } else if (std::optional<oracle::Case> retyped = retypeLlvm(subject, retyping, constants)) {
+    result = *std::move(retyped);
+  } else {
+    return result;
+  }
   for (oracle::Call call : subject.calls) {
+    call.function = result.module.findFunction(subject.module.function(call.function).name);
     call.stated.reset();
     if (call.race != 0 || subject.calls.size() > kMostCalls) {
       addCounterpart(result, call, retyping, [&] { return constants; });
     } else {
       addCounterparts(result, call, retyping);
     }
+  }
+  if (subject.llvm) {
+    std::erase_if(result.calls,
+                  [&](const oracle::Call &call) { return !fitsItsFunction(result.module, call); });
   }
   return result;
 }

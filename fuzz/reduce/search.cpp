@@ -15,6 +15,9 @@ namespace {
 
 /// Candidates that cost no probe still cost a copy and a run of the reference.
 constexpr uint64_t kAttemptsPerProbe = 8;
+/// A candidate is simpler than the cases that have failed, so it is hardly slower than they were.
+constexpr double kLeastSeconds = 0.2;
+constexpr double kTimesSlowest = 5;
 
 } // namespace
 
@@ -68,7 +71,11 @@ std::optional<oracle::Disagreement> Search::probe(oracle::Case &candidate, uint6
     return std::nullopt;
   }
   ++result_.probes;
-  const double seconds = patience_ * patienceFor(disagreement().kind, candidate, steps);
+  double seconds = patience_ * patienceFor(disagreement().kind, candidate, steps);
+  // A wrong value often turns into an endless loop on the way, which is not worth waiting out.
+  if (!isHang(disagreement().kind) && slowestSeconds_) {
+    seconds = std::min(seconds, kLeastSeconds + kTimesSlowest * *slowestSeconds_);
+  }
   oracle::Probe probe =
       prober_.probe(candidate, disagreement().engine, {.hangSeconds = seconds, .limits = limits_});
   if (probe.status != oracle::Probe::Status::Failed ||
@@ -76,6 +83,7 @@ std::optional<oracle::Disagreement> Search::probe(oracle::Case &candidate, uint6
     return std::nullopt;
   }
   futile_.erase(hash);
+  slowestSeconds_ = std::max(slowestSeconds_.value_or(0), probe.cpuSeconds);
   return std::move(probe.disagreement);
 }
 
@@ -93,9 +101,10 @@ bool Search::attempt(oracle::Case candidate) {
     return false;
   }
   tidy(candidate);
-  if (costOf(candidate) >= cost_) {
-    return false;
-  }
+  return costOf(candidate) < cost_ && adopt(std::move(candidate));
+}
+
+bool Search::adopt(oracle::Case candidate) {
   uint64_t steps = 0;
   std::optional<oracle::Disagreement> failure = probe(candidate, steps);
   if (!failure) {

@@ -44,6 +44,8 @@ public:
   /// Makes a candidate the best if it is simpler, valid, defined and fails the same way. Only the
   /// last of these costs a probe.
   bool attempt(oracle::Case candidate);
+  /// Likewise, even if it is not simpler.
+  bool adopt(oracle::Case candidate);
   /// Attempts a copy of the best case, changed by `edit`.
   template <typename Edit> bool attemptEdit(Edit edit) {
     if (exhausted()) {
@@ -85,6 +87,8 @@ private:
   /// Hashes of the candidates that did not fail.
   std::unordered_set<size_t> futile_;
   uint64_t attempts_ = 0;
+  /// The most CPU time that a candidate took to fail.
+  std::optional<double> slowestSeconds_;
   size_t allowance_ = kFirstAllowance;
   bool refused_ = false;
 };

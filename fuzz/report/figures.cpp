@@ -21,14 +21,6 @@ std::string_view statusOf(const FindingRow &row) {
   return row.flaky ? "flaky" : "new";
 }
 
-std::vector<FindingRow> inOrderOfInterest(const Summary &summary) {
-  std::vector<FindingRow> rows = summary.findings;
-  std::ranges::sort(rows, {}, [](const FindingRow &row) {
-    return std::tie(row.known, row.flaky, row.kind, row.engine, row.id);
-  });
-  return rows;
-}
-
 std::vector<EngineTally> talliesOf(const Summary &summary) {
   std::vector<EngineTally> tallies = summary.engines;
   std::ranges::copy_if(summary.pairs, std::back_inserter(tallies),

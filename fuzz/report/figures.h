@@ -21,8 +21,6 @@ std::string formatRatio(std::optional<double> ratio);
 
 /// "new", "known" or "flaky".
 std::string_view statusOf(const FindingRow &row);
-/// New ones first, then flaky, then known.
-std::vector<FindingRow> inOrderOfInterest(const Summary &summary);
 /// The engines, then the pairs that had a case.
 std::vector<EngineTally> talliesOf(const Summary &summary);
 

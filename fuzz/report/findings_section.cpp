@@ -2,6 +2,8 @@
 #include "fuzz/report/figures.h"
 #include "fuzz/report/sections.h"
 
+#include <ranges>
+
 namespace lockstep::fuzz {
 namespace {
 
@@ -35,12 +37,23 @@ Html enginesThatAre(std::string_view result, const FiledFinding &filed) {
   return chips;
 }
 
-Html factsOf(const FiledFinding &filed) {
+Html codeList(const auto &texts) {
+  Html html;
+  for (const std::string &text : texts) {
+    html += Html::of(R"(<code class="chip">{}</code> )", text);
+  }
+  return html;
+}
+
+Html factsOf(const FindingRow &row, const FiledFinding &filed) {
   const Finding &finding = filed.finding;
-  Html facts = fact("Call", filed.record.call);
+  Html facts = fact("Engines", codeList(row.engines()));
+  facts += fact("Call", filed.record.call);
   facts += fact("Expected", finding.disagreement.expected, "right");
   facts += fact("Got", finding.disagreement.got, "wrong");
   facts += fact("Blame", finding.blame.culprit);
+  facts += fact("Suspects", codeList(finding.suspects | std::views::transform(&Suspect::function)));
+  facts += fact("Needs unusual types", codeList(row.unusualTypes));
   facts += fact("Version", finding.engine.version);
   facts += fact("Machine", finding.engine.machine);
   facts += fact("Also wrong in", enginesThatAre("wrong", filed));
@@ -63,12 +76,11 @@ Html card(const FindingRow &row, const FiledFinding &filed, bool open) {
   listings += listing("Disassembly", filed.assembly);
   listings += listing("Detail", finding.disagreement.detail);
   return Html::of(R"(<details class="card finding"{0}><summary><span class="chip {1}">{1}</span>)"
-                  R"(<b>{2}</b><small>{3}, seen {4}</small></summary>)"
-                  R"({5}<div class="listings">{6}</div></details>)"
+                  R"(<b>{2}</b><small>{3}</small></summary>)"
+                  R"({4}<div class="listings">{5}</div></details>)"
                   "\n",
-                  open ? " open" : "", statusOf(row), row.title,
-                  countOf(row.instructions, "instruction"), countOf(row.count, "time"),
-                  factsOf(filed), listings);
+                  open ? " open" : "", statusOf(row), row.title, describeSightings(row),
+                  factsOf(row, filed), listings);
 }
 
 } // namespace
@@ -76,7 +88,7 @@ Html card(const FindingRow &row, const FiledFinding &filed, bool open) {
 Html findingsSection(const Stored &stored, const Totals &totals) {
   Html html;
   size_t shown = 0;
-  for (const FindingRow &row : inOrderOfInterest(totals.summary)) {
+  for (const FindingRow &row : totals.summary.findings) {
     html += card(row, stored.findings.at(row.id), !row.known && ++shown <= kMostOpen);
   }
   if (!stored.unreduced.empty()) {

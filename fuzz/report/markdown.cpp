@@ -58,16 +58,17 @@ std::string caseOf(const FiledFinding &filed) {
   outcome +=
       disagreement.expected.empty() ? "" : fmt::format("expected: {}\n", disagreement.expected);
   outcome += "got:      " + disagreement.got;
-  return fmt::format("\n#### {}\n\n{}\n{}", code(filed.finding.title()),
-                     codeBlock(clipped(outcome, kLongestBlock)),
-                     codeBlock(clipped(filed.caseText, kLongestBlock), "llvm"));
+  const bool isWholeModule = filed.finding.subject.llvm && filed.caseText.size() <= kLongestBlock;
+  return fmt::format(
+      "\n#### {}\n\n{}\n{}", code(filed.finding.title), codeBlock(clipped(outcome, kLongestBlock)),
+      codeBlock(clipped(filed.caseText, kLongestBlock), isWholeModule ? "llvm" : "lir"));
 }
 
 std::string findings(const Stored &stored, const Summary &summary) {
   if (summary.findings.empty()) {
     return {};
   }
-  const std::vector<FindingRow> rows = inOrderOfInterest(summary);
+  const std::vector<FindingRow> &rows = summary.findings;
   Table table("<<>><", {{"", "Finding", "Instructions", "Seen", "Id"}});
   std::string cases;
   size_t shown = 0;

@@ -3,9 +3,63 @@
 #include "backend/ir/try.h"
 #include "fuzz/store/json.h"
 #include "fuzz/store/json_text.h"
+#include "fuzz/store/summary.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <numeric>
+#include <sstream>
 
 namespace lockstep::fuzz {
 namespace {
+
+/// There may be thousands, so they stand on one line, each as its distance from the one before.
+std::string formatBlockList(std::vector<uint32_t> blocks) {
+  std::adjacent_difference(blocks.begin(), blocks.end(), blocks.begin());
+  return fmt::to_string(fmt::join(blocks, " "));
+}
+
+std::vector<uint32_t> readBlockList(const Json &json) {
+  std::istringstream text(json.get<std::string>());
+  std::vector<uint32_t> blocks;
+  for (uint32_t distance = 0; text >> distance;) {
+    blocks.push_back(distance + (blocks.empty() ? 0 : blocks.back()));
+  }
+  return blocks;
+}
+
+Json causesJson(const std::vector<Cause> &causes) {
+  Json json = Json::array();
+  for (const auto &[build, stage, site, blocksSuffice, core, reached] : causes) {
+    json.push_back({{"build", build},
+                    {"stage", stage},
+                    {"site", site},
+                    {"blocks_suffice", blocksSuffice},
+                    {"core", formatBlockList(core)},
+                    {"reached", formatBlockList(reached)}});
+  }
+  return json;
+}
+
+Json suspectsJson(const std::vector<Suspect> &suspects) {
+  Json json = Json::array();
+  for (const auto &[function, source] : suspects) {
+    json.push_back({{"function", function}, {"source", source}});
+  }
+  return json;
+}
+
+void readEvidence(const Json &json, FindingRecord &record) {
+  for (const Json &cause : json.value("causes", Json::array())) {
+    record.causes.push_back({cause.at("build"), cause.at("stage"), cause.at("site"),
+                             cause.at("blocks_suffice"), readBlockList(cause.at("core")),
+                             readBlockList(cause.at("reached"))});
+  }
+  for (const Json &suspect : json.value("suspects", Json::array())) {
+    record.suspects.push_back({suspect.at("function"), suspect.at("source")});
+  }
+}
 
 FindingRecord readFindingRecord(const Json &json) {
   const auto kind = oracle::findingKindNamed(json.at("kind").get<std::string>());
@@ -13,14 +67,17 @@ FindingRecord readFindingRecord(const Json &json) {
     throw std::invalid_argument("'kind' is not a kind of finding");
   }
   FindingRecord record{.id = json.at("id"),
+                       .title = json.value("title", ""),
                        .disagreement = {.kind = *kind,
                                         .engine = json.at("engine"),
                                         .expected = json.at("expected"),
                                         .got = json.at("got"),
                                         .detail = json.at("detail")},
+                       .otherEngines = json.value("engines", std::set<std::string>()),
                        .version = json.at("version"),
                        .machine = json.at("machine"),
                        .blame = json.at("blame"),
+                       .unusualTypes = json.value("unusual_types", std::vector<std::string>()),
                        .call = json.at("call"),
                        .remark = json.value("remark", ""),
                        .constant = json.value("constant", ""),
@@ -42,6 +99,7 @@ FindingRecord readFindingRecord(const Json &json) {
   if (const Json reach = json.value("reach", Json()); !reach.is_null()) {
     record.reach = {reach.at("bits"), reach.at("vectors")};
   }
+  readEvidence(json, record);
   return record;
 }
 
@@ -57,11 +115,15 @@ std::string findingJson(const FindingRecord &record) {
                          : Json();
   return dump({{"format", kJsonFormat},
                {"id", record.id},
+               {"title", record.title},
                {"kind", oracle::nameOf(record.disagreement.kind)},
                {"engine", record.disagreement.engine},
+               {"engines", enginesOf(record.disagreement.engine, record.otherEngines)},
                {"version", record.version},
                {"machine", record.machine},
                {"blame", record.blame},
+               {"suspects", suspectsJson(record.suspects)},
+               {"unusual_types", record.unusualTypes},
                {"call", record.call},
                {"expected", record.disagreement.expected},
                {"got", record.disagreement.got},
@@ -79,7 +141,8 @@ std::string findingJson(const FindingRecord &record) {
                {"command", record.command},
                {"repro_status", record.reproStatus ? Json(*record.reproStatus) : Json()},
                {"source", record.source},
-               {"lockstep", record.lockstep}});
+               {"lockstep", record.lockstep},
+               {"causes", causesJson(record.causes)}});
 }
 
 Result<FindingRecord> parseFindingJson(std::string_view text) {

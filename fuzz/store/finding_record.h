@@ -1,11 +1,13 @@
 #pragma once
 
+#include "fuzz/store/cause.h"
 #include "oracle/judge/check.h"
 
 #include <lockstep/result.h>
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -22,12 +24,18 @@ struct FindingRecord {
   };
 
   std::string id;
+  /// The first release did not record it.
+  std::string title;
   /// Without the position of its call.
   oracle::Disagreement disagreement;
+  std::set<std::string> otherEngines;
   /// Of the engine.
   std::string version;
   std::string machine;
   std::string blame;
+  std::vector<Cause> causes;
+  std::vector<Suspect> suspects;
+  std::vector<std::string> unusualTypes;
   /// The call that fails; empty when compiling does.
   std::string call;
   /// Other engines and releases, each with "right", "wrong" or the like.

@@ -52,9 +52,12 @@ Json toJson(const std::vector<EngineTally> &tallies) {
 
 Json toJson(const FindingRow &row) {
   return {{"id", row.id},
+          {"title", row.title},
           {"kind", oracle::nameOf(row.kind)},
           {"engine", row.engine},
+          {"engines", row.engines()},
           {"blame", row.blame},
+          {"unusual_types", row.unusualTypes},
           {"known", row.known},
           {"flaky", row.flaky},
           {"instructions", row.instructions},
@@ -149,6 +152,7 @@ Summary readSummary(const Json &json) {
   }
   for (const Json &row : json.at("findings")) {
     summary.findings.push_back({.id = row.at("id"),
+                                .otherEngines = row.value("engines", std::set<std::string>()),
                                 .known = row.at("known"),
                                 .dir = row.at("dir"),
                                 .count = row.at("count"),

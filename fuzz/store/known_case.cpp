@@ -4,6 +4,7 @@
 #include "fuzz/store/embedded_files.h"
 #include "fuzz/store/files.h"
 #include "fuzz/store/finding_record.h"
+#include "fuzz/store/summary.h"
 #include "generators/front_ends.h"
 #include "oracle/case/case_file.h"
 #include "oracle/engine/engine_spec.h"
@@ -121,7 +122,9 @@ Result<KnownCase> makeKnownCase(const fs::path &path, std::string_view contents,
     if (!stored) {
       return fail(describeAt((path.parent_path() / kFindingFile).string(), stored.error()));
     }
-    known.wrongIn.push_back({stored->disagreement.engine, {}, stored->disagreement.kind});
+    for (const std::string &engine : enginesOf(stored->disagreement.engine, stored->otherEngines)) {
+      known.wrongIn.push_back({engine, {}, stored->disagreement.kind});
+    }
     known.blame = stored->blame;
     known.link = stored->link;
     known.record = *stored;
@@ -165,9 +168,12 @@ bool KnownCase::lists(const oracle::EngineInfo &engine) const {
 }
 
 bool KnownCase::covers(const oracle::EngineInfo &engine, std::string_view culprit) const {
-  const auto isThisCompiler = [&](const WrongIn &wrong) { return isCompilerOf(wrong, engine); };
-  return lists(engine) ||
-         (!blame.empty() && blame == culprit && std::ranges::any_of(wrongIn, isThisCompiler));
+  return lists(engine) || (!blame.empty() && blame == culprit && isOf(engine));
+}
+
+bool KnownCase::isOf(const oracle::EngineInfo &engine) const {
+  return std::ranges::any_of(wrongIn,
+                             [&](const WrongIn &wrong) { return isCompilerOf(wrong, engine); });
 }
 
 bool KnownCase::mayFailAs(const oracle::EngineInfo &engine, oracle::FindingKind kind) const {

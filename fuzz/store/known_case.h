@@ -46,6 +46,8 @@ struct KnownCase {
   bool lists(const oracle::EngineInfo &engine) const;
   /// That, or in this version under other options but with the same blame.
   bool covers(const oracle::EngineInfo &engine, std::string_view culprit) const;
+  /// Whether it is said to be wrong in this version of the engine at all.
+  bool isOf(const oracle::EngineInfo &engine) const;
   /// Whether it is said to fail in this way in this version, or how is not said.
   bool mayFailAs(const oracle::EngineInfo &engine, oracle::FindingKind kind) const;
   bool saysHowItFails() const;

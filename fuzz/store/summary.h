@@ -3,10 +3,12 @@
 #include "fuzz/store/block_tally.h"
 #include "oracle/judge/check.h"
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -56,12 +58,22 @@ inline constexpr auto kEngineCounts = std::to_array<Count<EngineTally>>({
     {"differed", &EngineTally::differed, true},
 });
 
+/// A finding's own engine, and then the others.
+inline std::vector<std::string> enginesOf(const std::string &own,
+                                          const std::set<std::string> &others) {
+  std::vector<std::string> engines{own};
+  std::ranges::remove_copy(others, std::back_inserter(engines), own);
+  return engines;
+}
+
 struct FindingRow {
   std::string id;
   std::string title;
   oracle::FindingKind kind = oracle::FindingKind::WrongCode;
   std::string engine;
+  std::set<std::string> otherEngines;
   std::string blame;
+  std::vector<std::string> unusualTypes;
   bool known = false;
   bool flaky = false;
   std::string link;
@@ -71,6 +83,8 @@ struct FindingRow {
   /// Sightings in this run, and the seconds from its start to the first.
   uint64_t count = 0;
   double firstSeconds = 0;
+
+  std::vector<std::string> engines() const { return enginesOf(engine, otherEngines); }
 };
 
 /// What `refine` found of one pair of functions.

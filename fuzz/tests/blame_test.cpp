@@ -58,7 +58,7 @@ TEST(Blame, IsNotMisledByAnotherCrashOnTheWay) {
 TEST(Blame, SaysWhichVariantsGetItRight) {
   LocalProber prober;
   const oracle::EngineInfo info{.variants = {"native:O0", "faulty:ashr,codegen", "absent"}};
-  const Blame result = blame(shiftCase(), {.engine = "faulty:ashr"}, info, prober);
+  const Blame result{.variants = tryVariants(shiftCase(), {.engine = "faulty:ashr"}, info, prober)};
   ASSERT_EQ(result.variants.size(), 3);
   EXPECT_EQ(result.variants[0].status, Status::Passed);
   EXPECT_EQ(result.variants[1].status, Status::Failed);

@@ -141,7 +141,7 @@ TEST_F(DrawnFinding, ItsFolderHasTheOnePassThatItNeeds) {
   const auto files = filesUnder(dir);
   EXPECT_THAT(files.at(dir + "/case.lir"), HasSubstr("; drawn: pass=instcombine\n"));
   EXPECT_THAT(files.at(dir + "/report.md"), HasSubstr("| Drawn | `pass=instcombine` |"));
-  EXPECT_THAT(files.at(dir + "/repro.sh"), HasSubstr("function(instcombine"));
+  EXPECT_THAT(files.at(dir + "/repro.sh"), HasSubstr("-passes=instcombine"));
   EXPECT_EQ(lockstep({"run", dir + "/case.lir", "-e", engine}).status, 1);
 }
 

@@ -39,6 +39,22 @@ std::string codeBlock(std::string_view text, std::string_view language) {
                      text.ends_with('\n') ? "" : "\n");
 }
 
+std::string markdownText(std::string_view text) {
+  std::string escaped;
+  const std::string line = replaceAll(printable(text), '\n', " ");
+  for (size_t index = 0; index < line.size(); ++index) {
+    const char letter = line[index];
+    const char next = line[index + 1];
+    // Titles are full of `<4 x i32>` and `[X86]`, which start neither a tag nor a link.
+    const bool isMarkup = std::string_view("\\`*&~$").contains(letter) ||
+                          (letter == '<' && !llvm::isDigit(next)) ||
+                          (letter == ']' && next == '(') ||
+                          (letter == '_' && (index == 0 || !llvm::isAlnum(line[index - 1])));
+    escaped += isMarkup ? std::string{'\\', letter} : std::string(1, letter);
+  }
+  return escaped;
+}
+
 std::string xmlText(std::string_view text) {
   std::string escaped;
   llvm::raw_string_ostream stream(escaped);

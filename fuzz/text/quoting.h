@@ -10,6 +10,9 @@ namespace lockstep::fuzz {
 std::string inlineCode(std::string_view text);
 std::string codeBlock(std::string_view text, std::string_view language = {});
 
+/// For a heading or a sentence in Markdown.
+std::string markdownText(std::string_view text);
+
 /// For an element's text or an attribute's value.
 std::string xmlText(std::string_view text);
 

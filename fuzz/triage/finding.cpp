@@ -1,10 +1,13 @@
 #include "fuzz/triage/finding.h"
 
 #include "backend/ir/body.h"
+#include "fuzz/blame/spec_edit.h"
 #include "fuzz/reduce/crash_message.h"
 #include "fuzz/store/files.h"
+#include "fuzz/store/summary.h"
 #include "fuzz/store/version.h"
 #include "fuzz/triage/finding_report.h"
+#include "fuzz/triage/title.h"
 #include "oracle/case/case_file.h"
 #include "oracle/system/shell_word.h"
 
@@ -33,10 +36,8 @@ std::string Finding::failingCall() const {
   return oracle::formatCall(subject.module, subject.calls[*disagreement.call]);
 }
 
-std::string Finding::title() const {
-  const std::string culprit = blame.culprit.empty() ? "" : fmt::format(" ({})", blame.culprit);
-  return fmt::format("{} in {}{}: {}", oracle::nameOf(disagreement.kind), disagreement.engine,
-                     culprit, signature.summary());
+std::vector<std::string> Finding::engines() const {
+  return enginesOf(disagreement.engine, otherEngines);
 }
 
 std::string Finding::command() const {
@@ -47,10 +48,15 @@ std::string Finding::command() const {
 
 FindingRecord recordOf(const Finding &finding, uint64_t count) {
   FindingRecord record{.id = finding.id,
+                       .title = finding.title,
                        .disagreement = finding.disagreement,
+                       .otherEngines = finding.otherEngines,
                        .version = finding.engine.version,
                        .machine = finding.engine.machine,
                        .blame = finding.blame.culprit,
+                       .causes = finding.signature.causes,
+                       .suspects = finding.suspects,
+                       .unusualTypes = finding.unusualTypes,
                        .call = finding.failingCall(),
                        .remark = finding.remark,
                        .constant = finding.signature.constant,
@@ -77,17 +83,28 @@ Finding findingFrom(const FindingRecord &record, oracle::Case subject) {
   Finding finding{.id = record.id,
                   .subject = std::move(subject),
                   .disagreement = record.disagreement,
+                  .otherEngines = record.otherEngines,
                   .blame = {.culprit = record.blame},
+                  .suspects = record.suspects,
                   .source = record.source,
                   .remark = record.flaky ? std::string(kDoesNotRepeat) : record.remark,
                   .reduced = record.reduced,
                   .flaky = record.flaky,
                   .known = record.known,
                   .link = record.link};
+  finding.engine.spec = record.disagreement.engine;
+  finding.engine.family = SpecEdit(finding.engine.spec).name().starts_with("llvm") ? "llvm" : "";
   finding.engine.version = record.version;
   finding.engine.machine = record.machine;
   finding.sign();
   finding.signature.constant = record.constant;
+  finding.signature.causes = record.causes;
+  finding.title = record.title;
+  finding.unusualTypes = record.unusualTypes;
+  // The first release stored none.
+  if (finding.title.empty()) {
+    entitle(finding);
+  }
   return finding;
 }
 
@@ -95,9 +112,9 @@ std::string idFor(const BugSignature &signature) {
   return fmt::format("{}-{}", oracle::nameOf(signature.kind), shortHash(signature.key()));
 }
 
-std::string otherIdFor(const BugSignature &signature) {
+std::string otherIdFor(const BugSignature &signature, std::string_view difference) {
   return fmt::format("{}-{}", oracle::nameOf(signature.kind),
-                     shortHash(signature.key() + " | not the known one"));
+                     shortHash(fmt::format("{} | {}", signature.key(), difference)));
 }
 
 } // namespace lockstep::fuzz

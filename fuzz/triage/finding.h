@@ -1,6 +1,7 @@
 #pragma once
 
 #include "fuzz/blame/blame.h"
+#include "fuzz/blame/exhibits.h"
 #include "fuzz/store/finding_record.h"
 #include "fuzz/triage/signature.h"
 #include "oracle/case/case.h"
@@ -9,7 +10,9 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
+#include <vector>
 
 namespace lockstep::fuzz {
 
@@ -29,12 +32,23 @@ inline constexpr std::string_view kNotReduced = "not reduced before the run ende
 /// A reduced, blamed disagreement.
 struct Finding {
   std::string id;
+  /// One line, as a maintainer would write it.
+  std::string title;
   BugSignature signature;
   /// With the right outcome stated for each call.
   oracle::Case subject;
   oracle::Disagreement disagreement;
   oracle::EngineInfo engine;
+  /// The others that show its cause.
+  std::set<std::string> otherEngines;
   Blame blame;
+  /// The types that it needs, and that front ends do not emit.
+  std::vector<std::string> unusualTypes;
+  // Only for LLVM itself.
+  std::optional<Witness> witness;
+  std::vector<Suspect> suspects;
+  bool suspectsAreStack = false;
+  std::optional<Exhibits> exhibits;
   /// The case as it was found, as `.lir`, and its source's name and number for it.
   std::string original;
   std::string source;
@@ -47,6 +61,8 @@ struct Finding {
   bool reduced = false;
   bool flaky = false;
   bool known = false;
+  /// The name of the known case, within a run.
+  std::string knownAs;
   std::string link;
   std::optional<ScriptResult> script;
   /// The assembly, if an emulator ran it. A reader needs it to rule the emulator out.
@@ -58,8 +74,10 @@ struct Finding {
   uint32_t instructions() const;
   /// Empty when compiling fails.
   std::string failingCall() const;
-  /// One line: "wrong-code in llvm:O2 (instcombine): udiv i8".
-  std::string title() const;
+  /// Its own comes first.
+  std::vector<std::string> engines() const;
+  /// What its title and report are about.
+  const oracle::Case &shownCase() const { return witness ? witness->subject : subject; }
   /// Runs `case.lir` again, from within the finding's folder.
   std::string command() const;
 };
@@ -69,7 +87,8 @@ Finding findingFrom(const FindingRecord &record, oracle::Case subject);
 
 /// The kind, then a hash of the signature: "wrong-code-3fa91c22d07b".
 std::string idFor(const BugSignature &signature);
-/// For a new finding that must not share its folder with a known one of the same signature.
-std::string otherIdFor(const BugSignature &signature);
+/// For a finding that must not share its folder with another of the same key. `difference` says
+/// why.
+std::string otherIdFor(const BugSignature &signature, std::string_view difference);
 
 } // namespace lockstep::fuzz

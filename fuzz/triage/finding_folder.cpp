@@ -13,23 +13,7 @@
 namespace lockstep::fuzz {
 namespace {
 
-using oracle::Failure;
 using oracle::FindingKind;
-
-std::optional<Failure::Kind> failureKindOf(FindingKind kind) {
-  switch (kind) {
-  case FindingKind::CompilerCrash:
-    return Failure::Kind::CompilerCrash;
-  case FindingKind::CompilerHang:
-    return Failure::Kind::CompilerHang;
-  case FindingKind::RunCrash:
-    return Failure::Kind::RunCrash;
-  case FindingKind::RunHang:
-    return Failure::Kind::RunHang;
-  default:
-    return std::nullopt;
-  }
-}
 
 bool failsToCompile(FindingKind kind) {
   return kind == FindingKind::CompilerCrash || kind == FindingKind::CompilerHang;
@@ -62,16 +46,6 @@ ScriptResult interpret(const Result<int> &status) {
 }
 
 } // namespace
-
-oracle::ReproRequest reproRequestFor(const Finding &finding) {
-  oracle::ReproRequest request{.subject = finding.subject,
-                               .step = finding.blame.step,
-                               .vscale = finding.disagreement.vscale};
-  if (const auto kind = failureKindOf(finding.disagreement.kind)) {
-    request.failure = Failure{*kind, finding.disagreement.got};
-  }
-  return request;
-}
 
 Result<Draft> draftFinding(OutFolder &out, Finding &finding,
                            std::span<const oracle::ReproFile> repro, oracle::Worker &worker) {

@@ -11,9 +11,6 @@
 
 namespace lockstep::fuzz {
 
-/// What the engine at fault needs to know in order to write its own files.
-oracle::ReproRequest reproRequestFor(const Finding &finding);
-
 /// Writes a whole finding's folder, out of sight. If `repro` has a script it is run in `worker`,
 /// and what it did is put into `finding` and into the report.
 Result<Draft> draftFinding(OutFolder &out, Finding &finding,

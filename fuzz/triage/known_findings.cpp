@@ -1,6 +1,7 @@
 #include "fuzz/triage/known_findings.h"
 
 #include "fuzz/blame/blame.h"
+#include "fuzz/blame/spec_edit.h"
 #include "fuzz/reduce/crash_message.h"
 #include "fuzz/reduce/patience.h"
 #include "fuzz/reduce/reducer.h"
@@ -19,7 +20,7 @@ using oracle::FindingKind;
 using oracle::Probe;
 
 /// Known cases are small, and a known hang must not cost each run the whole limit.
-constexpr oracle::ProbeOptions kAfresh{.freshWorker = true, .hangSeconds = 1};
+const oracle::ProbeOptions kAfresh{.freshWorker = true, .hangSeconds = 1};
 
 bool isSameProgram(const oracle::Case &one, const oracle::Case &other) {
   if ((one.llvm == nullptr) != (other.llvm == nullptr)) {
@@ -122,10 +123,8 @@ std::optional<KnownFindings::Sighting> KnownFindings::sight(const KnownCase &kno
     const Reduced reduced = form == Form::Reduced
                                 ? reduce(known.subject, probe.disagreement, prober)
                                 : Reduced{known.subject, probe.disagreement};
-    oracle::EngineInfo alone = engine;
-    alone.variants.clear();
-    const Blame blamed = blame(reduced.subject, reduced.disagreement, alone, prober);
-    sighting = {reduced.disagreement,
+    const Blame blamed = blame(reduced.subject, reduced.disagreement, engine, prober);
+    sighting = {reduced.subject, reduced.disagreement, blamed,
                 signatureOf(reduced.subject, reduced.disagreement, blamed.culprit)};
     measureConstant(sighting->signature, reduced.subject, reduced.disagreement, prober);
   }
@@ -133,24 +132,24 @@ std::optional<KnownFindings::Sighting> KnownFindings::sight(const KnownCase &kno
   return sightings_[key] = sighting;
 }
 
-KnownFindings::Evidence KnownFindings::weigh(const Finding &finding, const KnownCase &known,
-                                             Form form, oracle::Prober &prober) {
+KnownFindings::Support KnownFindings::weigh(const Finding &finding, const KnownCase &known,
+                                            Form form, oracle::Prober &prober) {
   const std::unique_lock lock = claim(known);
   const bool isItsCase = isSameProgram(known.subject, finding.subject);
   // Neither can be shown by a probe.
   if (finding.flaky || finding.disagreement.engine == oracle::kReferenceName) {
-    return isItsCase ? Evidence::Proof : Evidence::None;
+    return isItsCase ? Support::Proof : Support::None;
   }
   if (!isItsCase && !isWorthTrying(known, finding)) {
-    return Evidence::None;
+    return Support::None;
   }
   const std::optional<Sighting> written = sight(known, finding.engine, Form::AsWritten, prober);
   if (!written || !failsAlike(written->disagreement, finding.disagreement)) {
-    return Evidence::None;
+    return Support::None;
   }
   const bool isWrongCode = finding.disagreement.kind == FindingKind::WrongCode;
   if (isItsCase && (known.saysHowItFails() || isWrongCode)) {
-    return Evidence::Proof;
+    return Support::Proof;
   }
   std::optional<Sighting> sighting = written;
   if (form == Form::Reduced) {
@@ -158,58 +157,62 @@ KnownFindings::Evidence KnownFindings::weigh(const Finding &finding, const Known
     // out.
     if ((!known.saysHowItFails() && !isWrongCode) ||
         !mayRepeat(known.subject, written->disagreement, finding.signature.atAnyWidth())) {
-      return Evidence::None;
+      return Support::None;
     }
     sighting = sight(known, finding.engine, form, prober);
     if (!sighting || hasCollapsed(sighting->signature, written->signature)) {
-      return Evidence::None;
+      return Support::None;
     }
   }
   return compare(finding, known, sighting->signature, prober);
 }
 
-KnownFindings::Evidence KnownFindings::compare(const Finding &finding, const KnownCase &known,
-                                               const BugSignature &sighted,
-                                               oracle::Prober &prober) {
+KnownFindings::Support KnownFindings::compare(const Finding &finding, const KnownCase &known,
+                                              const BugSignature &sighted, oracle::Prober &prober) {
   BugSignature own = finding.signature;
+  own.causes.clear();
   BugSignature bucket = sighted;
-  if (own.key() == bucket.key() && !isSameBug(own, bucket)) {
-    return Evidence::Likeness;
+  if (own.shapeKey() == bucket.shapeKey() && !isSameBug(own, bucket)) {
+    return Support::Likeness;
   }
   // A place is evidence only if the finding was recorded with these words.
   if (!known.record) {
     own.place = bucket.place = {};
   }
   if (!isSameBug(own, bucket)) {
-    return Evidence::None;
+    return Support::None;
   }
   const bool hasSameOps =
       bucket.shape.empty() ? !bucket.llvmOps.empty() : own.shape.size() == bucket.shape.size();
   if (!bucket.place.empty() || hasSameOps) {
-    return Evidence::Proof;
+    return Support::Proof;
   }
   // The ops around the known ones, or among so many, may be the cause.
   return confirmRepeat(finding.subject, finding.disagreement, sighted.atAnyWidth(), prober)
-             ? Evidence::Proof
-             : Evidence::Likeness;
+             ? Support::Proof
+             : Support::Likeness;
 }
 
-KnownFindings::Match KnownFindings::match(const Finding &finding, oracle::Prober &prober) {
+KnownFindings::Match KnownFindings::match(const Finding &finding, const Lab &lab) {
+  if (!finding.signature.causes.empty()) {
+    return matchByCause(finding, lab);
+  }
+  oracle::Prober &prober = lab.prober;
   Match match;
   // A known case may be written by hand, and so be larger than what the reducer makes of it.
   for (const Form form : {Form::AsWritten, Form::Reduced}) {
     for (const KnownCase &known : cases_) {
       match.isLookalike |= known.record && known.record->id == idFor(finding.signature);
-      if (!known.covers(finding.engine, finding.blame.culprit) ||
+      if (!known.covers(finding.engine, finding.signature.culprit) ||
           !known.mayFailAs(finding.engine, finding.disagreement.kind)) {
         continue;
       }
-      const Evidence evidence = weigh(finding, known, form, prober);
-      if (evidence == Evidence::Proof &&
+      const Support evidence = weigh(finding, known, form, prober);
+      if (evidence == Support::Proof &&
           (!known.isBuiltIn || stockFailsToo(finding.subject, finding.disagreement, prober))) {
         return {&known};
       }
-      match.isLookalike |= evidence != Evidence::None;
+      match.isLookalike |= evidence != Support::None;
     }
   }
   return match;
@@ -217,9 +220,13 @@ KnownFindings::Match KnownFindings::match(const Finding &finding, oracle::Prober
 
 bool KnownFindings::mayMatch(const Finding &finding) const {
   return std::ranges::any_of(cases_, [&](const KnownCase &known) {
+    if (!known.covers(finding.engine, known.blame) ||
+        !known.mayFailAs(finding.engine, finding.disagreement.kind)) {
+      return false;
+    }
+    // One cause in LLVM may show in any ops.
     const std::unique_lock lock = claim(known);
-    return known.covers(finding.engine, known.blame) &&
-           known.mayFailAs(finding.engine, finding.disagreement.kind) &&
+    return isLlvmItself(finding.engine) ||
            mayRepeat(finding.subject, finding.disagreement,
                      signatureOf(known.subject, finding.disagreement, {}).atAnyWidth());
   });

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "fuzz/blame/evidence.h"
 #include "fuzz/store/known_case.h"
 #include "fuzz/triage/finding.h"
 #include "fuzz/triage/signature.h"
@@ -26,10 +27,11 @@ public:
     bool isLookalike = false;
   };
 
-  explicit KnownFindings(std::span<const KnownCase> cases) : cases_(cases) {}
+  KnownFindings(std::span<const KnownCase> cases, EvidenceRoom &room)
+      : cases_(cases), room_(&room) {}
 
   /// The finding is signed.
-  Match match(const Finding &finding, oracle::Prober &prober);
+  Match match(const Finding &finding, const Lab &lab);
   /// Without a probe: whether an unreduced finding could turn out to be known.
   bool mayMatch(const Finding &finding) const;
   /// Whether this is the very case of a known finding.
@@ -37,27 +39,43 @@ public:
 
 private:
   enum class Form : bool { AsWritten, Reduced };
-  enum class Evidence : uint8_t { None, Likeness, Proof };
+  enum class Support : uint8_t { None, Likeness, Proof };
 
   struct Sighting {
+    oracle::Case subject;
     oracle::Disagreement disagreement;
+    Blame blame;
     BugSignature signature;
   };
+
+  /// Those that may have the finding's cause, the ones with most of its ops first.
+  std::vector<const KnownCase *> candidatesFor(const Finding &finding) const;
+  /// For a finding that has a cause.
+  Match matchByCause(const Finding &finding, const Lab &lab);
+  bool sharesCause(const Finding &finding, const KnownCase &known, const Lab &lab);
+  /// One probe in a run, which rules most cases out.
+  bool failsAtAll(const KnownCase &known, const std::string &engine, oracle::Prober &prober);
+  /// Of the known case on this engine. None if it is not sighted.
+  std::vector<Cause> causesOf(const KnownCase &known, const oracle::EngineInfo &engine, Form form,
+                              const Lab &lab);
 
   /// Nothing unless the engine gets the case wrong as recorded.
   std::optional<Sighting> sight(const KnownCase &known, const oracle::EngineInfo &engine, Form form,
                                 oracle::Prober &prober);
-  Evidence weigh(const Finding &finding, const KnownCase &known, Form form, oracle::Prober &prober);
+  Support weigh(const Finding &finding, const KnownCase &known, Form form, oracle::Prober &prober);
   /// `sighted` is what the engine at hand makes of the known case.
-  static Evidence compare(const Finding &finding, const KnownCase &known,
-                          const BugSignature &sighted, oracle::Prober &prober);
+  static Support compare(const Finding &finding, const KnownCase &known,
+                         const BugSignature &sighted, oracle::Prober &prober);
   /// An LLVM module may be used by only one thread at a time.
   std::unique_lock<std::mutex> claim(const KnownCase &known) const;
 
   std::span<const KnownCase> cases_;
+  EvidenceRoom *room_;
   mutable std::mutex llvmMutex_;
   std::mutex mutex_;
   std::map<std::tuple<const KnownCase *, std::string, Form>, std::optional<Sighting>> sightings_;
+  std::map<std::tuple<const KnownCase *, std::string, Form>, std::vector<Cause>> causes_;
+  std::map<std::pair<const KnownCase *, std::string>, bool> failures_;
 };
 
 /// True unless the engine is a build of the user's own, and the stock release does not fail alike.

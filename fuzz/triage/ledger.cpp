@@ -2,34 +2,60 @@
 
 #include "generators/generator.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 #include <algorithm>
 #include <tuple>
 
 namespace lockstep::fuzz {
 namespace {
 
-bool isSimpler(const Finding &one, const Finding &other) {
-  return std::tuple(one.signature.shape.size(), one.id) <
-         std::tuple(other.signature.shape.size(), other.id);
-}
+/// Each is tried on every disagreement.
+constexpr size_t kMostSignatures = 24;
 
 bool isSmaller(const Finding &one, const Finding &other) {
-  return std::tuple(one.instructions(), one.position) <
-         std::tuple(other.instructions(), other.position);
+  const auto sizeOf = [](const Finding &each) {
+    return std::tuple(!each.unusualTypes.empty(), each.instructions(), each.position);
+  };
+  return sizeOf(one) < sizeOf(other);
 }
 
 } // namespace
 
+bool Ledger::areOneBug(const Bucket &bucket, const Bucket &other) {
+  const auto isOthers = [&](const BugSignature &own) {
+    return llvm::any_of(other.signatures,
+                        [&](const BugSignature &its) { return isSameBug(own, its); });
+  };
+  const std::string &entry = bucket.smallest.knownAs;
+  return bucket.smallest.known == other.smallest.known &&
+         ((!entry.empty() && entry == other.smallest.knownAs) ||
+          llvm::any_of(bucket.signatures, isOthers));
+}
+
 void Ledger::considerAbsorbing(Bucket &bucket, const Bucket &other) {
-  const Finding &best = (bucket.absorber != nullptr ? *bucket.absorber : bucket).smallest;
-  if (isSimpler(other.smallest, best) && bucket.smallest.known == other.smallest.known &&
-      isSameBug(bucket.smallest.signature, other.smallest.signature)) {
+  const Bucket &best = bucket.absorber != nullptr ? *bucket.absorber : bucket;
+  if (other.rank < best.rank && areOneBug(bucket, other)) {
     bucket.absorber = &other;
   }
 }
 
 const std::string &Ledger::bugOf(const Bucket &bucket) {
   return bucket.absorber != nullptr ? bugOf(*bucket.absorber) : bucket.smallest.id;
+}
+
+void Ledger::note(Bucket &bucket, const Finding &finding) {
+  const Rank rank{!finding.unusualTypes.empty(), finding.signature.shape.size(), finding.id};
+  bucket.rank = bucket.signatures.empty() ? rank : std::min(bucket.rank, rank);
+  llvm::for_each(finding.engines(),
+                 [&](const std::string &engine) { bucket.engines.insert(engine); });
+  const auto same = llvm::find_if(bucket.signatures, [&](const BugSignature &each) {
+    return each.engine == finding.signature.engine &&
+           each.shapeKey() == finding.signature.shapeKey();
+  });
+  if (same == bucket.signatures.end() && bucket.signatures.size() < kMostSignatures) {
+    bucket.signatures.push_back(finding.signature);
+  }
 }
 
 Ledger::Entry Ledger::add(Finding finding, double seconds) {
@@ -39,29 +65,36 @@ Ledger::Entry Ledger::add(Finding finding, double seconds) {
   ++bucket.count;
   // A finding that is not known must never count towards one that is.
   const bool displacesKnown = !isFirst && bucket.smallest.known && !finding.known;
-  bool isSmallest = isFirst || displacesKnown;
-  if (isSmallest) {
-    bucket.absorber = nullptr;
+  const bool startsAnew = isFirst || displacesKnown;
+  if (startsAnew) {
     for (auto &[id, other] : buckets_) {
       other.absorber = other.absorber == &bucket ? nullptr : other.absorber;
     }
+    bucket = {.count = bucket.count, .firstSeconds = seconds, .dir = bucket.dir};
+  } else if (finding.known != bucket.smallest.known) {
+    return {bugOf(bucket)};
+  }
+  note(bucket, finding);
+  const bool isSmallest = startsAnew || isSmaller(finding, bucket.smallest);
+  if (isSmallest) {
     bucket.smallest = std::move(finding);
-    bucket.firstSeconds = seconds;
-    for (auto &[id, other] : buckets_) {
-      considerAbsorbing(bucket, other);
-      considerAbsorbing(other, bucket);
-    }
-  } else if (finding.known == bucket.smallest.known && isSmaller(finding, bucket.smallest)) {
-    bucket.smallest = std::move(finding);
-    isSmallest = true;
+  }
+  const bool wasAbsorbed = std::exchange(bucket.absorber, nullptr) != nullptr;
+  for (auto &[id, other] : buckets_) {
+    considerAbsorbing(bucket, other);
+    considerAbsorbing(other, bucket);
   }
   const bool standsAlone = bucket.absorber == nullptr;
-  return {bugOf(bucket), standsAlone && (isFirst || displacesKnown), standsAlone && isSmallest};
+  const bool absorbsAny =
+      llvm::any_of(buckets_, [&](const auto &each) { return each.second.absorber == &bucket; });
+  return {bugOf(bucket), standsAlone && startsAnew && !absorbsAny,
+          standsAlone && (isSmallest || wasAbsorbed)};
 }
 
-void Ledger::countRepeat(const std::string &id) {
+void Ledger::countRepeat(const std::string &id, const std::string &engine) {
   const std::scoped_lock lock(mutex_);
   ++buckets_.at(id).count;
+  buckets_.at(id).engines.insert(engine);
 }
 
 void Ledger::setFolder(const std::string &id, std::string dir) {
@@ -74,10 +107,23 @@ bool Ledger::has(const std::string &id) const {
   return buckets_.contains(id);
 }
 
+bool Ledger::holdsAnotherCause(const Finding &finding) const {
+  const std::scoped_lock lock(mutex_);
+  const auto bucket = buckets_.find(finding.id);
+  const auto isSame = [&](const BugSignature &each) { return isSameBug(finding.signature, each); };
+  return !finding.signature.causes.empty() && bucket != buckets_.end() &&
+         llvm::none_of(bucket->second.signatures, isSame);
+}
+
 bool Ledger::wouldKeep(const Finding &finding) const {
   const std::scoped_lock lock(mutex_);
   const auto bucket = buckets_.find(finding.id);
-  return bucket == buckets_.end() || isSmaller(finding, bucket->second.smallest);
+  const auto hasItsShape = [&](const BugSignature &each) {
+    return each.engine == finding.signature.engine &&
+           each.shapeKey() == finding.signature.shapeKey();
+  };
+  return bucket == buckets_.end() || isSmaller(finding, bucket->second.smallest) ||
+         llvm::none_of(bucket->second.signatures, hasItsShape);
 }
 
 std::string Ledger::bugOf(const std::string &id) const {
@@ -86,8 +132,9 @@ std::string Ledger::bugOf(const std::string &id) const {
 }
 
 bool Ledger::hasNewBugIn(const std::string &engine) const {
-  return std::ranges::any_of(rows(), [&](const FindingRow &row) {
-    return row.engine == engine && !row.known && !row.flaky;
+  const std::scoped_lock lock(mutex_);
+  return llvm::any_of(llvm::make_second_range(buckets_), [&](const Bucket &bucket) {
+    return bucket.engines.contains(engine) && !bucket.smallest.known && !bucket.smallest.flaky;
   });
 }
 
@@ -96,35 +143,57 @@ Finding Ledger::smallest(const std::string &id) const {
   return buckets_.at(id).smallest;
 }
 
+std::vector<const BugSignature *> Ledger::hintsIn(const Bucket &bucket) {
+  std::vector<const BugSignature *> hints;
+  for (const BugSignature &signature : bucket.signatures) {
+    // A shape that was absorbed is only another with more around it.
+    if (bucket.smallest.remark.empty() &&
+        (bucket.absorber == nullptr || !signature.causes.empty())) {
+      hints.push_back(&signature);
+    }
+  }
+  return hints;
+}
+
 std::vector<Ledger::Suspect> Ledger::suspects(const oracle::Case &subject,
                                               const oracle::Disagreement &disagreement) const {
   std::vector<Suspect> suspects;
   {
     const std::scoped_lock lock(mutex_);
     for (const auto &[id, bucket] : buckets_) {
-      if (bucket.smallest.remark.empty() && bucket.absorber == nullptr) {
-        const Finding &finding = bucket.smallest;
-        suspects.push_back({id, finding.signature, finding.known, finding.cost});
+      for (const BugSignature *hint : hintsIn(bucket)) {
+        suspects.push_back({id, *hint, bucket.smallest.known, bucket.smallest.cost});
       }
     }
     std::ranges::sort(suspects, std::greater(), [&](const Suspect &each) {
       return std::tie(buckets_.at(each.id).count, each.id);
     });
   }
-  std::erase_if(suspects, [&](const Suspect &each) {
-    return !mayRepeat(subject, disagreement, each.signature);
+  std::set<std::string> tried;
+  std::erase_if(suspects, [&](Suspect &each) {
+    // Its cause will show whether another engine has the same bug.
+    if (!each.signature.causes.empty()) {
+      each.signature.engine = disagreement.engine;
+    }
+    return !mayRepeat(subject, disagreement, each.signature) ||
+           !tried.insert(each.id + each.signature.summary()).second;
   });
   return suspects;
 }
 
 std::string Ledger::steering(Berth berth) const {
+  const std::scoped_lock lock(mutex_);
+  std::map<std::string, uint64_t> counts;
+  for (const auto &[id, bucket] : buckets_) {
+    counts[bugOf(bucket)] += bucket.count;
+  }
   generators::Profile profile;
-  for (const FindingRow &row : rows()) {
-    if (row.count < 2 || row.flaky) {
-      continue;
+  for (const auto &[id, bucket] : buckets_) {
+    for (const BugSignature *hint : hintsIn(bucket)) {
+      if (counts.at(bugOf(bucket)) > 1) {
+        profile.add(profileAvoiding(*hint, berth));
+      }
     }
-    const std::scoped_lock lock(mutex_);
-    profile.add(profileAvoiding(buckets_.at(row.id).smallest.signature, berth));
   }
   return generators::formatProfile(profile);
 }
@@ -135,10 +204,11 @@ std::vector<FindingRow> Ledger::rows() const {
   for (const auto &[id, bucket] : buckets_) {
     if (const Finding &finding = bucket.smallest; bucket.absorber == nullptr) {
       rows.push_back({.id = id,
-                      .title = finding.title(),
+                      .title = finding.title,
                       .kind = finding.disagreement.kind,
                       .engine = finding.disagreement.engine,
                       .blame = finding.blame.culprit,
+                      .unusualTypes = finding.unusualTypes,
                       .known = finding.known,
                       .flaky = finding.flaky,
                       .link = finding.link,
@@ -151,8 +221,12 @@ std::vector<FindingRow> Ledger::rows() const {
     FindingRow &row = *std::ranges::lower_bound(rows, bugOf(bucket), {}, &FindingRow::id);
     row.count += bucket.count;
     row.firstSeconds = std::min(row.firstSeconds, bucket.firstSeconds);
+    row.otherEngines.insert(bucket.engines.begin(), bucket.engines.end());
+    row.otherEngines.erase(row.engine);
   }
-  std::ranges::sort(rows, {}, [](const FindingRow &row) { return std::tie(row.known, row.id); });
+  std::ranges::sort(rows, {}, [](const FindingRow &row) {
+    return std::tuple(row.known, row.flaky, !row.unusualTypes.empty(), std::string_view(row.id));
+  });
   return rows;
 }
 

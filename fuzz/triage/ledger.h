@@ -7,7 +7,9 @@
 #include <map>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <string>
+#include <tuple>
 #include <vector>
 
 namespace lockstep::fuzz {
@@ -15,9 +17,8 @@ namespace lockstep::fuzz {
 /// The bugs of one run, each once, with its smallest case and a count. Safe to share between
 /// threads.
 ///
-/// There is a bucket for each signature. One whose shape is another's with something around it is
-/// absorbed by that other, whichever came first, so the order of arrival does not decide what is
-/// reported.
+/// There is a bucket for each id. Of two that prove to hold one bug, the plainer absorbs the other,
+/// whichever came first, so the order of arrival does not decide what is reported.
 class Ledger {
 public:
   struct Entry {
@@ -36,11 +37,13 @@ public:
   };
 
   Entry add(Finding finding, double seconds);
-  void countRepeat(const std::string &id);
+  void countRepeat(const std::string &id, const std::string &engine);
   void setFolder(const std::string &id, std::string dir);
 
   bool has(const std::string &id) const;
-  /// Whether it would be the first or the smallest of its bucket.
+  /// Whether its id is taken, and the evidence says that it is by another bug.
+  bool holdsAnotherCause(const Finding &finding) const;
+  /// Whether it would be the smallest of its bucket, or the first there with its shape.
   bool wouldKeep(const Finding &finding) const;
   /// The bug that a finding counts towards by now.
   std::string bugOf(const std::string &id) const;
@@ -51,18 +54,30 @@ public:
                                 const oracle::Disagreement &disagreement) const;
   /// A generator profile that keeps away from the bugs that have come more than once.
   std::string steering(Berth berth) const;
-  /// New ones first, then by id.
+  /// New ones first. Among each sort, those that need unusual types come last.
   std::vector<FindingRow> rows() const;
 
 private:
+  /// Whether it needs unusual types, how many ops, and its id. The less, the plainer.
+  using Rank = std::tuple<bool, size_t, std::string>;
+
   struct Bucket {
     Finding smallest;
+    /// One for each engine and shape in which it was seen.
+    std::vector<BugSignature> signatures;
+    std::set<std::string> engines;
+    /// The least of any of its findings.
+    Rank rank;
     uint64_t count = 0;
     double firstSeconds = 0;
     std::string dir;
     const Bucket *absorber = nullptr;
   };
 
+  static void note(Bucket &bucket, const Finding &finding);
+  /// The signatures by which its repeats are recognised and avoided.
+  static std::vector<const BugSignature *> hintsIn(const Bucket &bucket);
+  static bool areOneBug(const Bucket &bucket, const Bucket &other);
   static void considerAbsorbing(Bucket &bucket, const Bucket &other);
   static const std::string &bugOf(const Bucket &bucket);
 

@@ -1,6 +1,8 @@
 #include "fuzz/triage/signature.h"
 
 #include "backend/ir/op_table.h"
+#include "fuzz/blame/evidence.h"
+#include "fuzz/blame/spec_edit.h"
 #include "fuzz/reduce/crash_message.h"
 #include "fuzz/triage/llvm_shape.h"
 #include "generators/edit/walk.h"
@@ -19,6 +21,8 @@ namespace {
 /// A case that needs more different ops than this needs pressure or distance, not those ops.
 constexpr size_t kMostTraits = 6;
 constexpr size_t kMostSurroundingTraits = 2;
+
+std::string atAnyLevel(const std::string &engine) { return SpecEdit(engine).withoutLevel().text(); }
 
 bool overlap(const Trait &one, Trait other) {
   const bool shareWidth = one.minBits <= other.maxBits && other.minBits <= one.maxBits;
@@ -113,8 +117,15 @@ std::string BugSignature::summary() const {
 }
 
 std::string BugSignature::key() const {
-  const std::string key =
-      fmt::format("{} | {} | {} | {}", engine, oracle::nameOf(kind), culprit, summary());
+  if (!causes.empty()) {
+    return fmt::format("{} | {}", causes.front().stage, causes.front().site);
+  }
+  return ordinaryKey.empty() ? shapeKey() : ordinaryKey;
+}
+
+std::string BugSignature::shapeKey() const {
+  const std::string key = fmt::format("{} | {} | {} | {}", atAnyLevel(engine), oracle::nameOf(kind),
+                                      culprit, summary());
   if (!message.empty() && place.empty() && !llvmOps.empty()) {
     return fmt::format("{} | {}", key, llvmOps);
   }
@@ -151,10 +162,17 @@ BugSignature signatureOf(const oracle::Case &reduced, const oracle::Disagreement
 }
 
 bool isSameBug(const BugSignature &reduced, const BugSignature &bucket) {
+  if (!reduced.causes.empty() && !bucket.causes.empty()) {
+    return std::ranges::any_of(reduced.causes, [&](const Cause &own) {
+      return std::ranges::any_of(bucket.causes,
+                                 [&](const Cause &its) { return isSameCause(own, its); });
+    });
+  }
   const auto symptoms = [](const BugSignature &each) {
-    return std::tie(each.engine, each.kind, each.culprit, each.message, each.place, each.constant);
+    return std::tie(each.kind, each.culprit, each.message, each.place, each.constant);
   };
-  if (symptoms(reduced) != symptoms(bucket)) {
+  if (symptoms(reduced) != symptoms(bucket) ||
+      atAnyLevel(reduced.engine) != atAnyLevel(bucket.engine)) {
     return false;
   }
   if (!bucket.place.empty() || bucket.shape.empty()) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "fuzz/reduce/traits.h"
+#include "fuzz/store/cause.h"
 #include "generators/generator.h"
 #include "oracle/case/case.h"
 #include "oracle/judge/check.h"
@@ -28,6 +29,12 @@ struct BugSignature {
   std::string llvmOps;
   /// Of a lone op that fails with this constant and with none of its neighbours.
   std::string constant;
+  /// What LLVM's own code shows: first in the engine's build, and then in others. Where there is
+  /// any, it alone decides, and all the above is a hint for what to test.
+  std::vector<Cause> causes;
+
+  /// If the case was then made ordinary: its `shapeKey`, so that the stored case has the same id.
+  std::string ordinaryKey;
 
   // The rest is no part of the key.
   /// Whether reduction had to leave a vector of one lane, and one of an odd size.
@@ -38,10 +45,12 @@ struct BugSignature {
   bool reachesVectors = false;
   bool isReachMeasured = false;
 
-  /// The ops or the message, for a title: "udiv i8 const, icmp signed i8".
+  /// The ops or the message, in short: "udiv i8 const, icmp signed i8".
   std::string summary() const;
   /// One line with all that tells buckets apart, the same on every machine. Hash it for an id.
   std::string key() const;
+  /// Likewise, as if there were no causes.
+  std::string shapeKey() const;
   /// As if the bug showed in every wider type, and in vectors.
   BugSignature atAnyWidth() const;
 };
@@ -51,8 +60,9 @@ BugSignature signatureOf(const oracle::Case &reduced, const oracle::Disagreement
                          std::string_view culprit);
 
 /// Whether a reduced case shows a bucket's bug. This alone decides so, within a run, in a merge and
-/// for known findings. They must fail alike, with the same blame, and the case must have all that
-/// the bucket needs, with at most an op or two around it. A crash at the same place needs no more.
+/// for known findings. If both have causes, those must be the same. Otherwise they must fail alike
+/// at some level of one engine, with the same blame, and the case must have all that the bucket
+/// needs, with at most an op or two around it. A crash at the same place needs no more.
 bool isSameBug(const BugSignature &reduced, const BugSignature &bucket);
 
 /// Finds the signature's `constant`, in a few probes.

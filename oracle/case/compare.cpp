@@ -211,6 +211,23 @@ Difference describeExits(const Module &module, const Expectation &expected,
   return {show(*expected.exits), show(got)};
 }
 
+/// For two values that print alike: adds the first byte in which they differ.
+Difference withDifferingBits(Difference difference, const Pattern &expected, const Pattern &got) {
+  const size_t size = std::min(expected.bytes.size(), got.bytes.size());
+  for (size_t index = 0; index < size && difference.expected == difference.got; ++index) {
+    const unsigned compared = expected.compared[index];
+    const unsigned open = compared & ~unsigned{got.compared[index]};
+    const unsigned wrong = (expected.bytes[index] ^ got.bytes[index]) & compared;
+    if (open != 0) {
+      difference.got += fmt::format(" (bits {:#04x} of byte {} are undefined)", open, index);
+    } else if (wrong != 0) {
+      difference.got += fmt::format(" (bits {:#04x} of byte {} differ: it is {:#04x}, not {:#04x})",
+                                    wrong, index, got.bytes[index], expected.bytes[index]);
+    }
+  }
+  return difference;
+}
+
 } // namespace
 
 bool matches(const Pattern &pattern, std::span<const uint8_t> image, const Addresses &addresses) {
@@ -275,11 +292,13 @@ Expectation observe(const Module &module, const Outcome &outcome, const Addresse
 Difference describeDifference(const Module &module, std::span<const Type> resultTypes,
                               const Expectation &expected, const Expectation &got) {
   if (!isImpliedBy(expected.results, got.results)) {
-    return {formatResults(module, resultTypes, *expected.results),
-            formatResults(module, resultTypes, *got.results)};
+    return withDifferingBits({formatResults(module, resultTypes, *expected.results),
+                              formatResults(module, resultTypes, *got.results)},
+                             *expected.results, *got.results);
   }
   if (!isImpliedBy(expected.memory, got.memory)) {
-    return describeMemory(module, *expected.memory, *got.memory);
+    return withDifferingBits(describeMemory(module, *expected.memory, *got.memory),
+                             *expected.memory, *got.memory);
   }
   if (expected.output && expected.output != got.output) {
     return describeOutput(*expected.output, *got.output);

@@ -8,6 +8,7 @@
 #include <expected>
 #include <memory>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -22,6 +23,8 @@ public:
   virtual std::span<const uint8_t> instructions(std::string_view name) const = 0;
   virtual std::vector<StageTime> stageTimes() const = 0;
   virtual bool fellBack() const { return false; }
+  /// The name by which the code asked for what lies there, or empty.
+  virtual std::string importAt(const void * /*address*/) const { return {}; }
 };
 
 /// Of an engine that makes machine code in this process.

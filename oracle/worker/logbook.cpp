@@ -1,6 +1,7 @@
 #include "oracle/worker/logbook.h"
 
 #include "oracle/system/channel.h"
+#include "oracle/system/clipped.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -73,7 +74,7 @@ std::string Logbook::output() const {
   std::string text(kMaxWorkerOutput, '\0');
   const ssize_t size = pread(output_.number(), text.data(), text.size(), 0);
   text.resize(static_cast<size_t>(std::max<ssize_t>(size, 0)));
-  return text;
+  return text.size() < kMaxWorkerOutput ? text : clipped(text, kMaxWorkerOutput - 1);
 }
 
 void Logbook::truncateOutput(size_t size) {

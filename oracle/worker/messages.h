@@ -3,6 +3,7 @@
 #include "oracle/system/wire.h"
 #include "oracle/worker/case_source.h"
 #include "oracle/worker/prober.h"
+#include "oracle/worker/tool_runner.h"
 
 #include <cstdint>
 #include <string>
@@ -12,7 +13,7 @@
 // What a parent asks of its worker. A request is its `RequestKind`, then the struct of that name.
 namespace lockstep::oracle {
 
-enum class RequestKind : uint8_t { Check, Probe, Script, Assembly };
+enum class RequestKind : uint8_t { Check, Probe, Script, Assembly, Tool };
 
 /// Cases that pass go into the logbook. The reply is the first one that does not, if any.
 struct CheckRequest {
@@ -64,9 +65,13 @@ LOCKSTEP_WIRE_FIELDS(CheckedCase, position, error, discarded, instructions, verd
 LOCKSTEP_WIRE_FIELDS(Probe, status, disagreement, reason, steps, cpuSeconds, fellBack,
                      machineFailed);
 LOCKSTEP_WIRE_FIELDS(CheckRequest, first, count, steering, skipped);
+LOCKSTEP_WIRE_FIELDS(ProbeOptions, stepLimit, listSteps, freshWorker, hangSeconds, limits, half,
+                     flag);
 LOCKSTEP_WIRE_FIELDS(ProbeRequest, text, engine, options);
 LOCKSTEP_WIRE_FIELDS(ScriptRequest, path);
 LOCKSTEP_WIRE_FIELDS(AssemblyRequest, text, engine);
+LOCKSTEP_WIRE_FIELDS(ToolRequest, command, input, serverLibrary, hitLog);
+LOCKSTEP_WIRE_FIELDS(ToolRun, ending, output, log);
 
 #undef LOCKSTEP_WIRE_FIELDS
 

@@ -18,6 +18,9 @@ struct ProbeOptions {
   /// limit. Reducing a hang is only affordable with a short one.
   std::optional<double> hangSeconds;
   ReferenceLimits limits;
+  /// As in `CompileRequest`.
+  CompilerHalf half = CompilerHalf::Optimizer;
+  std::string flag;
 };
 
 struct Probe {

@@ -5,7 +5,9 @@
 #include "oracle/case/case_file.h"
 #include "oracle/judge/state_answers.h"
 #include "oracle/machine/assembly.h"
+#include "oracle/system/folders.h"
 #include "oracle/system/process_tree.h"
+#include "oracle/system/tool_server.h"
 #include "oracle/worker/harvest.h"
 #include "oracle/worker/look_ahead.h"
 #include "oracle/worker/messages.h"
@@ -77,6 +79,8 @@ public:
       return wire::encode(runScript(reader.next<ScriptRequest>()));
     case RequestKind::Assembly:
       return wire::encode(assembly(reader.next<AssemblyRequest>()).value_or(""));
+    case RequestKind::Tool:
+      return wire::encode(runTool(reader.next<ToolRequest>()).value_or(ToolRun()));
     }
     return {};
   }
@@ -357,7 +361,9 @@ private:
           LOCKSTEP_TRY(checkRange(subject, answers, 0, setup_.engines.size(), {})));
     }
     Engine *engine = LOCKSTEP_TRY(engineFor(request.engine));
-    CompileRequest compile{.stepLimit = request.options.stepLimit};
+    CompileRequest compile{.stepLimit = request.options.stepLimit,
+                           .half = request.options.half,
+                           .flag = request.options.flag};
     if (request.options.listSteps) {
       compile.onStep = [this](std::string_view step) {
         logbook_.append(wire::encode(std::string(step)));
@@ -392,6 +398,21 @@ private:
   int runScript(const ScriptRequest &request) {
     logbook_.publish({.activity = Activity::Script});
     return llvm::sys::ExecuteAndWait(request.path, {request.path});
+  }
+
+  Result<ToolRun> runTool(ToolRequest request) {
+    // Breakpoints slow a tool down.
+    constexpr double kPatience = 4;
+    logbook_.publish({.activity = Activity::Script});
+    const WorkFolder work = LOCKSTEP_TRY(WorkFolder::create());
+    LOCKSTEP_TRY(writeFile(work.path() / kToolInput, request.input));
+    request.command.insert(request.command.end(), {std::string(kToolInput), "-o", "output"});
+    ToolServer &server = ToolServer::of(request.command.front(), request.serverLibrary);
+    server.logBlocksTo(request.hitLog);
+    Completion done = runToEnd(request.command, work.path(),
+                               {.cpuSeconds = kPatience * setup_.limits.hangSeconds}, {}, &server);
+    return ToolRun{done.ending, readFile(work.path() / "output").value_or(""),
+                   std::move(done.output)};
   }
 
   Result<std::string> assembly(const AssemblyRequest &request) {

@@ -227,6 +227,11 @@ Result<int> Worker::runScript(const std::filesystem::path &path) {
   return status;
 }
 
+ToolRun Worker::runTool(const ToolRequest &request) {
+  const auto reply = exchange(wire::encode(RequestKind::Tool, request));
+  return reply ? wire::Reader(*reply).next<ToolRun>() : ToolRun();
+}
+
 std::string Worker::assembly(const Case &subject, const std::string &engine) {
   const AssemblyRequest request{formatCase(subject), engine};
   const auto reply = exchange(wire::encode(RequestKind::Assembly, request));

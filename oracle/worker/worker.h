@@ -5,6 +5,7 @@
 #include "oracle/worker/fork_server.h"
 #include "oracle/worker/logbook.h"
 #include "oracle/worker/prober.h"
+#include "oracle/worker/tool_runner.h"
 #include "oracle/worker/worker_setup.h"
 
 #include <lockstep/result.h>
@@ -24,7 +25,7 @@ struct CheckRequest;
 
 /// Runs compilers and compiled code in another process, names its crashes and hangs, and replaces
 /// it when needed. One thread may use it at a time.
-class Worker final : public Prober {
+class Worker final : public Prober, public ToolRunner {
 public:
   /// Start every worker before the program's first thread: see `ForkServer`.
   static Result<std::unique_ptr<Worker>> start(WorkerSetup setup);
@@ -45,6 +46,8 @@ public:
 
   /// The exit status of a program that is run under the worker's limits.
   Result<int> runScript(const std::filesystem::path &path);
+
+  ToolRun runTool(const ToolRequest &request) override;
 
   /// The engine's machine code for the case, as text. Empty if it gives none, or dies.
   std::string assembly(const Case &subject, const std::string &engine);

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <tuple>
 #include <vector>
 
 namespace lockstep::fuzz {
@@ -13,29 +12,6 @@ namespace {
 
 using generators::Carry;
 using generators::Retyping;
-
-/// The narrowest first, so that a cast has room when its wider side follows.
-std::vector<Type> typesOf(const Module &module) {
-  std::vector<Type> types;
-  for (const auto [function, instruction] : generators::instructionsOf(module)) {
-    const ir::Body &body = module.body(function);
-    types.push_back(body.type(instruction));
-    for (const Value operand : body.operands(instruction)) {
-      types.push_back(body.type(operand));
-    }
-  }
-  for (const FunctionId function : ir::functionsOf(module)) {
-    for (const Param &param : module.signature(function).params) {
-      types.push_back(param.type);
-    }
-  }
-  std::erase_if(types, [](Type type) { return !type.isInteger() && !type.isFloat(); });
-  std::ranges::sort(types, {}, [](Type type) {
-    return std::tuple(type.bits(), type.kind(), type.isVector(), type.lanes());
-  });
-  types.erase(std::ranges::unique(types).begin(), types.end());
-  return types;
-}
 
 /// One step only: a width that passes between two that fail suggests two bugs, and a jump would
 /// turn one into the other. f16 is left out, as it is compiled quite differently.
@@ -80,7 +56,7 @@ std::vector<Retyping> laneRemovals(Type type) {
 }
 
 bool takeOneStep(Search &search, std::vector<Retyping> (*stepsFor)(Type)) {
-  for (const Type type : typesOf(search.module())) {
+  for (const Type type : typesOf(search.best())) {
     for (const Retyping &step : stepsFor(type)) {
       for (const Carry constants : {Carry::Landmark, Carry::LowBits, Carry::HighBits}) {
         if (!search.exhausted() && search.attempt(retypedCase(search.best(), step, constants))) {

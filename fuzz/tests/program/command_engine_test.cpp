@@ -139,7 +139,7 @@ TEST_F(ReleasedLlvm, AFindingSaysWhichReleasesAreWrong) {
       << run.err;
   const std::string dir = run.findings().front().dir;
   EXPECT_THAT(folder.read(dir + "/report.md"), HasSubstr("| `llvm-22:O2,noopt` | right |"));
-  EXPECT_THAT(folder.read(dir + "/test.ll"), ContainsRegex("; RUN: llc .* %s -o %t/case.obj"));
+  EXPECT_THAT(folder.read(dir + "/test.ll"), ContainsRegex("; RUN: llc < %s .* FileCheck %s"));
   EXPECT_EQ(folder.run(dir + "/repro.sh"), 1) << folder.output();
   EXPECT_EQ(folder.run(fmt::format("LLC=llc-22 {}/repro.sh", dir)), 0) << folder.output();
 }

@@ -117,6 +117,11 @@ meet:
   const std::string finding = reduceOn("llvm-14:passes=instcombine,interpret", "InstCombine");
   EXPECT_THAT(folder.read(finding + "/after.ll"), HasSubstr("getelementptr inbounds"));
   EXPECT_EQ(runScriptWith(finding, 14), 1) << folder.output();
+  // Another build may name its values otherwise, and is no less wrong for that.
+  folder.write("nameless-opt", "#!/bin/bash\nexec opt-14 -strip \"${@/-passes=/-}\"\n", true);
+  EXPECT_EQ(folder.run(fmt::format("OPT=./nameless-opt {}/repro.sh", finding)), 1)
+      << folder.output();
+  EXPECT_THAT(folder.output(), HasSubstr("false promise"));
   folder.write("harmless-opt", R"(#!/bin/bash
 exec opt-14 "${@/=instcombine/=verify}"
 )",

@@ -58,7 +58,10 @@ std::vector<ListedFinding> Ended::findings() const {
                         member(each, "known").getAsBoolean().value(),
                         member(each, "flaky").getAsBoolean().value(),
                         member(each, "instructions").getAsInteger().value(),
-                        member(each, "count").getAsInteger().value()});
+                        member(each, "count").getAsInteger().value(), text("title")});
+    for (const llvm::json::Value &engine : *member(each, "engines").getAsArray()) {
+      findings.back().engines.push_back(engine.getAsString().value().str());
+    }
   }
   return findings;
 }

@@ -25,6 +25,8 @@ struct ListedFinding {
   bool flaky = false;
   int64_t instructions = 0;
   int64_t count = 0;
+  std::string title;
+  std::vector<std::string> engines;
 };
 
 /// A run of the program that has ended.

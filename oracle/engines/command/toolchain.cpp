@@ -5,6 +5,7 @@
 #include "oracle/engines/command/embedded.h"
 #include "oracle/engines/command/placeholders.h"
 #include "oracle/machine/coverage/embedded.h"
+#include "oracle/system/clipped.h"
 #include "oracle/system/room.h"
 
 #include <fmt/format.h>
@@ -272,12 +273,12 @@ std::string Toolchain::describe(const Completion &completion, const fs::path &wo
   const llvm::StringRef headline =
       findLine(log, file_.crashes)
           .value_or(findLine(log, kCrashWords).value_or(log.split('\n').first));
-  text += ": " + headline.trim().take_front(kLongestHeadline).str();
+  text += ": " + clipped(headline.trim(), kLongestHeadline);
   if (headline != log) {
     // The start of a long log may be all warnings.
     const size_t start = headline.begin() - log.begin();
     const bool isInStart = start + kLongestHeadline < kLongestLog;
-    text += "\n" + log.substr(isInStart ? 0 : start, kLongestLog).str();
+    text += "\n" + clipped(log.substr(isInStart ? 0 : start), kLongestLog);
   }
   return withoutFolder(text, work);
 }

@@ -31,11 +31,13 @@
 #include <llvm/IR/DiagnosticPrinter.h>
 #include <llvm/IR/LLVMContext.h>
 #include <llvm/IR/Module.h>
+#include <llvm/IR/OptBisect.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/Support/BuryPointer.h>
 #include <llvm/Support/raw_ostream.h>
 
 #include <chrono>
+#include <map>
 #include <optional>
 #include <utility>
 
@@ -52,6 +54,23 @@ Failure failureOf(std::string_view message) {
   return {refused ? Failure::Kind::Unsupported : Failure::Kind::CompilerCrash,
           fmt::format("LLVM ERROR: {}", message.substr(0, message.find('\n')))};
 }
+
+/// Asked before each optional pass of the code generator.
+class MachinePassGate final : public llvm::OptPassGate {
+public:
+  explicit MachinePassGate(const CompileRequest &request)
+      : steps_(request, CompilerHalf::CodeGenerator), gate_(steps_.gate()) {}
+
+  bool isEnabled() const override { return gate_ != nullptr; }
+  bool shouldRunPass(llvm::StringRef pass,
+                     llvm::StringRef /*unit*/) LOCKSTEP_PASS_GATE_CONST override {
+    return gate_(pass);
+  }
+
+private:
+  StepCounter steps_;
+  StepGate gate_;
+};
 
 /// One module on its way through LLVM. A context never frees a type or constant, so each module
 /// has its own.
@@ -106,13 +125,19 @@ struct Compilation {
 
 class LlvmCode final : public LoadedCode {
 public:
-  LlvmCode(LinkedObject object, const Compilation &compilation)
-      : object_(std::move(object)), times_(compilation.times), fellBack_(compilation.fellBack) {}
+  using Imports = std::map<const void *, std::string>;
+
+  LlvmCode(LinkedObject object, Imports imports, const Compilation &compilation)
+      : object_(std::move(object)), imports_(std::move(imports)), times_(compilation.times),
+        fellBack_(compilation.fellBack) {}
 
   void *address(std::string_view name) const override { return find(name).data(); }
   std::span<const uint8_t> instructions(std::string_view name) const override { return find(name); }
   std::vector<StageTime> stageTimes() const override { return times_; }
   bool fellBack() const override { return fellBack_; }
+  std::string importAt(const void *address) const override {
+    return imports_.contains(address) ? imports_.at(address) : "";
+  }
 
 private:
   std::span<uint8_t> find(std::string_view name) const {
@@ -121,6 +146,7 @@ private:
   }
 
   LinkedObject object_;
+  Imports imports_;
   std::vector<StageTime> times_;
   bool fellBack_;
 };
@@ -189,8 +215,9 @@ public:
   std::expected<std::unique_ptr<LoadedCode>, Failure> load(const Module &module,
                                                            const SymbolResolver &resolve,
                                                            const CompileRequest &request) override {
-    return compileAndLink([&](Compilation &work) { build(module, request, work); },
-                          [&](std::string_view name) { return findSymbol(module, resolve, name); });
+    return compileAndLink(
+        request, [&](Compilation &work) { build(module, request, work); },
+        [&](std::string_view name) { return findSymbol(module, resolve, name); });
   }
 
   /// Does the work with the flags that were drawn for the case, if the spec asks for any.
@@ -229,7 +256,7 @@ public:
         work.failure = built.error();
       }
     };
-    auto code = LOCKSTEP_TRY(compileAndLink(prepare, findLibrarySymbol));
+    auto code = LOCKSTEP_TRY(compileAndLink(request, prepare, findLibrarySymbol));
     return InProcessArtifact::create(subject, names, std::move(code));
   }
 
@@ -285,18 +312,27 @@ private:
   }
 
   std::expected<std::unique_ptr<LoadedCode>, Failure>
-  compileAndLink(llvm::function_ref<void(Compilation &)> prepare, const SymbolResolver &resolve) {
+  compileAndLink(const CompileRequest &request, llvm::function_ref<void(Compilation &)> prepare,
+                 const SymbolResolver &resolve) {
+    MachinePassGate gate(request);
     std::string_view object;
     const auto compilation = LOCKSTEP_TRY(attempt([&](Compilation &work) {
       prepare(work);
       if (!work.failure) {
+        work.context->setOptPassGate(gate);
         object = generator_->compile(*work.module);
         work.endStage("codegen");
       }
     }));
-    LinkedObject linked = LOCKSTEP_TRY(orUnsupported(linker_.link(object, resolve)));
+    LlvmCode::Imports imports;
+    const auto import = [&](std::string_view name) {
+      void *address = resolve(name);
+      imports.emplace(address, name);
+      return address;
+    };
+    LinkedObject linked = LOCKSTEP_TRY(orUnsupported(linker_.link(object, import)));
     compilation->endStage("link");
-    return std::make_unique<LlvmCode>(std::move(linked), *compilation);
+    return std::make_unique<LlvmCode>(std::move(linked), std::move(imports), *compilation);
   }
 
   void build(const Module &source, const CompileRequest &request, Compilation &compilation) {

@@ -4,6 +4,7 @@
 #include "oracle/case/case_file.h"
 #include "oracle/case/directives.h"
 #include "oracle/case/entries.h"
+#include "oracle/engines/llvm/false_promise.h"
 #include "oracle/engines/llvm/reserved_names.h"
 #include "oracle/engines/llvm/written_module.h"
 #include "oracle/engines/shared/repro_script.h"
@@ -27,6 +28,22 @@ code() {
 }
 if [ "$(code "$work/after.ll")" = "$(code "$here/after.ll")" ]; then
   finish 1 "the optimiser still makes after.ll, which is wrong: see report.md"
+fi
+)sh";
+
+constexpr std::string_view kLookForPromise =
+    R"sh(# In after.ll this promise is false. Another build may make it among other code.
+promise={}
+ops() {{
+  sed -nE 's/^ +(%[^ ]+ = )?(tail )?([a-z]+).*/\3/p' -- "$1"
+}}
+if grep -Eq -- "$promise" "$work/after.ll"; then
+  if ! grep -Eq -- "$promise" "$here/before.ll" ||
+    [ "$(ops "$work/after.ll")" = "$(ops "$here/after.ll")" ]; then
+    finish 1 "the optimiser still makes a false promise: $promise"
+  elif [ "$(ops "$work/after.ll")" != "$(ops "$here/before.ll")" ]; then
+    finish 125 "the optimiser keeps the promise in other code: try lockstep refine on that"
+  fi
 fi
 )sh";
 
@@ -85,6 +102,9 @@ OptimizerEvidence gatherEvidence(const ReproRequest &request, const OptCommand &
   }
   evidence.files.push_back({"after.ll", *after});
   evidence.steps += kCompareWithRecord;
+  if (const std::optional<std::string> promise = findFalsePromise(request.subject, *after)) {
+    evidence.steps += fmt::format(kLookForPromise, shellWord(*promise));
+  }
   if (const Result<std::string> pair = pairOf(request.subject, *before, *after)) {
     evidence.files.push_back({"pair.ll", *pair});
   }
@@ -97,7 +117,7 @@ std::vector<ReproFile> reproduceWithOptAlone(const ReproRequest &request, const 
     return {};
   }
   evidence.files.push_back({"repro.ll", evidence.files.front().contents});
-  const bool canTell = request.failure || evidence.steps.ends_with(kCompareWithRecord);
+  const bool canTell = request.failure || evidence.steps.contains(kCompareWithRecord);
   evidence.steps += canTell ? "finish 0 \"the optimiser no longer does what was recorded\"\n"
                             : "finish 125 \"what the optimiser made could not be recorded\"\n";
   llvm::append_range(evidence.files, scriptFiles({.tools = {{"OPT", opt.program}},

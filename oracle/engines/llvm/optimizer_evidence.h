@@ -24,7 +24,7 @@ struct OptimizerEvidence {
   /// `before.ll` and, unless `opt` fails on that, `after.ll` and `pair.ll`.
   std::vector<ReproFile> files;
   /// For `repro.sh` under `interpret`, as machine code may hide poison: lines that end it with 1 if
-  /// `$OPT` still fails on `before.ll`, or still makes `after.ll` of it.
+  /// `$OPT` still fails on `before.ll`, or still makes `after.ll` or its false promise.
   std::string steps;
 };
 

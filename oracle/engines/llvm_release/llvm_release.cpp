@@ -7,9 +7,7 @@
 #include "oracle/engines/llvm/code_generator.h"
 #include "oracle/engines/llvm/written_module.h"
 #include "oracle/engines/llvm_release/feature_needs.h"
-#include "oracle/formats/harness/self_check.h"
 #include "oracle/formats/llvm/op_mapping.h"
-#include "oracle/system/shell_word.h"
 #include "oracle/system/subtarget.h"
 
 #include <fmt/format.h>
@@ -120,51 +118,6 @@ void addEmulatedSteps(EngineFile &file, const LlvmRelease &release) {
   file.setup.push_back(release.compileCCommand("{cache}/freestanding.c", "{cache}/freestanding.o"));
   file.run = FeatureNeeds(*release.target, release.features).runCommand();
   llvm::append_range(file.refusals, kRefusalsOfTargets);
-}
-
-/// A command as a `RUN:` line has it, where `opt` and `llc` are those of the build under test.
-std::string litLine(const EngineFile &file, const Command &command) {
-  const std::map<std::string, std::string> names = {
-      {"opt", "opt"}, {"llc", "llc"}, {"source", "%s"}, {"work", "%t"}, {"cache", "%t"}};
-  std::string line = "; RUN:";
-  for (const std::string &pattern : command) {
-    std::string word;
-    const std::vector<Piece> pieces = splitAtPlaceholders(pattern).value();
-    for (const auto &[text, isPlaceholder] : pieces) {
-      if (!isPlaceholder) {
-        word += shellWord(text);
-      } else {
-        word += names.contains(text) ? names.at(text) : file.tools.at(text).program;
-      }
-    }
-    // Our own sources stand beside the test.
-    if (word.ends_with(kFreestandingFile) || word.ends_with(kWasmRunnerFile)) {
-      word.replace(0, 2, "%S");
-    }
-    if (!word.empty()) {
-      line += " " + word;
-    }
-  }
-  return line + "\n";
-}
-
-EngineFile::Export litTest(const EngineFile &file, const ReproRequest &request) {
-  const bool runs = !request.failure || request.failure->kind > Failure::Kind::CompilerHang;
-  std::vector<Command> commands = file.compile;
-  if (runs) {
-    commands.insert(commands.begin(), file.setup.begin(), file.setup.end());
-    commands.push_back(file.run);
-  } else {
-    commands.pop_back();
-  }
-  std::string header = "; RUN: mkdir -p %t\n";
-  for (const Command &command : commands) {
-    header += litLine(file, command);
-  }
-  if (runs && rightOutput(request.subject)) {
-    header.insert(header.size() - 1, " | diff %S/repro.out -");
-  }
-  return {.file = "test.ll", .pattern = escapeBraces(header) + "\n{text}"};
 }
 
 } // namespace
@@ -298,7 +251,6 @@ EngineFile LlvmRelease::reproFile(const ReproRequest &request, const Command &ru
     file.compile.push_back(linkCommand());
     std::erase(file.compile.back(), "{cache}/driver.o");
   }
-  file.exported = litTest(file, request);
   return file;
 }
 

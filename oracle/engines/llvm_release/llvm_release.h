@@ -58,7 +58,7 @@ struct LlvmRelease {
            features.contains(std::string(target->exactFloatsNeed));
   }
   EngineFile engineFile() const;
-  /// For a program with its own `main`: stock commands, and a lit test that runs them.
+  /// For a program with its own `main`: stock commands.
   EngineFile reproFile(const ReproRequest &request, const Command &run) const;
 };
 

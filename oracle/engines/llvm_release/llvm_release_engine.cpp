@@ -8,6 +8,7 @@
 #include "oracle/engines/llvm/drawn_options.h"
 #include "oracle/engines/llvm/optimizer_evidence.h"
 #include "oracle/engines/llvm/written_module.h"
+#include "oracle/engines/llvm_release/bisect_lines.h"
 #include "oracle/engines/llvm_release/driver_stubs.h"
 #include "oracle/engines/llvm_release/feature_needs.h"
 #include "oracle/engines/llvm_release/listing.h"
@@ -20,8 +21,6 @@
 #include <fmt/ranges.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Regex.h>
-
-#include <limits>
 
 namespace lockstep::oracle {
 namespace {
@@ -259,37 +258,43 @@ bool LlvmReleaseEngine::bundles(const Case &subject) const {
   return !release_.options.interprets && CommandEngine::bundles(subject);
 }
 
+std::expected<void, Failure> LlvmReleaseEngine::runHalf(CompilerHalf half, Command command,
+                                                        const Build &build,
+                                                        const LineTaker &takeLine) {
+  const CompileRequest &request = build.request;
+  if (request.half == half && (request.stepLimit || request.onStep)) {
+    command.push_back(bisectFlag(request.stepLimit));
+  }
+  if (request.half == half) {
+    command.push_back(request.flag);
+  }
+  // Each pass is passed on as it begins, as the tool may never end.
+  return runTool(command, build, [&](llvm::StringRef line) {
+    if (const std::string_view step = stepInLine(line); request.onStep && !step.empty()) {
+      request.onStep(step);
+    }
+    return line.starts_with("BISECT: ") || (takeLine && takeLine(line));
+  });
+}
+
 std::expected<void, Failure> LlvmReleaseEngine::optimize(const Build &build) {
   if (!release_.optimizes()) {
     return {};
   }
-  const CompileRequest &request = build.request;
-  Command command = release_.forCase(build.first).optCommand();
-  if (request.stepLimit || request.onStep) {
-    // The largest `int` switches bisection off.
-    constexpr uint32_t kEveryPass = std::numeric_limits<int>::max() - 1;
-    command.push_back(fmt::format("-opt-bisect-limit={}", request.stepLimit.value_or(kEveryPass)));
-  }
-  // Each pass is passed on as it begins, as `opt` may never end.
-  return runTool(command, build, [&](llvm::StringRef line) {
-    if (request.onStep && line.starts_with("BISECT: running pass")) {
-      request.onStep(line.split(") ").second.split(" on ").first);
-    }
-    return line.starts_with("BISECT: ");
-  });
+  return runHalf(CompilerHalf::Optimizer, release_.forCase(build.first).optCommand(), build);
 }
 
 std::expected<void, Failure> LlvmReleaseEngine::runSteps(Build &build) {
   LOCKSTEP_TRY(optimize(build));
-  LOCKSTEP_TRY(runTool(release_.forCase(build.first).llcCommand(release_.optimizes()), build,
-                       [&](llvm::StringRef line) {
-                         const llvm::StringRef function =
-                             line.split("selection used fallback path for ").second;
-                         if (!function.empty()) {
-                           build.fellBack.emplace(function);
-                         }
-                         return !function.empty();
-                       }));
+  LOCKSTEP_TRY(runHalf(
+      CompilerHalf::CodeGenerator, release_.forCase(build.first).llcCommand(release_.optimizes()),
+      build, [&](llvm::StringRef line) {
+        const llvm::StringRef function = line.split("selection used fallback path for ").second;
+        if (!function.empty()) {
+          build.fellBack.emplace(function);
+        }
+        return !function.empty();
+      }));
   Command link = release_.linkCommand();
   if (!build.stubs.empty()) {
     if (const Result<void> written = writeFile(build.work.path() / "stubs.ll", build.stubs);
@@ -335,6 +340,25 @@ Result<std::vector<CompilerFile>> LlvmReleaseEngine::compilerFiles() const {
     llvm::append_range(files, LOCKSTEP_TRY(filesOfTool(tool)));
   }
   return files;
+}
+
+StockCommand LlvmReleaseEngine::commandFor(const Case &subject, CompilerHalf half) const {
+  const LlvmRelease own = release_.forCase(&subject);
+  const bool isOpt = half == CompilerHalf::Optimizer;
+  if (isOpt && !own.optimizes()) {
+    return {};
+  }
+  Command words = isOpt ? own.optCommand() : own.llcCommand(false);
+  words.erase(std::ranges::find(words, "{source}"), words.end());
+  std::erase(words, "-filetype=obj");
+  words = toolchain().expand(words, {});
+  return {toolchain().file().tools.at(isOpt ? "opt" : "llc").program,
+          words.front(),
+          {words.begin() + 1, words.end()}};
+}
+
+std::string LlvmReleaseEngine::serverLibrary() const {
+  return toolchain().expand({toolchain().file().serverLibrary}, {}).front();
 }
 
 std::vector<ReproFile> LlvmReleaseEngine::reproduceOnTarget(const ReproRequest &request) const {

@@ -3,6 +3,7 @@
 #include "oracle/case/llvm_reader.h"
 #include "oracle/engine/assembly_writer.h"
 #include "oracle/engine/engine_kind.h"
+#include "oracle/engine/stock_tools.h"
 #include "oracle/engines/command/command_engine.h"
 #include "oracle/engines/llvm_release/emulator.h"
 #include "oracle/engines/llvm_release/llvm_release.h"
@@ -13,7 +14,10 @@
 namespace lockstep::oracle {
 
 /// The `opt` and `llc` of an installed release, or of someone's own build.
-class LlvmReleaseEngine final : public CommandEngine, public AssemblyWriter, public Watchable {
+class LlvmReleaseEngine final : public CommandEngine,
+                                public AssemblyWriter,
+                                public Watchable,
+                                public StockTools {
 public:
   LlvmReleaseEngine(LlvmRelease release, Toolchain toolchain, EngineInfo info, Emulator emulator);
 
@@ -34,6 +38,11 @@ public:
   Result<std::vector<CompilerFile>> compilerFiles() const override;
   void watchTools(ToolWatcher *watcher) override { setWatcher(watcher, {"{opt}", "{llc}"}); }
 
+  const StockTools *stockTools() const override { return this; }
+  StockCommand commandFor(const Case &subject, CompilerHalf half) const override;
+  LlvmDialect dialect() const override { return llvmDialectOf(toolchain().file().dialect); }
+  std::string serverLibrary() const override;
+
 private:
   std::optional<Failure> refusalOf(const Case &subject) const override;
   Result<std::vector<Launch>> launchesFor(const Case &subject) const override;
@@ -47,7 +56,9 @@ private:
   std::expected<ReadModule, Failure> optimized(const Case &subject, const CompileRequest &request);
   std::expected<void, Failure> runTool(const Command &command, const Build &build,
                                        const LineTaker &takeLine = {});
-  LlvmDialect dialect() const { return llvmDialectOf(toolchain().file().dialect); }
+  /// Applies the build's request, if that is for this half.
+  std::expected<void, Failure> runHalf(CompilerHalf half, Command command, const Build &build,
+                                       const LineTaker &takeLine = {});
 
   LlvmRelease release_;
   /// It has no name and no faults for the host.

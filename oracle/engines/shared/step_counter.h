@@ -14,10 +14,14 @@ namespace lockstep::oracle {
 /// what it hands out, and the request must outlive it.
 class StepCounter {
 public:
-  explicit StepCounter(const CompileRequest &request) : request_(request) {}
+  explicit StepCounter(const CompileRequest &request, CompilerHalf half = CompilerHalf::Optimizer)
+      : request_(request), half_(half) {}
 
   /// Whether the step is to be taken.
   bool take(std::string_view step) {
+    if (!isWatching()) {
+      return true;
+    }
     if (request_.stepLimit && taken_ >= *request_.stepLimit) {
       return false;
     }
@@ -49,9 +53,12 @@ public:
   }
 
 private:
-  bool isWatching() const { return request_.stepLimit || request_.onStep; }
+  bool isWatching() const {
+    return request_.half == half_ && (request_.stepLimit || request_.onStep);
+  }
 
   const CompileRequest &request_;
+  CompilerHalf half_;
   uint32_t taken_ = 0;
 };
 

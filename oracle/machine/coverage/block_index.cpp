@@ -74,7 +74,7 @@ public:
     return starts;
   }
 
-  /// Whether `step_over` in breakpoints.c can do what the first instruction does.
+  /// Whether `stepOver` in breakpoints.c can do what the first instruction does.
   bool canStepInto(llvm::ArrayRef<uint8_t> code) {
     constexpr uint8_t kPushRegister = 0x50;
     constexpr uint8_t kHighRegister = 0x41;

@@ -1,8 +1,9 @@
-#define _GNU_SOURCE
+#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier) */
 #include "breakpoints.h"
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <execinfo.h>
 #include <fcntl.h>
 #include <link.h>
 #include <signal.h>
@@ -33,19 +34,21 @@ struct Name {
   size_t size;
 };
 
-static struct HitLog *hit_log;
+static struct HitLog *hitLog;
 static const struct Board *board;
-static int board_file;
+static int boardFile;
+/* A worker's log may be written over by wrong code, so this is read once. */
+static uint32_t arming;
 static struct Mapping mappings[kMostArmedFiles];
-static unsigned mapping_count;
+static unsigned mappingCount;
 /* What the program believes that SIGTRAP does, once it is ours. */
-static struct sigaction their_action;
-static int trap_is_ours;
+static struct sigaction theirAction;
+static int trapIsOurs;
 
 /* The outermost call of a landmark: where its return address lies, and what it was given. */
 static __thread __attribute__((tls_model("initial-exec"))) struct {
   const uintptr_t *slot;
-  uintptr_t return_address;
+  uintptr_t returnAddress;
   uint32_t function;
 } visit;
 
@@ -59,7 +62,7 @@ uint32_t lockstep_hash_name(const char *name, uint64_t size) {
 
 static const uint32_t *heads(void) { return (const uint32_t *)(board + 1); }
 
-static uint8_t first_byte(uint32_t block) {
+static uint8_t firstByte(uint32_t block) {
   return ((const uint8_t *)(heads() + board->blockCount))[block];
 }
 
@@ -69,47 +72,59 @@ static int compare(const void *left, const void *right) {
   return (first > second) - (first < second);
 }
 
-/* The code is not mapped writable, or a miscompiled case could damage it for the whole run. */
+static void patchOwn(uint32_t block, uint8_t byte) {
+  for (const struct Mapping *mapping = mappings; mapping < mappings + mappingCount; ++mapping) {
+    if (block - mapping->file->firstBlock < mapping->file->blockCount) {
+      *(uint8_t *)(mapping->bias + mapping->file->address + heads()[block]) = byte;
+    }
+  }
+}
+
+/* The board is not mapped writable, or a miscompiled case could damage it for the whole run. */
 static void patch(uint32_t block, uint8_t byte) {
+  if (arming != kSharedBoard) {
+    patchOwn(block, byte);
+    return;
+  }
   const struct ArmedFile *file = board->files;
   while (block - file->firstBlock >= file->blockCount) {
     ++file;
   }
-  if (pwrite(board_file, &byte, 1, (off_t)(file->position + heads()[block])) != 1) {
+  if (pwrite(boardFile, &byte, 1, (off_t)(file->position + heads()[block])) != 1) {
     abort();
   }
 }
 
-static int is_visiting(const greg_t *registers) {
+static int isVisiting(const greg_t *registers) {
   return (uintptr_t)registers[REG_RSP] < (uintptr_t)visit.slot &&
-         *visit.slot == visit.return_address;
+         *visit.slot == visit.returnAddress;
 }
 
-static void rearm_pinned(void) {
-  const uint32_t end = hit_log->hitCount < kMostHits ? hit_log->hitCount : kMostHits;
-  const uint32_t count = hit_log->pinnedCount <= kMostPinnedBlocks ? hit_log->pinnedCount : 0;
-  for (uint32_t index = hit_log->firstRecentHit; index < end && count != 0; ++index) {
-    const uint32_t block = hit_log->hits[index].block;
+static void rearmPinned(void) {
+  const uint32_t end = hitLog->hitCount < kMostHits ? hitLog->hitCount : kMostHits;
+  const uint32_t count = hitLog->pinnedCount <= kMostPinnedBlocks ? hitLog->pinnedCount : 0;
+  for (uint32_t index = hitLog->firstRecentHit; index < end && count != 0; ++index) {
+    const uint32_t block = hitLog->hits[index].block;
     if (block < board->blockCount &&
-        bsearch(&block, hit_log->pinned, count, sizeof block, compare) != NULL) {
+        bsearch(&block, hitLog->pinned, count, sizeof block, compare) != NULL) {
       patch(block, kBreakpointByte);
     }
   }
-  hit_log->firstRecentHit = end;
+  hitLog->firstRecentHit = end;
 }
 
-static void begin_visit(const struct Mapping *mapping, const greg_t *registers, greg_t function) {
-  struct Name (*get_name)(greg_t) =
+static void beginVisit(const struct Mapping *mapping, const greg_t *registers, greg_t function) {
+  struct Name (*getName)(greg_t) =
       (struct Name (*)(greg_t))(mapping->bias + mapping->file->landmarks.getName);
-  const struct Name name = get_name(function);
+  const struct Name name = getName(function);
   visit.slot = (const uintptr_t *)registers[REG_RSP];
-  visit.return_address = *visit.slot;
+  visit.returnAddress = *visit.slot;
   visit.function = lockstep_hash_name(name.data, name.size);
-  rearm_pinned();
+  rearmPinned();
 }
 
 /* Does what the instruction under a landmark's breakpoint would: a push, or else endbr64. */
-static void step_over(uint8_t first, greg_t *registers) {
+static void stepOver(uint8_t first, greg_t *registers) {
   static const int low[] = {REG_RAX, REG_RCX, REG_RDX, REG_RBX, REG_RSP, REG_RBP, REG_RSI, REG_RDI};
   const uint8_t *code = (const uint8_t *)registers[REG_RIP];
   if (first != REX_B && (first & ~REGISTER_BITS) != PUSH) {
@@ -127,24 +142,24 @@ static void reach(const struct Mapping *mapping, uint32_t block, greg_t *registe
   const struct Landmarks *landmarks = &mapping->file->landmarks;
   const uint64_t address = (uint64_t)--registers[REG_RIP] - mapping->bias;
   if (address == landmarks->optimizeFunction || address == landmarks->generateFunction) {
-    if (!is_visiting(registers)) {
+    if (!isVisiting(registers)) {
       /* The optimiser's result is returned through a hidden first argument. */
-      begin_visit(mapping, registers,
-                  registers[address == landmarks->optimizeFunction ? REG_RDX : REG_RSI]);
+      beginVisit(mapping, registers,
+                 registers[address == landmarks->optimizeFunction ? REG_RDX : REG_RSI]);
     }
-    step_over(first_byte(block), registers);
+    stepOver(firstByte(block), registers);
     return;
   }
-  const uint32_t index = __atomic_fetch_add(&hit_log->hitCount, 1, __ATOMIC_RELAXED);
+  const uint32_t index = __atomic_fetch_add(&hitLog->hitCount, 1, __ATOMIC_RELAXED);
   if (index < kMostHits) {
-    hit_log->hits[index] = (struct Hit){block, is_visiting(registers) ? visit.function : 0};
+    hitLog->hits[index] = (struct Hit){block, isVisiting(registers) ? visit.function : 0};
   }
-  patch(block, first_byte(block));
+  patch(block, firstByte(block));
 }
 
 /* Returns whether the trap was at one of our breakpoints. */
-static int take_trap(greg_t *registers) {
-  for (const struct Mapping *mapping = mappings; mapping < mappings + mapping_count; ++mapping) {
+static int takeTrap(greg_t *registers) {
+  for (const struct Mapping *mapping = mappings; mapping < mappings + mappingCount; ++mapping) {
     const struct ArmedFile *file = mapping->file;
     const uint64_t distance = (uint64_t)registers[REG_RIP] - 1 - mapping->bias - file->address;
     const uint32_t offset = (uint32_t)distance;
@@ -152,49 +167,82 @@ static int take_trap(greg_t *registers) {
                                                            file->blockCount, sizeof offset, compare)
                                                  : NULL;
     if (head != NULL) {
-      const int their_errno = errno;
+      const int theirErrno = errno;
       reach(mapping, (uint32_t)(head - heads()), registers);
-      errno = their_errno;
+      errno = theirErrno;
       return 1;
     }
   }
   return 0;
 }
 
-static void on_trap(int number, siginfo_t *info, void *context) {
-  if (info->si_code == SI_KERNEL && take_trap(((ucontext_t *)context)->uc_mcontext.gregs)) {
+static void onTrap(int number, siginfo_t *info, void *context) {
+  if (info->si_code == SI_KERNEL && takeTrap(((ucontext_t *)context)->uc_mcontext.gregs)) {
     return;
   }
-  if (their_action.sa_handler == SIG_DFL) {
-    NEXT(sigaction)(SIGTRAP, &their_action, NULL);
+  if (theirAction.sa_handler == SIG_DFL) {
+    NEXT(sigaction)(SIGTRAP, &theirAction, NULL);
     raise(SIGTRAP);
-  } else if (their_action.sa_handler != SIG_IGN) {
-    TAIL_CALL their_action.sa_sigaction(number, info, context);
+  } else if (theirAction.sa_handler != SIG_IGN) {
+    TAIL_CALL theirAction.sa_sigaction(number, info, context);
   }
+}
+
+static void noteFrame(uintptr_t address) {
+  for (const struct Mapping *mapping = mappings; mapping < mappings + mappingCount; ++mapping) {
+    const struct ArmedFile *file = mapping->file;
+    const uint64_t offset = address - mapping->bias - file->address;
+    uint32_t block = file->firstBlock;
+    if (offset >= file->size || offset < heads()[block]) {
+      continue;
+    }
+    for (uint32_t count = file->blockCount; count > 1; count -= count / 2) {
+      block += heads()[block + count / 2] <= offset ? count / 2 : 0;
+    }
+    hitLog->frames[hitLog->frameCount++] = block;
+  }
+}
+
+static void onCrash(int number) {
+  void *frames[kMostStackFrames];
+  const int count = backtrace(frames, kMostStackFrames);
+  hitLog->frameCount = 0;
+  for (int index = 0; index < count; ++index) {
+    /* A call that does not return may be the last instruction of its function. */
+    noteFrame((uintptr_t)frames[index] - 1);
+  }
+  raise(number);
+}
+
+static int isCrash(int number) {
+  return number == SIGSEGV || number == SIGABRT || number == SIGBUS || number == SIGILL ||
+         number == SIGFPE;
 }
 
 /* LLVM takes SIGTRAP for its crash reports and blocks it while it closes a file, and either would
  * make a breakpoint fatal. So these three stand in for the C library's. */
 
 int sigaction(int number, const struct sigaction *action, struct sigaction *old) {
-  if (trap_is_ours && number == SIGTRAP) {
-    const struct sigaction previous = their_action;
-    their_action = action != NULL ? *action : previous;
+  if (trapIsOurs && number == SIGTRAP) {
+    const struct sigaction previous = theirAction;
+    theirAction = action != NULL ? *action : previous;
     if (old != NULL) {
       *old = previous;
     }
     return 0;
   }
-  if (!trap_is_ours || action == NULL) {
+  if (!trapIsOurs || action == NULL) {
     return NEXT(sigaction)(number, action, old);
   }
-  struct sigaction copy = *action;
+  const struct sigaction noting = {.sa_handler = onCrash,
+                                   .sa_flags = (int)(SA_ONSTACK | SA_RESETHAND | SA_NODEFER)};
+  struct sigaction copy = arming != kSharedBoard && isCrash(number) ? noting : *action;
   sigdelset(&copy.sa_mask, SIGTRAP);
   return NEXT(sigaction)(number, &copy, old);
 }
 
-static const sigset_t *without_trap(const sigset_t *set, sigset_t *copy) {
-  if (!trap_is_ours || set == NULL) {
+static const sigset_t *withoutTrap(const sigset_t *set, sigset_t *copy) {
+  if (!trapIsOurs || set == NULL) {
     return set;
   }
   *copy = *set;
@@ -204,15 +252,15 @@ static const sigset_t *without_trap(const sigset_t *set, sigset_t *copy) {
 
 int sigprocmask(int how, const sigset_t *set, sigset_t *old) {
   sigset_t copy;
-  return NEXT(sigprocmask)(how, without_trap(set, &copy), old);
+  return NEXT(sigprocmask)(how, withoutTrap(set, &copy), old);
 }
 
 int pthread_sigmask(int how, const sigset_t *set, sigset_t *old) {
   sigset_t copy;
-  return NEXT(pthread_sigmask)(how, without_trap(set, &copy), old);
+  return NEXT(pthread_sigmask)(how, withoutTrap(set, &copy), old);
 }
 
-static void *map_whole(int file, int protection) {
+static void *mapWhole(int file, int protection) {
   struct stat status;
   void *memory = fstat(file, &status) == 0
                      ? mmap(NULL, (size_t)status.st_size, protection, MAP_SHARED, file, 0)
@@ -220,7 +268,19 @@ static void *map_whole(int file, int protection) {
   return memory == MAP_FAILED ? NULL : memory;
 }
 
-static int arm_object(struct dl_phdr_info *object, size_t size, void *is_worker) {
+/* Returns whether it could be done. */
+static int armCode(void *code, const struct ArmedFile *file) {
+  const int writable = PROT_READ | PROT_WRITE | PROT_EXEC;
+  if (arming == kOnlyListed) {
+    return mprotect(code, file->size, writable) == 0;
+  }
+  const int isShared = arming == kSharedBoard;
+  return mmap(code, file->size, isShared ? PROT_READ | PROT_EXEC : writable,
+              (isShared ? MAP_SHARED : MAP_PRIVATE) | MAP_FIXED, boardFile,
+              (off_t)file->position) != MAP_FAILED;
+}
+
+static int armObject(struct dl_phdr_info *object, size_t size, void *isWorker) {
   (void)size;
   struct stat status;
   if (stat(*object->dlpi_name != '\0' ? object->dlpi_name : "/proc/self/exe", &status) != 0) {
@@ -229,10 +289,10 @@ static int arm_object(struct dl_phdr_info *object, size_t size, void *is_worker)
   for (const struct ArmedFile *file = board->files; file < board->files + board->fileCount;
        ++file) {
     if (file->device == status.st_dev && file->inode == status.st_ino &&
-        file->modified == status.st_mtime && (file->isInProcess || !*(int *)is_worker)) {
-      mappings[mapping_count++] = (struct Mapping){file, object->dlpi_addr};
-      mmap((void *)(object->dlpi_addr + file->address), file->size, PROT_READ | PROT_EXEC,
-           MAP_SHARED | MAP_FIXED, board_file, (off_t)file->position);
+        file->modified == status.st_mtime && (file->isInProcess || !*(int *)isWorker)) {
+      if (armCode((void *)(object->dlpi_addr + file->address), file)) {
+        mappings[mappingCount++] = (struct Mapping){file, object->dlpi_addr};
+      }
       break;
     }
   }
@@ -240,24 +300,29 @@ static int arm_object(struct dl_phdr_info *object, size_t size, void *is_worker)
 }
 
 void lockstep_set_breakpoints(const char *logPath, int isWorker) {
-  const int log_file = open(logPath, O_RDWR | O_CLOEXEC);
-  hit_log = map_whole(log_file, PROT_READ | PROT_WRITE);
-  close(log_file);
-  if (hit_log == NULL) {
+  const int logFile = open(logPath, O_RDWR | O_CLOEXEC);
+  hitLog = mapWhole(logFile, PROT_READ | PROT_WRITE);
+  close(logFile);
+  if (hitLog == NULL) {
     return;
   }
-  board_file = open(hit_log->boardPath, O_RDWR | O_CLOEXEC);
+  boardFile = open(hitLog->boardPath, O_RDWR | O_CLOEXEC);
   /* If it cannot be executable, that must show before it replaces any code. */
-  board = map_whole(board_file, PROT_READ | PROT_EXEC);
+  board = mapWhole(boardFile, PROT_READ | PROT_EXEC);
   if (board == NULL) {
     return;
   }
-  const struct sigaction ours = {.sa_sigaction = on_trap, .sa_flags = SA_SIGINFO | SA_NODEFER};
-  sigaction(SIGTRAP, &ours, &their_action);
+  const struct sigaction ours = {.sa_sigaction = onTrap, .sa_flags = SA_SIGINFO | SA_NODEFER};
+  sigaction(SIGTRAP, &ours, &theirAction);
   sigset_t trap;
   sigemptyset(&trap);
   sigaddset(&trap, SIGTRAP);
   sigprocmask(SIG_UNBLOCK, &trap, NULL);
-  trap_is_ours = 1;
-  dl_iterate_phdr(arm_object, &isWorker);
+  trapIsOurs = 1;
+  arming = isWorker ? kSharedBoard : hitLog->arming;
+  dl_iterate_phdr(armObject, &isWorker);
+  for (uint32_t index = 0; arming != kSharedBoard && index < hitLog->listedCount; ++index) {
+    const uint32_t block = hitLog->listed[index];
+    patchOwn(block, arming == kOnlyListed ? kBreakpointByte : firstByte(block));
+  }
 }

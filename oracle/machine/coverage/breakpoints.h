@@ -4,6 +4,9 @@
  * starts with int3. Each process maps that copy over its own code. On a trap it notes the block in
  * its job's log and puts the byte back, so a block costs one trap in all processes together.
  *
+ * A tool that is traced keeps to itself instead: it sets and takes away breakpoints in a private
+ * copy of the code, and notes its stack if it crashes.
+ *
  * This is C, as it is also built into the library that is preloaded into tools. */
 #pragma once
 
@@ -20,7 +23,12 @@ enum {
   kMostPinnedBlocks = 2048,
   kMostHits = 1 << 20,
   kLongestBoardPath = 64,
+  kMostStackFrames = 64,
 };
+
+/* Which breakpoints a process has. */
+/* NOLINTNEXTLINE(performance-enum-size): C cannot say it. */
+enum { kSharedBoard, kAllButListed, kOnlyListed };
 
 /* The functions of LLVM that tell which of a case's functions is being compiled. Each is an address
  * in its file, or 0. The breakpoints on the first two stay. */
@@ -67,6 +75,12 @@ struct HitLog {
   uint32_t pinnedCount;
   uint32_t pinned[kMostPinnedBlocks];
   struct Hit hits[kMostHits];
+  /* The rest is for a tool that is traced. */
+  uint32_t arming;
+  uint32_t frameCount;
+  uint32_t frames[kMostStackFrames];
+  uint32_t listedCount;
+  uint32_t listed[kMostHits];
 };
 
 /* Once in a process, and for good. A worker arms only the files of in-process engines. If it cannot

@@ -45,10 +45,22 @@ static int run_copy(int output, const char *end, int count, char **own) {
   return real_main(count, arguments, environ);
 }
 
+/* Not with unsetenv: a shell has one of its own, which does nothing before its main has run. */
+static void forget_preload(char **environment) {
+  static const char name[] = "LD_PRELOAD=";
+  char **kept = environment;
+  for (; *environment != NULL; ++environment) {
+    if (strncmp(*environment, name, sizeof name - 1) != 0) {
+      *kept++ = *environment;
+    }
+  }
+  *kept = NULL;
+}
+
 /* The last argument is there for a tool into which nothing can be preloaded: it makes that end. */
 static int serve(int count, char **own, char **environment) {
   (void)environment;
-  unsetenv("LD_PRELOAD");
+  forget_preload(environ);
   for (int reply = getpid(); write(0, &reply, sizeof reply) == sizeof reply;) {
     long size = read(0, request, sizeof request);
     if (size <= 0) {

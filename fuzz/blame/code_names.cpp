@@ -1,4 +1,4 @@
-#include "fuzz/guided/code_names.h"
+#include "fuzz/blame/code_names.h"
 
 #include <llvm/ADT/StringRef.h>
 #include <llvm/Demangle/Demangle.h>
