@@ -89,6 +89,10 @@ std::optional<Evidence> evidenceFromStack(const Witness &witness, Workbench &ben
   const bool hasWords = !crashWords(witness.disagreement).empty();
   evidence.cause.site = fmt::format("{}{}", fmt::join(names, " < "),
                                     hasWords ? ": " + crashMessage(witness.disagreement) : "");
+  // One `switch` gives up in the same words on every op that it lacks.
+  if (evidence.cause.site.contains("Do not know how to")) {
+    evidence.cause.site += fmt::format(", for {}", fmt::join(opsOf(witness.subject), " "));
+  }
   return evidence;
 }
 

@@ -111,7 +111,16 @@ bool KnownFindings::sharesCause(const Finding &finding, const KnownCase &known, 
   // A known case may be written by hand, and so be larger than what the reducer makes of it.
   return std::ranges::any_of(std::array{Form::AsWritten, Form::Reduced}, [&](Form form) {
     const std::vector<Cause> its = causesOf(known, engine, form, lab);
-    return !its.empty() && isSameCause(cause, its.front());
+    if (its.empty()) {
+      return false;
+    }
+    // A compiler that reads stray memory crashes or goes wrong by chance, and the entry may say so.
+    const bool failsEitherWay = known.mayFailAs(engine, FindingKind::CompilerCrash) &&
+                                known.mayFailAs(engine, FindingKind::WrongCode) &&
+                                known.saysHowItFails();
+    return failsEitherWay && cause.stage != its.front().stage
+               ? reachesCause(finding.shownCase(), finding.witness->engine(), its.front(), lab)
+               : isSameCause(cause, its.front());
   });
 }
 
