@@ -1,17 +1,17 @@
 #include "oracle/reference/interleavings/interleavings.h"
 
 #include "backend/ir/try.h"
-#include "oracle/case/outcome_text.h"
 #include "oracle/case/race.h"
 #include "oracle/reference/interleavings/sharing.h"
 #include "oracle/reference/interleavings/state_graph.h"
+#include "oracle/reference/interleavings/thread_runner.h"
+#include "oracle/reference/interleavings/weak_outcomes.h"
 #include "oracle/reference/interpreter.h"
 #include "oracle/reference/memory/pattern.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <deque>
 #include <utility>
 
@@ -25,56 +25,20 @@ constexpr uint64_t kMaxGlobalBytes = 4096;
 constexpr uint64_t kMaxStackBytes = 4096;
 constexpr uint32_t kMaxCallDepth = 32;
 
-template <typename T = void> using Accepted = std::expected<T, Rejection>;
-
-std::unexpected<Rejection> reject(Rejection::Kind kind, std::string message) {
-  return std::unexpected(Rejection{kind, std::move(message)});
-}
-
-const Instruction &nextOf(const Thread &thread) { return *thread.frames.back().next; }
-
-const Lane &nextOperand(const Thread &thread, size_t index) {
-  const Frame &frame = thread.frames.back();
-  const Place place = frame.next->operands[index];
-  return (place & kConstantPlace) != 0 ? frame.routine->constants[place & ~kConstantPlace]
-                                       : thread.registers[frame.firstRegister + place];
-}
-
-bool acquires(Ordering ordering) {
-  return ordering == Ordering::Acquire || ordering >= Ordering::AcqRel;
-}
-
-GlobalAccess describeAccess(const Instruction &details, Location location) {
-  const Operation op = details.computation.op;
-  GlobalAccess access{.location = location, .ordering = details.ordering};
-  access.reads =
-      op != Operation::Store && op != Operation::StoreTrunc && op != Operation::AtomicStore;
-  access.writes = op != Operation::Load && op != Operation::AtomicLoad;
-  const Ordering onFailure = op == Operation::CmpXchg ? details.failureOrdering : details.ordering;
-  access.synchronises = (!access.reads || (acquires(details.ordering) && acquires(onFailure))) &&
-                        (!access.writes || details.ordering >= Ordering::Release);
-  access.ordering = std::min(access.ordering, onFailure);
-  return access;
-}
-
-void appendLanes(std::string &key, std::span<const Lane> lanes) {
-  for (const Lane &lane : lanes) {
-    appendKey(key, lane.bits);
-    const bool exact = lane.isExact();
-    key += exact ? 'e' : 'i';
-    if (!exact) {
-      appendKey(key, lane.unspecified);
-      appendKey(key, std::array<uint32_t, 4>{lane.object, lane.poison, lane.anyNan, lane.setBelow});
-    }
+/// Patterns are equal whatever pointers of a 32-bit target they hold.
+void addIfNew(std::vector<Expectation> &outcomes, Expectation outcome) {
+  const auto isSame = [&](const Expectation &known) {
+    return known == outcome && known.memory->narrowPointers == outcome.memory->narrowPointers;
+  };
+  if (std::ranges::none_of(outcomes, isSame)) {
+    outcomes.push_back(std::move(outcome));
   }
 }
 
 class Interleaver {
 public:
-  Interleaver(std::unique_ptr<Program> program, std::span<const Call> calls,
-              const ReferenceLimits &limits)
-      : module_(program->outline()), calls_(calls), executor_(std::move(program), limits),
-        maxSteps_(std::min(limits.steps, kMaxExploredSteps)) {}
+  Interleaver(ThreadRunner &runner, std::span<const Call> calls, const ReferenceLimits &limits)
+      : runner_(runner), calls_(calls), maxSteps_(std::min(limits.steps, kMaxExploredSteps)) {}
 
   /// Returns false if there are too many states.
   Accepted<bool> exploreAll() {
@@ -91,10 +55,11 @@ public:
       LOCKSTEP_TRY(expand(queue.front(), number, graph, queue));
     }
     if (graph.findDeadlock()) {
-      return reject(Rejection::Kind::Undefined, "under some schedule the threads never end");
+      return rejectRace(Rejection::Kind::Undefined, "under some schedule the threads never end");
     }
     if (sharing_.mixesSizes()) {
-      return reject(Rejection::Kind::Undefined, "threads share atomics that overlap only in part");
+      return rejectRace(Rejection::Kind::Undefined,
+                        "threads share atomics that overlap only in part");
     }
     return true;
   }
@@ -104,7 +69,7 @@ public:
     State state = LOCKSTEP_TRY(start());
     while (!hasEnded(state)) {
       for (Member &member : state.members) {
-        LOCKSTEP_TRY(run(state, member.thread, turn));
+        LOCKSTEP_TRY(runner_.run(state.world, member.thread, turn));
       }
     }
     steps_ += state.world.steps;
@@ -127,31 +92,17 @@ private:
     std::vector<Member> members;
   };
 
-  std::unexpected<Rejection> rejectNext(const Thread &thread, std::string message) const {
-    const uint32_t line =
-        executor_.program().line(*thread.frames.back().routine, nextOf(thread).site);
-    return std::unexpected(Rejection{Rejection::Kind::Undefined, std::move(message), line});
-  }
-
   static bool hasEnded(const State &state) {
     return std::ranges::all_of(state.members,
                                [](const Member &member) { return member.thread.hasEnded(); });
   }
 
   Accepted<State> start() {
-    executor_.world().reset();
-    std::vector<Member> members(calls_.size());
-    for (size_t index = 0; index < calls_.size(); ++index) {
-      LOCKSTEP_TRY(executor_.start(members[index].thread, calls_[index]));
+    State state{runner_.firstWorld()};
+    for (const Call &call : calls_) {
+      state.members.push_back({LOCKSTEP_TRY(runner_.start(state.world, call))});
     }
-    return State{executor_.world(), std::move(members)};
-  }
-
-  Accepted<> run(State &state, Thread &thread, uint64_t count) {
-    std::swap(executor_.world(), state.world);
-    Accepted<> done = executor_.run(thread, count);
-    std::swap(executor_.world(), state.world);
-    return done;
+    return state;
   }
 
   Accepted<> expand(const State &state, uint32_t number, StateGraph &graph,
@@ -165,17 +116,26 @@ private:
         continue;
       }
       LOCKSTEP_TRY(checkForDataRace(state, thread));
-      State next = state;
-      Member &member = next.members[thread];
-      sharing_.record(thread, *member.next, member.sinceFence);
-      ++steps_;
-      LOCKSTEP_TRY(run(next, member.thread, 1));
-      LOCKSTEP_TRY(runToAccess(next, thread));
-      if (graph.connect(number, thread, keyOf(next))) {
-        queue.push_back(std::move(next));
+      const bool mayFail = nextOf(state.members[thread].thread).isWeak;
+      for (uint32_t way = 0; way < (mayFail ? 2 : 1); ++way) {
+        State next = LOCKSTEP_TRY(afterAccess(state, thread, way != 0));
+        if (graph.connect(number, thread, keyOf(next))) {
+          queue.push_back(std::move(next));
+        }
       }
     }
     return {};
+  }
+
+  Accepted<State> afterAccess(State state, uint32_t thread, bool failsSpuriously) {
+    Member &member = state.members[thread];
+    sharing_.record(thread, *member.next, member.sinceFence);
+    ++steps_;
+    LOCKSTEP_TRY(failsSpuriously
+                     ? runner_.failSpuriously(state.world, member.thread, member.next->location)
+                     : runner_.run(state.world, member.thread, 1));
+    LOCKSTEP_TRY(runToAccess(state, thread));
+    return state;
   }
 
   /// With sequential consistency, a data race shows as two conflicting accesses that are both next.
@@ -184,10 +144,7 @@ private:
     for (const Member &other : state.members) {
       if (&other != &member && other.next && !member.next->isAtomic() &&
           member.next->conflictsWith(*other.next)) {
-        const Location &location = member.next->location;
-        const Address place{.global = GlobalId{location.global}, .offset = location.offset};
-        return rejectNext(member.thread,
-                          "threads have a data race on " + formatAddress(module_, place));
+        return runner_.rejectNext(member.thread, runner_.describeDataRace(member.next->location));
       }
     }
     return {};
@@ -198,71 +155,21 @@ private:
     Member &member = state.members[thread];
     member.next.reset();
     while (!member.thread.hasEnded()) {
-      member.next = LOCKSTEP_TRY(nextAccess(state.world.memory, member.thread));
+      member.next = LOCKSTEP_TRY(runner_.nextAccess(state.world.memory, member.thread));
       if (member.next) {
         return {};
       }
       if (++steps_ > kMaxExploredSteps + maxSteps_) {
-        return reject(Rejection::Kind::LimitExceeded, "a thread runs too long on its own");
+        return rejectRace(Rejection::Kind::LimitExceeded, "a thread runs too long on its own");
       }
       if (nextOf(member.thread).computation.op == Operation::Fence &&
           nextOf(member.thread).ordering == Ordering::SeqCst) {
         member.sinceFence.clear();
       }
-      LOCKSTEP_TRY(run(state, member.thread, 1));
+      LOCKSTEP_TRY(runner_.run(state.world, member.thread, 1));
     }
     member.sinceFence.clear();
     return {};
-  }
-
-  Accepted<std::optional<GlobalAccess>> nextAccess(const Memory &memory, const Thread &thread) {
-    const Computation &computation = nextOf(thread).computation;
-    const Operation op = computation.op;
-    const bool isStore =
-        op == Operation::Store || op == Operation::StoreTrunc || op == Operation::AtomicStore;
-    if (!isStore && op != Operation::Load && op != Operation::AtomicLoad &&
-        op != Operation::AtomicRmw && op != Operation::CmpXchg) {
-      if (!staysWithinThread(thread)) {
-        return rejectNext(thread, "a thread cannot use this " +
-                                      executor_.program().label(*thread.frames.back().routine,
-                                                                nextOf(thread).site));
-      }
-      return std::nullopt;
-    }
-    const Lane &pointer = nextOperand(thread, isStore ? 1 : 0);
-    const Object *object = memory.find(pointer.object);
-    if (object != nullptr && object->region == Region::Stack &&
-        std::ranges::count(thread.stack, pointer.object) == 0) {
-      return rejectNext(thread, "threads can share only globals, not each other's stacks");
-    }
-    if (object == nullptr || object->region != Region::Global || object->readOnly) {
-      return std::nullopt;
-    }
-    const GlobalId global = memory.symbolAt(object->id)->id.global;
-    if (!global) {
-      return rejectNext(thread, "a thread cannot call a stub");
-    }
-    const ValueType type =
-        computation.result.isVoid() ? computation.operands[0] : computation.result;
-    return describeAccess(nextOf(thread),
-                          {global.index, static_cast<uint32_t>(pointer.bits), type.storeSize()});
-  }
-
-  /// Ops that reach memory or the host in other ways than by loads and stores do not.
-  bool staysWithinThread(const Thread &thread) {
-    using enum Operation;
-    const Operation op = nextOf(thread).computation.op;
-    if (op == Call) {
-      // The executor names the fault if there is no callee.
-      const Checked<const Routine *> callee = executor_.calleeAt(nextOperand(thread, 0));
-      return !callee || ((*callee)->kind == Routine::Kind::Defined &&
-                         std::ranges::count((*callee)->parameters, Passing::ByValue,
-                                            &Parameter::passing) == 0);
-    }
-    constexpr std::array kReachingOut{
-        MemCpy, MemMove, MemSet, FillWithPattern, LoadIf,   StoreIf,    VaStart,     VaCopy,
-        VaEnd,  VaArg,   Guard,  GuardNot,        ExitCall, PinnedLoad, PinnedStore, Bind};
-    return std::ranges::count(kReachingOut, op) == 0;
   }
 
   std::string keyOf(const State &state) const {
@@ -271,38 +178,24 @@ private:
       appendKeys<Cell>(key, state.world.memory.find(object)->cells);
     }
     for (const auto &[thread, next, sinceFence] : state.members) {
-      appendKey(key, thread.frames.size());
-      for (const Frame &frame : thread.frames) {
-        appendKey(key, frame.next);
-      }
-      appendLanes(key, thread.hasEnded() ? thread.results : thread.registers);
-      for (const uint32_t object : thread.stack) {
-        appendKeys<Cell>(key, state.world.memory.find(object)->cells);
-      }
+      ThreadRunner::appendKeyOf(key, state.world, thread);
       appendKeys<GlobalAccess>(key, sinceFence);
     }
     return key;
   }
 
   Accepted<> recordOutcome(const State &state) {
-    executor_.world() = state.world;
     Expectation outcome{Pattern{}, Pattern{}, "", std::vector<Exit<Pattern>>{}};
     state.world.memory.writePatternOfGlobals(*outcome.memory);
     for (const Member &member : state.members) {
-      if (std::optional<Rejection> rejection = executor_.findUncomparedResult(member.thread)) {
-        return std::unexpected(*std::move(rejection));
-      }
-      executor_.appendResults(*outcome.results, member.thread);
+      LOCKSTEP_TRY(runner_.appendResults(*outcome.results, state.world, member.thread));
     }
-    if (std::ranges::find(outcomes_, outcome) == outcomes_.end()) {
-      outcomes_.push_back(std::move(outcome));
-    }
+    addIfNew(outcomes_, std::move(outcome));
     return {};
   }
 
-  const Module &module_;
+  ThreadRunner &runner_;
   std::span<const Call> calls_;
-  Executor executor_;
   uint64_t maxSteps_;
   uint64_t steps_ = 0;
   Sharing sharing_;
@@ -316,25 +209,31 @@ std::expected<RaceAnswer, Rejection> answerRace(const Case &subject, uint32_t fi
   const std::span<const Call> threads = groupAt(subject.calls, firstCall);
   std::unique_ptr<Program> program = programOf(subject)({});
   if (threads.size() > kMaxThreads || !fitsWithin(*program, kMaxGlobalBytes)) {
-    return reject(Rejection::Kind::LimitExceeded,
-                  fmt::format("a race may have {} threads and {} bytes of globals", kMaxThreads,
-                              kMaxGlobalBytes));
+    return rejectRace(Rejection::Kind::LimitExceeded,
+                      fmt::format("a race may have {} threads and {} bytes of globals", kMaxThreads,
+                                  kMaxGlobalBytes));
   }
   ReferenceLimits small = limits;
   small.stackBytes = std::min(limits.stackBytes, kMaxStackBytes);
   small.callDepth = std::min(limits.callDepth, kMaxCallDepth);
-  Interleaver interleaver(std::move(program), threads, small);
+  ThreadRunner runner(std::move(program), small);
+  Interleaver interleaver(runner, threads, small);
   RaceAnswer answer{.firstCall = firstCall, .threads = static_cast<uint32_t>(threads.size())};
   answer.exhaustive = LOCKSTEP_TRY(interleaver.exploreAll());
   answer.onlyRightOnes = answer.exhaustive && interleaver.sharing().isSequentiallyConsistent();
+  WeakOutcomes weak{.obstacle = "have too many interleavings"};
+  if (answer.exhaustive && !answer.onlyRightOnes) {
+    weak = LOCKSTEP_TRY(listWeakOutcomes(runner, threads));
+    answer.onlyRightOnes = weak.obstacle.empty();
+  }
 
   const auto judges = [&](const RaceClaim &claim) { return claim.race == threads.front().race; };
   if (!answer.onlyRightOnes && std::ranges::none_of(subject.claims, judges)) {
-    return reject(Rejection::Kind::LimitExceeded,
-                  fmt::format("the threads {}, so the reference cannot list their right outcomes: "
-                              "state one with '==' or 'never:'",
-                              answer.exhaustive ? "use weak orderings on several shared objects"
-                                                : "have too many interleavings"));
+    return rejectRace(
+        Rejection::Kind::LimitExceeded,
+        fmt::format("the threads {}, so the reference cannot list their right outcomes: "
+                    "state one with '==' or 'never:'",
+                    weak.obstacle));
   }
   if (!answer.exhaustive) {
     // Primes, so that turns end at ever different places in a loop.
@@ -343,6 +242,9 @@ std::expected<RaceAnswer, Rejection> answerRace(const Case &subject, uint32_t fi
     }
   }
   answer.outcomes = interleaver.takeOutcomes();
+  for (Expectation &outcome : weak.outcomes) {
+    addIfNew(answer.outcomes, std::move(outcome));
+  }
   steps += interleaver.steps();
   return answer;
 }

@@ -14,7 +14,8 @@ inline constexpr uint32_t kMaxThreads = 8;
 struct RaceAnswer {
   uint32_t firstCall = 0;
   uint32_t threads = 0;
-  /// Those of the interleavings that were run, of which there is at least one.
+  /// Those of the interleavings that were run, of which there is at least one, and then any others
+  /// that the C++20 memory model allows.
   std::vector<Expectation> outcomes;
   /// Whether every interleaving was run.
   bool exhaustive = false;
@@ -24,7 +25,7 @@ struct RaceAnswer {
 
 /// Runs every interleaving of the race that starts at `firstCall` in the reference, and adds the
 /// instructions run to `steps`. It rejects a data race, a deadlock, and a race that nothing could
-/// judge: one with weak orderings or too many interleavings, of which the case claims nothing.
+/// judge: one too large to list the outcomes of, of which the case claims nothing.
 std::expected<RaceAnswer, Rejection> answerRace(const Case &subject, uint32_t firstCall,
                                                 const ReferenceLimits &limits, uint64_t &steps);
 

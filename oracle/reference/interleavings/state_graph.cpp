@@ -54,7 +54,7 @@ std::optional<uint32_t> StateGraph::findDeadlock() const {
   }
   // The last one found lies deepest in the trap, so its path shows the most.
   for (uint32_t state = size(); state-- != 0;) {
-    if (!canEnd[state]) {
+    if (!canEnd[state] && !nodes_[state].isExcused) {
       return state;
     }
   }

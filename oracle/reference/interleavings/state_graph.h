@@ -36,6 +36,8 @@ public:
   /// Returns whether the state that the move leads to is new, and so has number `size() - 1`.
   bool connect(uint32_t from, Move move, std::string_view key);
   void markEnd(uint32_t state) { nodes_[state].isEnd = true; }
+  /// It is no deadlock if this state leads nowhere, as it rests on a guess.
+  void excuse(uint32_t state) { nodes_[state].isExcused = true; }
 
   std::optional<uint32_t> follow(uint32_t from, Move move) const;
   /// The moves by which a state was first reached.
@@ -53,6 +55,7 @@ private:
     /// The first is the one by which it was found.
     std::vector<Edge> in;
     bool isEnd = false;
+    bool isExcused = false;
   };
 
   llvm::StringMap<uint32_t> numbers_;

@@ -163,6 +163,7 @@ FunctionDecoder::Decoded<> FunctionDecoder::decodeUpdate(const llvm::Instruction
     Instruction &added =
         out_.access(Operation::CmpXchg, type, operands, exchange->getAlign().value(), use);
     added.failureOrdering = orderingOf(exchange->getFailureOrdering());
+    added.isWeak = exchange->isWeak();
     return added.result;
   }
   const auto &update = llvm::cast<llvm::AtomicRMWInst>(instruction);

@@ -73,6 +73,8 @@ struct Instruction {
   Ordering failureOrdering = Ordering::None;
   /// Of `atomicrmw`.
   Operation update = Operation::Exchange;
+  /// A `cmpxchg` that may fail though it finds what it expects.
+  bool isWeak = false;
   /// A slot or `alloca` that has a `lifetime.start`.
   bool startsDead = false;
   /// A call that has `willreturn`.

@@ -1,3 +1,4 @@
+#include "oracle/case/case_file.h"
 #include "oracle/case/outcome_text.h"
 #include "oracle/case/race.h"
 #include "oracle/reference/interleavings/interleavings.h"
@@ -68,16 +69,113 @@ TEST(Interleavings, ListEveryOutcome) {
   EXPECT_EQ(resultsOf(race(kSend, waitThenRead("acquire"))), "{0, 7}");
 }
 
-TEST(Interleavings, DoNotJudgeWhatWeakOrderingsLeaveOpen) {
-  const std::string_view twice =
-      "%a = load.atomic i8, ptr @y unordered  %r = load.atomic i8, ptr @y unordered";
-  for (const Case &subject :
-       {storeBuffering("monotonic", ""), storeBuffering("monotonic", "fence acq_rel"),
-        race(kSend, waitThenRead("monotonic")), race(kSend, twice)}) {
-    EXPECT_THAT(resultsOf(subject), HasSubstr("weak orderings"));
-  }
-  const Case claimed = storeBuffering("monotonic", "", "\n; sometimes: == {0, 0}");
-  EXPECT_FALSE(answer(claimed).value().races.at(0).onlyRightOnes);
+TEST(WeakOutcomes, NeedSeqCstToForbidStoreBuffering) {
+  constexpr std::string_view kAll = "{0, 0} {0, 1} {1, 0} {1, 1}";
+  EXPECT_EQ(resultsOf(storeBuffering("monotonic", "")), kAll);
+  EXPECT_EQ(resultsOf(storeBuffering("monotonic", "fence acq_rel")), kAll);
+  // One thread has a fence, and the other has seq_cst accesses. Both have one more access.
+  const auto mixed = [](std::string_view load) {
+    return race("store.atomic i8 1, ptr @x monotonic  fence seq_cst "
+                "%r = load.atomic i8, ptr @y monotonic  store.atomic i16 1, ptr @wide monotonic",
+                fmt::format("store.atomic i8 1, ptr @y seq_cst  %r = load.atomic i8, ptr @x {} "
+                            "store.atomic i16 2, ptr @wide monotonic",
+                            load));
+  };
+  EXPECT_EQ(resultsOf(mixed("seq_cst")), "{0, 1} {1, 0} {1, 1}");
+  EXPECT_EQ(resultsOf(mixed("acquire")), kAll);
+}
+
+TEST(WeakOutcomes, PassAMessageOnlyFromAReleaseToAnAcquire) {
+  const auto canMiss = [](std::string_view send, std::string_view receive) {
+    return resultsOf(
+               race(fmt::format("store.atomic i8 1, ptr @x monotonic  {}  %r = copy i8 0", send),
+                    fmt::format("{}  %data = load.atomic i8, ptr @x monotonic "
+                                "%r = sub i8 %flag, %data",
+                                receive)))
+        .contains("{0, 1}");
+  };
+  constexpr std::string_view kRelease = "store.atomic i8 1, ptr @y release";
+  constexpr std::string_view kAcquire = "%flag = load.atomic i8, ptr @y acquire";
+  EXPECT_FALSE(canMiss(kRelease, kAcquire));
+  EXPECT_FALSE(canMiss("fence release  store.atomic i8 1, ptr @y monotonic",
+                       "%flag = atomicrmw or ptr @y, i8 0 release  fence acquire"));
+  EXPECT_TRUE(canMiss(kRelease, "%flag = load.atomic i8, ptr @y monotonic"));
+  EXPECT_TRUE(canMiss("fence acquire  store.atomic i8 1, ptr @y monotonic", kAcquire));
+  // Since C++20 an update continues a release sequence, and a store does not.
+  EXPECT_FALSE(canMiss(
+      "store.atomic i8 0, ptr @y release  %o = atomicrmw add ptr @y, i8 1 monotonic", kAcquire));
+  EXPECT_TRUE(
+      canMiss("store.atomic i8 0, ptr @y release  store.atomic i8 1, ptr @y monotonic", kAcquire));
+}
+
+TEST(WeakOutcomes, BufferLoadsButTakeNothingFromThinAir) {
+  const auto loadBuffering = [](std::string_view load, std::string_view value,
+                                std::string_view store) {
+    constexpr std::string_view kBody =
+        "%r = load.atomic i8, ptr @{} {}  store.atomic i8 {}, ptr @{} {}";
+    return resultsOf(race(fmt::format(kBody, "x", load, value, "y", store),
+                          fmt::format(kBody, "y", load, value, "x", store)));
+  };
+  EXPECT_EQ(loadBuffering("monotonic", "1", "release"), "{0, 0} {0, 1} {1, 0} {1, 1}");
+  EXPECT_EQ(loadBuffering("acquire", "1", "release"), "{0, 0} {0, 1} {1, 0}");
+  EXPECT_EQ(loadBuffering("monotonic", "%r", "monotonic"), "{0, 0}");
+  // No execution without a buffered load writes the 6.
+  EXPECT_THAT(resultsOf(race("%r = atomicrmw add ptr @x, i8 1 monotonic "
+                             "store.atomic i8 1, ptr @y monotonic",
+                             "%r = load.atomic i8, ptr @y monotonic  %more = add i8 %r, 5 "
+                             "%old = atomicrmw add ptr @x, i8 %more monotonic")),
+              HasSubstr("{6, 1}"));
+}
+
+TEST(WeakOutcomes, KeepOnlyMonotonicReadsCoherent) {
+  const auto twice = [](std::string_view ordering) {
+    return resultsOf(race(kSend, fmt::format("%a = load.atomic i8, ptr @y {0} "
+                                             "%b = load.atomic i8, ptr @y {0}  %r = sub i8 %b, %a",
+                                             ordering)));
+  };
+  EXPECT_EQ(twice("monotonic"), "{0, 0} {0, 1}");
+  EXPECT_EQ(twice("unordered"), "{0, -1} {0, 0} {0, 1}");
+}
+
+TEST(WeakOutcomes, RejectWhatOnlyAWeakExecutionMakesUndefined) {
+  EXPECT_THAT(resultsOf(race(kSend, waitThenRead("monotonic"))), HasSubstr("data race on @x"));
+  constexpr std::string_view kSendLoosely =
+      "store.atomic i8 1, ptr @x monotonic  store.atomic i8 1, ptr @y monotonic  %r = copy i8 0";
+  constexpr std::string_view kReceive = R"(%flag = load.atomic i8, ptr @y monotonic
+      %data = load.atomic i8, ptr @x monotonic  %missed = icmp ugt i8 %flag, %data )";
+  EXPECT_THAT(resultsOf(race(kSendLoosely, std::string(kReceive) + R"(
+      %divisor = select i1 %missed, i8 0, i8 1  %r = udiv i8 1, %divisor)")),
+              HasSubstr("udiv"));
+  EXPECT_THAT(resultsOf(race(kSendLoosely, std::string(kReceive) + R"(br label %wait
+      wait: %r = load.atomic i8, ptr @y monotonic  br.if i1 %missed, label %wait, label %done
+      done:)")),
+              HasSubstr("may never end"));
+}
+
+TEST(WeakOutcomes, LetAWeakExchangeFailForNoReason) {
+  const auto exchange = [](std::string_view word) {
+    return resultsOf(parseLlvmCase(fmt::format(R"(; run: @try() || @idle()
+@x = global i8 0
+define i1 @try() {{
+  %pair = cmpxchg {} ptr @x, i8 0, i8 1 seq_cst seq_cst
+  %done = extractvalue {{i8, i1}} %pair, 1
+  ret i1 %done
+}}
+define void @idle() {{ ret void }})",
+                                               word))
+                         .value());
+  };
+  EXPECT_FALSE(exchange("").contains(' '));
+  EXPECT_TRUE(exchange("weak").contains(' '));
+}
+
+TEST(WeakOutcomes, TakeNoClaimOnTrust) {
+  const auto complaints = [](std::string_view ordering, std::string_view claim) {
+    return complaintsOf(verdictOf(storeBuffering(ordering, "", claim), {}));
+  };
+  EXPECT_EQ(complaints("monotonic", "\n; sometimes: == {0, 0}"), "");
+  EXPECT_THAT(complaints("monotonic", "\n; never: == {0, 0}"), HasSubstr("wrong-expectation"));
+  EXPECT_THAT(complaints("seq_cst", "\n; sometimes: == {0, 0}"), HasSubstr("wrong-expectation"));
 }
 
 TEST(Interleavings, RejectWhatIsUndefined) {
