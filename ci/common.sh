@@ -6,8 +6,8 @@ root=$(cd -- "$(dirname -- "${BASH_SOURCE[0]}")/.." && pwd)
 # Debian 12 names. llvm-22 holds the stock tools that a finding's repro.sh runs.
 build_packages=(
   cmake ninja-build clang-22 lld-22 llvm-22 llvm-22-dev gcc libstdc++-12-dev
-  libxbyak-dev libzydis-dev libcli11-dev libfmt-dev nlohmann-json3-dev libtomlplusplus-dev
-  libgtest-dev libgmock-dev libbenchmark-dev libzstd-dev zlib1g-dev libgccjit-12-dev
+  libxbyak-dev libzydis-dev libunicorn-dev libcli11-dev libfmt-dev nlohmann-json3-dev
+  libtomlplusplus-dev libgtest-dev libgmock-dev libbenchmark-dev libzstd-dev zlib1g-dev libgccjit-12-dev
 )
 
 # The outside compilers that tests drive: an older LLVM, other targets, and a C compiler. Then

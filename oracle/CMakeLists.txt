@@ -1,6 +1,7 @@
 find_package(nlohmann_json REQUIRED)
 find_package(tomlplusplus REQUIRED)
 find_library(ZYDIS_LIBRARY Zydis REQUIRED)
+find_library(UNICORN_LIBRARY unicorn REQUIRED)
 
 # A folder may include only from those before it.
 lockstep_layer(oracle
@@ -10,14 +11,14 @@ lockstep_layer(oracle
   reference/executor reference reference/interleavings
   formats/harness formats/llvm formats/import formats/c formats
   engine
-  machine machine/threads machine/coverage
+  machine machine/threads machine/stepped machine/emulated machine/coverage
   engines/shared engines/native engines/plugin engines/llvm engines/command engines/llvm_release
   engines
   judge
   worker)
 target_link_libraries(lockstep_oracle
   PUBLIC lockstep_backend lockstep_llvm nlohmann_json::nlohmann_json
-  PRIVATE tomlplusplus::tomlplusplus ${ZYDIS_LIBRARY} atomic)
+  PRIVATE tomlplusplus::tomlplusplus ${ZYDIS_LIBRARY} ${UNICORN_LIBRARY} atomic)
 target_precompile_headers(lockstep_oracle PRIVATE <fmt/ranges.h> <llvm/ADT/StringExtras.h>
   <llvm/IR/IRBuilder.h> <llvm/IR/Module.h> <llvm/Support/raw_ostream.h>)
 set_source_files_properties(engines/native/native_engine.cpp PROPERTIES
@@ -38,6 +39,9 @@ set_source_files_properties(machine/coverage/own_code.cpp PROPERTIES
 
 if(TARGET oracle_tests)
   target_link_libraries(oracle_tests PRIVATE backend_test_support)
+  # For ci/litmus-verdicts.
+  add_executable(litmus_outcomes bench/litmus/outcomes.cpp)
+  target_link_libraries(litmus_outcomes PRIVATE oracle_test_support)
 endif()
 
 # The example plug-in. It sees nothing of Lockstep but the plug-in header.

@@ -171,7 +171,8 @@ chooseGenerators(const Invocation &invocation, const CampaignOptions &options) {
   auto chosen = LOCKSTEP_TRY(readGenerators(invocation, {kMutation}));
   for (const std::string &spec : options.engines) {
     const auto engine = LOCKSTEP_TRY(createEngine(*invocation.registry, spec));
-    if (!invocation.has(kGeneratorOption) && engine->codeLoader() == nullptr) {
+    if (!invocation.has(kGeneratorOption) && engine->codeLoader() == nullptr &&
+        !engine->info().hasRaceCode) {
       std::erase_if(chosen, [](const generators::Generator *choice) { return choice->races; });
     }
   }

@@ -146,6 +146,10 @@ void stateOutcomes(oracle::Case &subject) {
 Reduced reduce(oracle::Case subject, const oracle::Disagreement &disagreement,
                oracle::Prober &prober, const ReduceOptions &options) {
   const auto answers = oracle::answer(subject);
+  if (answers && std::ranges::all_of(answers->races, &oracle::RaceAnswer::onlyRightOnes) &&
+      disagreement.kind != oracle::FindingKind::WrongExpectation) {
+    subject.claims.clear();
+  }
   // What a case states itself would not be true of a smaller one.
   if (!answers || !subject.claims.empty() ||
       disagreement.kind == oracle::FindingKind::WrongExpectation) {

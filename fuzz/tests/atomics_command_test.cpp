@@ -1,7 +1,9 @@
 #include "fuzz/tests/support/program_test_base.h"
 
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
+#include <llvm/Config/llvm-config.h>
 
 #include <string>
 
@@ -36,6 +38,25 @@ TEST_F(AtomicsCommand, ReducesAFindingThatThenReplays) {
   const Ended right = lockstep({"run", finding.dir + "/case.lir", "-e", "native"});
   EXPECT_EQ(right.status, 0);
   EXPECT_THAT(right.out, HasSubstr("nothing else"));
+}
+
+TEST_F(AtomicsCommand, ReportsASwapThatAFenceDoesNotOrder) {
+  const auto run = [&](std::string_view release) {
+    return lockstep({"atomics", "-e",
+                     fmt::format("llvm-{}:noopt,target=aarch64,attr=+lse", release), "--only",
+                     "xchg i32 release, before a fence", "--out", "out", "--json"});
+  };
+  EXPECT_EQ(run(std::to_string(LLVM_VERSION_MAJOR)).status, 0);
+  const Ended old = run("14");
+  ASSERT_EQ(old.findings().size(), 1U) << old.err;
+  const ListedFinding finding = old.findings().front();
+  EXPECT_EQ(finding.kind, "not-atomic");
+  EXPECT_THAT(folder.read(finding.dir + "/report.md"),
+              testing::ContainsRegex("swpl?b? w[0-9]+, wzr.*On AArch64.*ahead of"));
+  EXPECT_THAT(folder.read(finding.dir + "/race.litmus"),
+              testing::ContainsRegex("^AArch64 race.*SWPL?B? W[0-9]+,WZR.*DMB ISHLD.*exists"));
+  EXPECT_EQ(folder.run(finding.dir + "/repro.sh"), 125);
+  EXPECT_THAT(folder.output(), HasSubstr("ishld"));
 }
 
 TEST_F(AtomicsCommand, FuzzingFindsAMissingFence) {

@@ -57,6 +57,9 @@ Result<Draft> draftFinding(OutFolder &out, Finding &finding,
   for (const oracle::ReproFile &file : repro) {
     LOCKSTEP_TRY(draft.add(file));
   }
+  if (const std::string &test = finding.disagreement.litmusTest; !test.empty()) {
+    LOCKSTEP_TRY(draft.add({"race.litmus", test}));
+  }
   if (!failsToCompile(finding.disagreement.kind)) {
     const std::string code = worker.assembly(finding.subject, finding.disagreement.engine);
     if (!code.empty()) {

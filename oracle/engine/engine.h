@@ -5,6 +5,8 @@
 #include "oracle/case/target.h"
 #include "oracle/engine/interface.h"
 
+#include <lockstep/result.h>
+
 #include <cstddef>
 #include <cstdint>
 #include <expected>
@@ -22,6 +24,7 @@ class Bundler;
 class CallJudge;
 class CodeLoader;
 class MachineCode;
+class RaceCode;
 class StockTools;
 class Watchable;
 
@@ -60,6 +63,8 @@ struct EngineInfo {
   Destination destination;
   /// Whether that code may have scalable vectors.
   bool hasScalableVectors = false;
+  /// Whether its artifacts have a `raceCode`.
+  bool hasRaceCode = false;
   /// Sentences on the faults of its emulator, which it keeps away from.
   std::vector<std::string> emulatorFaults;
 };
@@ -127,6 +132,8 @@ public:
   // What only some artifacts can do. Each is null for the others.
   virtual MachineCode *machineCode() { return nullptr; }
   virtual CallJudge *callJudge() { return nullptr; }
+  /// For one with no `machineCode`. An error says why its threads cannot be stepped.
+  virtual Result<RaceCode *> raceCode() { return nullptr; }
 };
 
 /// One file of a finding's folder.

@@ -69,7 +69,8 @@ Result<Case> moveCase(const Case &subject, const Destination &destination) {
   moved.drawn = subject.drawn;
   moved.calls.reserve(subject.calls.size());
   for (const Call &call : subject.calls) {
-    moved.calls.push_back({.function = call.function, .arguments = call.arguments});
+    moved.calls.push_back(
+        {.function = call.function, .arguments = call.arguments, .race = call.race});
   }
   return moved;
 }

@@ -8,6 +8,7 @@
 #include "oracle/formats/llvm_fit.h"
 #include "oracle/judge/race_check.h"
 #include "oracle/judge/venue_answers.h"
+#include "oracle/machine/stepped/stepped_code.h"
 #include "oracle/system/process_tree.h"
 
 #include <fmt/format.h>
@@ -206,18 +207,26 @@ private:
   }
 
   void runRace(Artifact &artifact, const RaceAnswer &race) {
-    MachineCode *inProcess = artifact.machineCode();
-    if (inProcess == nullptr) {
-      verdict_.unsupported = "threads need a single engine that runs in process";
-      return;
+    if (MachineCode *inProcess = artifact.machineCode()) {
+      SteppedCode code(*inProcess);
+      runRace(code, race);
+    } else if (const Result<RaceCode *> code = artifact.raceCode(); !code) {
+      verdict_.unsupported = code.error().message;
+    } else if (*code == nullptr) {
+      verdict_.unsupported = "threads need a single engine that runs in process, or llvm-N";
+    } else {
+      runRace(**code, race);
     }
+  }
+
+  void runRace(RaceCode &code, const RaceAnswer &race) {
     const FunctionId function = subject_.calls[race.firstCall].function;
     if (failed_[function.index]) {
       return;
     }
     const auto announce = [&] { announce_(Phase::Running, race.firstCall); };
     announce();
-    RaceVerdict result = checkRace(subject_, race, *inProcess, announce);
+    RaceVerdict result = checkRace(subject_, race, code, *venue_.target, announce);
     verdict_.histogram += result.histogram;
     if (result.disagreement) {
       failed_[function.index] = true;

@@ -45,10 +45,12 @@ struct Disagreement {
   std::string expected;
   /// Likewise, or the message or signal of a crash.
   std::string got;
-  /// Lines for a report, or empty. For `not-atomic`: the interleaving beside the disassembly.
+  /// Lines for a report, or empty. For `not-atomic`: the threads' code and its schedule.
   std::string detail;
   /// At which the code went wrong, if it may have scalable vectors.
   uint32_t vscale = 0;
+  /// For a race, or empty: that schedule as a test for herd7.
+  std::string litmusTest;
 };
 
 /// A call that the reference rejects.

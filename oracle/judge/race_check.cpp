@@ -4,6 +4,7 @@
 #include "oracle/case/compare.h"
 #include "oracle/case/outcome_text.h"
 #include "oracle/case/race.h"
+#include "oracle/case/target_images.h"
 #include "oracle/machine/threads/real_threads.h"
 #include "oracle/machine/threads/schedules.h"
 
@@ -54,9 +55,11 @@ public:
     return std::nullopt;
   }
 
-  std::optional<std::string> objection(const Outcome &outcome, const Addresses &addresses) const {
+  std::optional<std::string> objection(const Outcome &outcome, const Addresses &addresses,
+                                       const Target &target) const {
     const auto fits = [&](const Expectation &stated) {
-      return matches(stated, outcome, addresses);
+      const std::optional<Expectation> placed = withPointersAsBytes(stated, addresses, target);
+      return matches(placed ? *placed : stated, outcome, addresses);
     };
     if (std::ranges::any_of(answer_.outcomes, fits)) {
       // If a claim rules it out, the claim is wrong and not the engine.
@@ -77,7 +80,6 @@ public:
     return format(observe(module_, outcome, addresses, answer_.outcomes.front()));
   }
 
-private:
   std::string formatRightOutcomes() const {
     std::vector<std::string> texts;
     for (const Expectation &outcome : answer_.outcomes) {
@@ -90,6 +92,7 @@ private:
     return fmt::to_string(fmt::join(texts, "; or "));
   }
 
+private:
   const Module &module_;
   const RaceAnswer &answer_;
   std::span<const Call> threads_;
@@ -99,12 +102,18 @@ private:
 
 class RaceTrial {
 public:
-  RaceTrial(const Case &subject, const RaceAnswer &answer, MachineCode &artifact)
-      : subject_(subject), answer_(answer), artifact_(artifact), rules_(subject, answer) {}
+  RaceTrial(const Case &subject, const RaceAnswer &answer, RaceCode &code, const Target &target)
+      : subject_(subject), answer_(answer), code_(code), target_(target), rules_(subject, answer) {}
 
   RaceVerdict run(llvm::function_ref<void()> onProgress) && {
     if (answer_.exhaustive) {
       tryEverySchedule(onProgress);
+    }
+    if (code_.inProcess() == nullptr) {
+      if (!answer_.exhaustive) {
+        verdict_.incomplete = "it is too long to explore, and real threads cannot run its code";
+      }
+      return std::move(verdict_);
     }
     // Code that is known to be wrong might never end.
     if (!verdict_.disagreement && (!rules_.claims().empty() || isFirstRace())) {
@@ -121,24 +130,24 @@ private:
   }
 
   std::optional<std::string> objection(const Outcome &outcome) const {
-    return rules_.objection(outcome, artifact_.addresses());
+    return rules_.objection(outcome, code_.addresses(), target_);
   }
 
-  void disagree(FindingKind kind, const std::optional<Outcome> &outcome, std::string detail) {
-    verdict_.disagreement = {.kind = kind,
-                             .call = answer_.firstCall,
-                             .expected = outcome ? *objection(*outcome) : "every thread ends",
-                             .got = outcome ? rules_.format(*outcome, artifact_.addresses())
-                                            : "a thread never ends",
-                             .detail = std::move(detail)};
+  void disagree(BadSchedule bad) {
+    verdict_.disagreement = {
+        .kind = bad.serial ? FindingKind::WrongCode : FindingKind::NotAtomic,
+        .call = answer_.firstCall,
+        .expected = bad.outcome ? *objection(*bad.outcome) : "every thread ends",
+        .got = bad.outcome ? rules_.format(*bad.outcome, code_.addresses()) : bad.mishap,
+        .detail = std::move(bad.text),
+        .litmusTest = std::move(bad.litmusTest)};
   }
 
   void tryEverySchedule(llvm::function_ref<void()> onProgress) {
     const auto isRight = [&](const Outcome &outcome) { return !objection(outcome); };
-    explored_ = exploreSchedules(subject_.module, artifact_, rules_.threads(), isRight, onProgress);
-    if (std::optional<BadSchedule> &bad = explored_.bad) {
-      disagree(bad->serial ? FindingKind::WrongCode : FindingKind::NotAtomic, bad->outcome,
-               std::move(bad->text));
+    explored_ = exploreSchedules(subject_.module, code_, rules_.threads(), isRight, onProgress);
+    if (explored_.bad) {
+      disagree(*std::move(explored_.bad));
     } else {
       verdict_.incomplete = explored_.incomplete;
     }
@@ -147,11 +156,11 @@ private:
   void tryRealThreads() {
     const bool claims = !rules_.claims().empty();
     const std::vector<Tally> tallies = runOnRealThreads(
-        artifact_, rules_.threads(), claims ? kRoundsWithClaims : kRoundsWithoutClaims);
+        *code_.inProcess(), rules_.threads(), claims ? kRoundsWithClaims : kRoundsWithoutClaims);
     const auto wrong = std::ranges::find_if(
         tallies, [&](const Tally &tally) { return objection(tally.outcome).has_value(); });
     if (wrong != tallies.end()) {
-      disagree(FindingKind::NotAtomic, wrong->outcome, formatHistogram(tallies));
+      disagree({.outcome = wrong->outcome, .text = formatHistogram(tallies)});
     } else if (claims) {
       verdict_.histogram = formatHistogram(tallies);
     }
@@ -164,9 +173,9 @@ private:
     }
     std::string text = fmt::format("{}\n", fmt::join(calls, " || "));
     for (const Tally &tally : tallies) {
-      text += fmt::format("{:8}  {}{}\n", tally.rounds,
-                          rules_.format(tally.outcome, artifact_.addresses()),
-                          objection(tally.outcome) ? "  WRONG" : "");
+      text +=
+          fmt::format("{:8}  {}{}\n", tally.rounds, rules_.format(tally.outcome, code_.addresses()),
+                      objection(tally.outcome) ? "  WRONG" : "");
     }
     if (const unsigned cores = availableCores(); cores < answer_.threads) {
       text += fmt::format("  too few cores: {} threads took turns on {}\n", answer_.threads, cores);
@@ -181,7 +190,7 @@ private:
 
   std::string remarkIfUnseen(const Expectation &permitted, std::span<const Tally> tallies) const {
     const auto fits = [&](const Outcome &outcome) {
-      return matches(permitted, outcome, artifact_.addresses());
+      return matches(permitted, outcome, code_.addresses());
     };
     if (std::ranges::any_of(tallies, fits, &Tally::outcome)) {
       return {};
@@ -194,7 +203,8 @@ private:
 
   const Case &subject_;
   const RaceAnswer &answer_;
-  MachineCode &artifact_;
+  RaceCode &code_;
+  const Target &target_;
   RaceRules rules_;
   Exploration explored_;
   RaceVerdict verdict_;
@@ -202,9 +212,9 @@ private:
 
 } // namespace
 
-RaceVerdict checkRace(const Case &subject, const RaceAnswer &answer, MachineCode &artifact,
-                      llvm::function_ref<void()> onProgress) {
-  return RaceTrial(subject, answer, artifact).run(onProgress);
+RaceVerdict checkRace(const Case &subject, const RaceAnswer &answer, RaceCode &code,
+                      const Target &target, llvm::function_ref<void()> onProgress) {
+  return RaceTrial(subject, answer, code, target).run(onProgress);
 }
 
 std::optional<Disagreement> checkClaims(const Case &subject, const RaceAnswer &answer) {
@@ -216,6 +226,16 @@ std::optional<Disagreement> checkClaims(const Case &subject, const RaceAnswer &a
                           .call = answer.firstCall,
                           .expected = *std::move(claim),
                           .got = rules.format(outcome)};
+    }
+  }
+  for (const RaceClaim *claim : rules.claims()) {
+    const auto fits = [&](const Expectation &outcome) { return implies(outcome, claim->outcome); };
+    if (claim->kind == RaceClaim::Kind::Sometimes && answer.onlyRightOnes &&
+        std::ranges::none_of(answer.outcomes, fits)) {
+      return Disagreement{.kind = FindingKind::WrongExpectation,
+                          .call = answer.firstCall,
+                          .expected = "sometimes " + rules.format(claim->outcome),
+                          .got = rules.formatRightOutcomes()};
     }
   }
   return std::nullopt;

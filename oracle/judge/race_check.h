@@ -1,7 +1,7 @@
 #pragma once
 
-#include "oracle/engine/machine_code.h"
 #include "oracle/judge/check.h"
+#include "oracle/machine/threads/processor.h"
 
 #include <llvm/ADT/STLFunctionalExtras.h>
 
@@ -20,11 +20,11 @@ struct RaceVerdict {
 };
 
 /// Tries every schedule of the machine code, if the reference could. Then, if the race makes claims
-/// or is the first of its case, runs it on real threads.
-RaceVerdict checkRace(const Case &subject, const RaceAnswer &answer, MachineCode &artifact,
-                      llvm::function_ref<void()> onProgress);
+/// or is the first of its case, runs it on real threads where the host can.
+RaceVerdict checkRace(const Case &subject, const RaceAnswer &answer, RaceCode &code,
+                      const Target &target, llvm::function_ref<void()> onProgress);
 
-/// A claim that one of the reference's interleavings contradicts.
+/// A claim that the reference's outcomes contradict.
 std::optional<Disagreement> checkClaims(const Case &subject, const RaceAnswer &answer);
 
 } // namespace lockstep::oracle

@@ -1,8 +1,27 @@
 #include "oracle/judge/venue_answers.h"
 
+#include "oracle/case/race.h"
 #include "oracle/formats/moved_case.h"
 
 namespace lockstep::oracle {
+namespace {
+
+void addRace(const Case &moved, uint32_t first, VenueAnswers &own) {
+  auto race = answerRace(moved, first, {}, own.answers.steps);
+  if (!race) {
+    own.rejection = std::move(race.error().message);
+    return;
+  }
+  race->firstCall = static_cast<uint32_t>(own.subject.calls.size());
+  for (uint32_t index = first; index < first + race->threads; ++index) {
+    own.subject.calls.push_back(moved.calls[index]);
+    own.answers.expectations.emplace_back();
+    own.origins.push_back(index);
+  }
+  own.answers.races.push_back(*std::move(race));
+}
+
+} // namespace
 
 VenueAnswers answerAt(const Venue &venue, const Case &original, const Answers &answers) {
   // A call may take another path there, and must not take for ever on it.
@@ -13,7 +32,8 @@ VenueAnswers answerAt(const Venue &venue, const Case &original, const Answers &a
   Reference reference = referenceForMoved(original, moved, venue.vscale, {.steps = steps});
   for (uint32_t index = 0; index < moved.calls.size() && own.answers.steps < steps; ++index) {
     if (original.calls[index].race != 0) {
-      own.rejection = "threads need a single engine that runs in process";
+      addRace(moved, index, own);
+      index += groupAt(moved.calls, index).size() - 1;
       continue;
     }
     auto expected = reference.run(moved.calls[index]);

@@ -52,7 +52,7 @@ struct AssemblyRequest {
   }
 
 LOCKSTEP_WIRE_FIELDS(Error, message, line, column);
-LOCKSTEP_WIRE_FIELDS(Disagreement, kind, engine, call, expected, got, detail, vscale);
+LOCKSTEP_WIRE_FIELDS(Disagreement, kind, engine, call, expected, got, detail, vscale, litmusTest);
 LOCKSTEP_WIRE_FIELDS(EngineVerdict, unsupported, fellBack, disagreements, cpuSeconds, histogram,
                      compared, differed, machineFailed, bundle);
 LOCKSTEP_WIRE_FIELDS(Verdict, engines, reference);

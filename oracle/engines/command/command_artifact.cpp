@@ -5,6 +5,7 @@
 #include "oracle/case/entries.h"
 #include "oracle/case/layout.h"
 #include "oracle/case/target_images.h"
+#include "oracle/machine/threads/processor.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
@@ -20,10 +21,11 @@ using Step = std::expected<void, Failure>;
 class CommandArtifact final : public Artifact {
 public:
   CommandArtifact(Drivers drivers, const Case &subject, std::shared_ptr<const Case> moved,
-                  Placement placement, bool fellBack)
+                  Placement placement, bool fellBack, RaceLoader loader)
       : drivers_(std::move(drivers)), driver_(drivers_.front().get()), target_(driver_->target()),
-        moved_(std::move(moved)), module_(moved_ ? moved_->module : subject.module),
-        placement_(std::move(placement)), layout_(memoryLayout(module_)), fellBack_(fellBack) {}
+        moved_(std::move(moved)), subject_(moved_ ? *moved_ : subject), module_(subject_.module),
+        placement_(std::move(placement)), layout_(memoryLayout(module_)), fellBack_(fellBack),
+        loader_(std::move(loader)) {}
 
   std::vector<Venue> venues() const override {
     std::vector<Venue> venues;
@@ -56,6 +58,13 @@ public:
 
   const Addresses &addresses() const override { return addresses_; }
   bool fellBack() const override { return fellBack_; }
+
+  Result<RaceCode *> raceCode() override {
+    if (!raceCode_ && loader_) {
+      raceCode_ = LOCKSTEP_TRY(loader_(subject_, placement_));
+    }
+    return raceCode_.get();
+  }
 
 private:
   std::vector<uint64_t> addressesAt(std::span<const uint32_t> positions) const {
@@ -144,21 +153,25 @@ private:
   DriverProcess *driver_;
   const Target &target_;
   std::shared_ptr<const Case> moved_;
+  const Case &subject_;
   const Module &module_;
   Placement placement_;
   /// Of the globals that are watched: those that the compiler was not free to remove.
   std::vector<GlobalExtent> layout_;
   bool fellBack_;
   Addresses addresses_;
+  RaceLoader loader_;
+  std::unique_ptr<RaceCode> raceCode_;
 };
 
 } // namespace
 
 std::unique_ptr<Artifact> makeCommandArtifact(Drivers drivers, const Case &subject,
                                               std::shared_ptr<const Case> moved,
-                                              Placement placement, bool fellBack) {
+                                              Placement placement, bool fellBack,
+                                              RaceLoader loader) {
   return std::make_unique<CommandArtifact>(std::move(drivers), subject, std::move(moved),
-                                           std::move(placement), fellBack);
+                                           std::move(placement), fellBack, std::move(loader));
 }
 
 } // namespace lockstep::oracle

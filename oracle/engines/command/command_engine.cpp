@@ -4,6 +4,7 @@
 #include "oracle/case/layout.h"
 #include "oracle/engines/command/command_artifact.h"
 #include "oracle/engines/command/command_repro.h"
+#include "oracle/engines/shared/repro_script.h"
 #include "oracle/engines/shared/unsupported.h"
 #include "oracle/formats/llvm_fit.h"
 #include "oracle/formats/moved_case.h"
@@ -98,6 +99,7 @@ CommandEngine::compileTogether(Bundle cases, const CompileRequest &request, doub
   if (watcher_ != nullptr) {
     watcher_->compiled(cases, driven);
   }
+  const RaceLoader loader = raceLoader(build);
   const auto work = std::make_shared<const WorkFolder>(std::move(build.work));
   Drivers drivers;
   for (Launch &launch : launches) {
@@ -113,7 +115,7 @@ CommandEngine::compileTogether(Bundle cases, const CompileRequest &request, doub
       return build.fellBack.contains(driven.names[position]);
     });
     artifacts.push_back(
-        makeCommandArtifact(drivers, *cases[index], moved[index], placement, fellBack));
+        makeCommandArtifact(drivers, *cases[index], moved[index], placement, fellBack, loader));
   }
   return artifacts;
 }
@@ -140,7 +142,9 @@ std::vector<ReproFile> CommandEngine::reproduce(const ReproRequest &request) con
   if (!moves(request.subject)) {
     return reproduceOnTarget(request);
   }
-  Result<Case> moved = statedOnTarget(request.subject, info_.destination, request.vscale);
+  Result<Case> moved = needsThreads(request)
+                           ? moveCase(request.subject, info_.destination)
+                           : statedOnTarget(request.subject, info_.destination, request.vscale);
   if (!moved) {
     return {{"repro.error", moved.error().message + "\n"}};
   }

@@ -2,6 +2,7 @@
 
 #include "oracle/engine/bundler.h"
 #include "oracle/engine/watchable.h"
+#include "oracle/engines/command/command_artifact.h"
 #include "oracle/engines/command/driver_process.h"
 #include "oracle/engines/command/toolchain.h"
 
@@ -73,6 +74,8 @@ protected:
   virtual bool moves(const Case &subject) const;
   virtual Result<DrivenSource> writeLlvmCase(const Case &subject) const;
   virtual std::expected<void, Failure> runSteps(Build &build);
+  /// Empty unless the engine knows what its commands have made.
+  virtual RaceLoader raceLoader(const Build & /*build*/) const { return {}; }
   std::expected<void, Failure> runStep(const Command &command, const Build &build,
                                        const LineTaker &takeLine = {});
   /// `tools` are the first words of the commands that get breakpoints.

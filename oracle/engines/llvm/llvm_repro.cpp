@@ -31,11 +31,6 @@ constexpr std::string_view kLink =
 constexpr std::string_view kHiddenPoison =
     "machine code may hide poison: see the optimiser's output in report.md";
 
-/// Running threads would show the failure only by luck, so the script stops at their code.
-constexpr std::string_view kClosingForThreads = R"(cat -- "$work/repro.s"
-finish 125 "this needs threads: compare the code above with the interleaving in report.md"
-)";
-
 std::string command(std::string_view tool, const std::vector<std::string> &flags,
                     std::string_view input, std::string_view output) {
   std::string line = fmt::format(R"(compile "${}")", tool);
@@ -48,12 +43,6 @@ std::string command(std::string_view tool, const std::vector<std::string> &flags
 std::string pathOf(const LlvmTools &tools, std::string_view tool) {
   return tools.folder.empty() ? fmt::format("{}-{}", tool, tools.release)
                               : fmt::format("{}/{}", tools.folder, tool);
-}
-
-bool needsThreads(const ReproRequest &request) {
-  const bool compilerFails =
-      request.failure && request.failure->kind <= Failure::Kind::CompilerHang;
-  return !compilerFails && std::ranges::any_of(request.subject.calls, &Call::race);
 }
 
 } // namespace

@@ -12,8 +12,11 @@
 #include "oracle/engines/llvm_release/driver_stubs.h"
 #include "oracle/engines/llvm_release/feature_needs.h"
 #include "oracle/engines/llvm_release/listing.h"
+#include "oracle/engines/llvm_release/race_loader.h"
+#include "oracle/engines/llvm_release/race_repro.h"
 #include "oracle/engines/llvm_release/tool_files.h"
 #include "oracle/engines/shared/interpreted_artifact.h"
+#include "oracle/engines/shared/repro_script.h"
 #include "oracle/engines/shared/unsupported.h"
 #include "oracle/formats/llvm_fit.h"
 
@@ -103,6 +106,7 @@ Result<std::unique_ptr<Engine>> create(const EngineSpec &spec) {
                   .interpreter = interpreterOf(spec, options),
                   .variants = llvmVariants(spec, options)};
   llvm::append_range(info.variants, otherReleases(spec, release));
+  info.hasRaceCode = !options.interprets && canStepThreads(*release.target);
   info.hasScalableVectors = FeatureNeeds(*release.target, release.features).isScalable();
   for (const EmulatorFault *fault : emulator.faults()) {
     info.emulatorFaults.push_back(emulator.describe(*fault));
@@ -307,6 +311,10 @@ std::expected<void, Failure> LlvmReleaseEngine::runSteps(Build &build) {
   return runStep(link, build);
 }
 
+RaceLoader LlvmReleaseEngine::raceLoader(const Build &build) const {
+  return raceLoaderFor(build.work.path() / "program", release_.forCase(build.first));
+}
+
 std::expected<ReadModule, Failure> LlvmReleaseEngine::optimized(const Case &subject,
                                                                 const CompileRequest &request) {
   Build build = LOCKSTEP_TRY(beginBuild(textToInterpret(subject, dialect()), request));
@@ -363,6 +371,9 @@ std::string LlvmReleaseEngine::serverLibrary() const {
 
 std::vector<ReproFile> LlvmReleaseEngine::reproduceOnTarget(const ReproRequest &request) const {
   const LlvmRelease own = release_.forCase(&request.subject);
+  if (needsThreads(request)) {
+    return reproduceRace(request, own, dialect());
+  }
   Command run = toolchain().file().run;
   for (const Launch &launch : launchesFor(request.subject).value_or(std::vector<Launch>())) {
     run = launch.vscale == request.vscale ? launch.command : run;

@@ -51,6 +51,7 @@ private:
   std::expected<std::string, Failure> compileToListing(const Case &subject);
   Result<DrivenSource> writeLlvmCase(const Case &subject) const override;
   std::expected<void, Failure> runSteps(Build &build) override;
+  RaceLoader raceLoader(const Build &build) const override;
   std::expected<void, Failure> optimize(const Build &build);
   /// Of the case and its address table.
   std::expected<ReadModule, Failure> optimized(const Case &subject, const CompileRequest &request);

@@ -164,6 +164,12 @@ std::string closingOf(const ReproScript &script, const ReproRequest &request, bo
 
 } // namespace
 
+bool needsThreads(const ReproRequest &request) {
+  const bool compilerFails =
+      request.failure && request.failure->kind <= Failure::Kind::CompilerHang;
+  return !compilerFails && std::ranges::any_of(request.subject.calls, &Call::race);
+}
+
 std::vector<ReproFile> scriptFiles(const ReproScript &script, const ReproRequest &request) {
   const std::optional<std::string> output = rightOutput(request.subject);
   std::string text = openingOf(script, request) + script.steps;

@@ -29,6 +29,12 @@ struct ReproScript {
   std::string_view doubt;
 };
 
+/// Running threads would show their failure only by luck, so a script stops at their code.
+bool needsThreads(const ReproRequest &request);
+inline constexpr std::string_view kClosingForThreads = R"(cat -- "$work/repro.s"
+finish 125 "this needs threads: compare the code above with the schedule in report.md"
+)";
+
 /// `repro.sh`, and `repro.out` if there is output to compare.
 std::vector<ReproFile> scriptFiles(const ReproScript &script, const ReproRequest &request);
 

@@ -1,16 +1,15 @@
 #pragma once
 
-#include "oracle/machine/threads/store_buffers.h"
+#include "oracle/machine/threads/recorded_run.h"
 
 #include <span>
 #include <string>
 
 namespace lockstep::oracle {
 
-/// A table of the instructions that a schedule runs, a column for each thread, with what they read
-/// and write. Those of the entry wrappers are left out where the engine can tell them.
-std::string formatSchedule(const Module &module, const LoadedCode &code,
-                           std::span<const Call> threads, StoreBufferMachine &machine,
-                           std::span<const StateGraph::Move> moves);
+/// The instructions that each thread runs, side by side and without the entry wrappers. Then the
+/// order in which their accesses take effect, with what they read and write.
+std::string formatSchedule(const Module &module, const RaceCode &code,
+                           std::span<const Call> threads, const RecordedRun &run);
 
 } // namespace lockstep::oracle

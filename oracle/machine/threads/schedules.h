@@ -1,6 +1,6 @@
 #pragma once
 
-#include "oracle/engine/machine_code.h"
+#include "oracle/machine/threads/processor.h"
 
 #include <llvm/ADT/STLFunctionalExtras.h>
 
@@ -14,12 +14,15 @@ namespace lockstep::oracle {
 
 /// A schedule under which compiled threads go wrong.
 struct BadSchedule {
-  /// Nothing if they never end.
   std::optional<Outcome> outcome;
+  /// Why there is no outcome, such as "a thread never ends".
+  std::string mishap;
   /// Whether the threads only run one after another, so that the fault is not one of atomicity.
   bool serial = false;
-  /// The interleaving beside the disassembly.
+  /// Each thread's instructions, and the order in which their accesses take effect.
   std::string text;
+  /// The same for herd7, or empty.
+  std::string litmusTest;
 };
 
 struct Exploration {
@@ -31,10 +34,9 @@ struct Exploration {
   std::vector<Outcome> outcomes;
 };
 
-/// Tries every schedule that x86 allows for the threads' machine code, on one core. The same code
-/// always gives the same answer. `onProgress` is called every few milliseconds.
-Exploration exploreSchedules(const Module &module, MachineCode &artifact,
-                             std::span<const Call> threads,
+/// Tries every schedule that the architecture allows for the threads' machine code, on one core.
+/// The same code always gives the same answer. `onProgress` is called every few milliseconds.
+Exploration exploreSchedules(const Module &module, RaceCode &code, std::span<const Call> threads,
                              llvm::function_ref<bool(const Outcome &)> isRight,
                              llvm::function_ref<void()> onProgress);
 

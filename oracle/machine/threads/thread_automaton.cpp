@@ -1,37 +1,31 @@
 #include "oracle/machine/threads/thread_automaton.h"
 
-#include "oracle/machine/threads/decoder.h"
+#include <fmt/format.h>
+#include <llvm/ADT/STLExtras.h>
 
+#include <algorithm>
 #include <bit>
 #include <utility>
 
 namespace lockstep::oracle {
 namespace {
 
-using Kind = ThreadAutomaton::Stop::Kind;
+/// Each holds a copy of the registers and the stack.
+constexpr size_t kMaxPauses = 4000;
 
-/// Intel and AMD both promise that an access within this many aligned bytes is not torn.
-constexpr uint64_t kWordSize = 8;
-constexpr uint64_t kVectorSize = 16;
-
-MachineCode::Invocation invocationOf(const MachineCode &artifact, const Call &call) {
-  MachineCode::Invocation invocation;
-  artifact.prepare(call, invocation);
-  return invocation;
-}
-
-uint64_t nextInstruction(const Stepper &stepper) {
-  return static_cast<uint64_t>(stepper.registers().gregs[REG_RIP]);
+std::pair<uint32_t, uint32_t> boundsOfPiece(const SharedAccess &access, uint32_t piece) {
+  return {piece == 0 ? 0 : access.pieceEnds[piece - 1], access.pieceEnds[piece]};
 }
 
 } // namespace
 
-ThreadAutomaton::ThreadAutomaton(const TrapHandler &handler, const MachineCode &artifact,
-                                 const Call &call, uint64_t &stepsLeft)
-    : globals_(artifact.globals()), invocation_(invocationOf(artifact, call)),
-      stepper_(handler, invocation_.entry, invocation_.input.bytes.data(),
-               invocation_.results.size()),
-      stepsLeft_(stepsLeft) {
+bool ThreadAutomaton::Stop::overlaps(const Stop &other) const {
+  return std::ranges::find_first_of(positions, other.positions) != positions.end();
+}
+
+ThreadAutomaton::ThreadAutomaton(std::unique_ptr<Processor> processor, const OrderingRules &rules,
+                                 uint64_t &stepsLeft)
+    : processor_(std::move(processor)), rules_(rules), stepsLeft_(stepsLeft) {
   start_.stop = runToStop(start_);
 }
 
@@ -40,118 +34,125 @@ const ThreadAutomaton::Transition &ThreadAutomaton::advance(uint32_t from,
   Node &node = nodes_[from];
   const auto [entry, isNew] = node.transitions.try_emplace(read);
   Transition &transition = entry->second;
-  if (!isNew) {
-    return transition;
+  if (isNew) {
+    ++transitionCount_;
+    transition.failed = !node.stop.reads && !read.empty();
+    transition.read = node.stop.reads ? read : AccessBytes();
+    pass(node, transition);
   }
-  stepper_.restore(node.saved);
-  for (size_t index = 0; index < read.size(); ++index) {
-    *node.addresses[index] = read[index];
-  }
-  step(transition);
-  if (node.stop.writes) {
-    for (const uint8_t *address : node.addresses) {
-      transition.written.push_back(*address);
-    }
-  }
-  transition.stop = runToStop(transition);
   return transition;
 }
 
-void ThreadAutomaton::step(Transition &transition) {
-  transition.instructions.push_back(nextInstruction(stepper_));
+const ThreadAutomaton::Transition &ThreadAutomaton::fail(uint32_t from) {
+  // A store reads nothing, so any byte tells this way from the other.
+  return advance(from, {0});
+}
+
+void ThreadAutomaton::pass(const Node &node, Transition &transition) {
+  const Pause &pause = *node.pause;
+  const SharedAccess &access = pause.access;
+  const bool isLastPiece = node.piece + 1 == access.pieceEnds.size();
+  AccessBytes read = node.readSoFar;
+  read.append(transition.read);
+  transition.reserves = access.instruction->kind == MachineInstruction::Kind::LoadLinked;
+  if (!node.stop.writes && !isLastPiece) {
+    transition.stop = addPart(pause, true, node.piece + 1, std::move(read));
+    return;
+  }
+  processor_->restore(pause.saved);
   stepsLeft_ -= stepsLeft_ != 0 ? 1 : 0;
-  stepper_.step();
+  const std::optional<AccessBytes> written =
+      processor_->stepShared(access, read, transition.failed);
+  if (written && !node.stop.writes) {
+    transition.reserves = access.instruction->isAtomicUpdate();
+    transition.stop = addPart(pause, false, 0, std::move(read));
+    return;
+  }
+  if (written) {
+    const auto [begin, end] = boundsOfPiece(access, node.piece);
+    transition.written.assign(written->begin() + begin, written->begin() + end);
+    if (!isLastPiece) {
+      transition.stop = addPart(pause, false, node.piece + 1, std::move(read));
+      return;
+    }
+  }
+  transition.instructions.push_back({access.instruction});
+  transition.stop = runToStop(transition);
+}
+
+uint32_t ThreadAutomaton::addPart(const Pause &pause, bool reads, uint32_t piece,
+                                  AccessBytes readSoFar) {
+  const SharedAccess &access = pause.access;
+  const MachineInstruction &instruction = *access.instruction;
+  const bool isUpdate = instruction.isAtomicUpdate();
+  const bool isSplit = isUpdate && !rules_.updatesAtOnce;
+  Stop stop{.kind = Stop::Kind::Access,
+            .instruction = &instruction,
+            .reads = reads,
+            .writes = !reads || (isUpdate && !isSplit),
+            .acquire = instruction.acquire,
+            .releases = instruction.releases};
+  stop.needsReservation = stop.mayFail() || (isSplit && !reads);
+  if (isSplit && reads) {
+    stop.releases = false;
+  } else if (isSplit && !instruction.releases) {
+    // Only an update that does both keeps what follows behind its write.
+    stop.acquire = Acquire::None;
+  }
+  const auto [begin, end] = boundsOfPiece(access, piece);
+  stop.positions.assign(access.positions.begin() + begin, access.positions.begin() + end);
+  stop.access = &access;
+  stop.begin = begin;
+  nodes_.push_back({std::move(stop), &pause, piece, std::move(readSoFar)});
+  return static_cast<uint32_t>(nodes_.size() - 1);
 }
 
 uint32_t ThreadAutomaton::runToStop(Transition &transition) {
+  using enum Stop::Kind;
   // Brent's way to find a cycle: compare with the state after the last power of two steps.
   constexpr size_t kFirstCheckpoint = 32;
   uint64_t checkpoint = 0;
   std::string checkpointKey;
-  while (!stepper_.hasEnded()) {
-    if (std::optional<Node> node = inspect()) {
-      node->saved = stepper_.save();
-      return intern(*std::move(node), stepper_.key());
+  while (!processor_->hasEnded()) {
+    if (stepsLeft_ == 0 || pauses_.size() == kMaxPauses) {
+      return halt({.kind = Unknown, .reason = "it takes too many steps"});
     }
-    if (stepsLeft_ == 0) {
-      return intern({{.kind = Kind::Unknown, .reason = "it takes too many steps"}}, "long");
-    }
-    if (nextInstruction(stepper_) == checkpoint && stepper_.key() == checkpointKey) {
-      return intern({{.kind = Kind::Endless}}, "endless");
+    if (processor_->nextAddress() == checkpoint && processor_->key() == checkpointKey) {
+      return halt({.kind = Endless});
     }
     if (const size_t count = transition.instructions.size();
         count >= kFirstCheckpoint && std::has_single_bit(count)) {
-      checkpoint = nextInstruction(stepper_);
-      checkpointKey = stepper_.key();
+      checkpoint = processor_->nextAddress();
+      checkpointKey = processor_->key();
     }
-    step(transition);
+    Processor::Next next = processor_->stepAlone();
+    if (auto *access = std::get_if<SharedAccess>(&next)) {
+      return pauseAt(std::move(*access));
+    }
+    if (auto *obstacle = std::get_if<Obstacle>(&next)) {
+      return halt({.kind = obstacle->isFault ? Fault : Unknown, .reason = obstacle->reason});
+    }
+    --stepsLeft_;
+    transition.instructions.push_back(std::get<RunInstruction>(next));
   }
-  const std::span<const uint8_t> results = stepper_.results();
-  return intern({{.kind = Kind::End, .results = {results.begin(), results.end()}}},
-                "end" + std::string(results.begin(), results.end()));
+  return halt({.kind = End, .results = processor_->results()});
 }
 
-/// Nothing if no other thread can tell when the next instruction runs.
-std::optional<ThreadAutomaton::Node> ThreadAutomaton::inspect() const {
-  const auto unknown = [&](std::string_view why) {
-    const std::string text = disassemble(nextInstruction(stepper_)).text;
-    return Node{{.kind = Kind::Unknown, .reason = "'" + text + "' " + std::string(why)}};
-  };
-  const std::optional<MemoryEffect> effect = decodeMemoryEffect(stepper_.registers());
-  if (!effect) {
-    return unknown("has addresses that cannot be decoded");
+uint32_t ThreadAutomaton::pauseAt(SharedAccess access) {
+  const auto [entry, isNew] = numbers_.try_emplace(processor_->key());
+  if (isNew) {
+    const Pause &pause = pauses_.emplace_back(std::move(access), processor_->save());
+    entry->second = addPart(pause, pause.access.reads, 0, {});
   }
-  const bool locked = effect->fences || (effect->locked && !effect->operands.empty());
-  Node node{{.kind = locked ? Kind::Locked : Kind::Access}};
-  for (const MemoryOperand &operand : effect->operands) {
-    if (stepper_.isOnStack(operand.address)) {
-      continue;
-    }
-    const size_t before = node.addresses.size();
-    // Code for an older processor may have asked this one for AVX before it came here.
-    const bool wholeVector =
-        effect->isAlignedMove && operand.size == kVectorSize && __builtin_cpu_supports("avx");
-    locate(operand.address, operand.size, locked || wholeVector, node);
-    if (node.addresses.size() == before) {
-      if (locked) {
-        return unknown("takes a lock outside the case's memory");
-      }
-      continue;
-    }
-    if (before != 0) {
-      return unknown("accesses two globals");
-    }
-    node.stop.reads = operand.reads;
-    node.stop.writes = operand.writes;
-  }
-  return locked || !node.addresses.empty() ? std::optional(std::move(node)) : std::nullopt;
+  return entry->second;
 }
 
-/// Adds those of the bytes that lie in globals.
-void ThreadAutomaton::locate(uint64_t address, uint32_t size, bool whole, Node &node) const {
-  Stop &stop = node.stop;
-  for (uint64_t byte = address; byte != address + size; ++byte) {
-    uint32_t position = 0;
-    for (const std::span<uint8_t> global : globals_) {
-      if (const uint64_t offset = byte - reinterpret_cast<uint64_t>(global.data());
-          offset < global.size()) {
-        stop.positions.push_back(position + static_cast<uint32_t>(offset));
-        node.addresses.push_back(&global[offset]);
-      }
-      position += static_cast<uint32_t>(global.size());
-    }
-    const auto count = static_cast<uint32_t>(stop.positions.size());
-    const bool endsPiece = byte + 1 == address + size || (!whole && (byte + 1) % kWordSize == 0);
-    if (endsPiece && count != (stop.pieceEnds.empty() ? 0 : stop.pieceEnds.back())) {
-      stop.pieceEnds.push_back(count);
-    }
-  }
-}
-
-uint32_t ThreadAutomaton::intern(Node node, const std::string &key) {
+uint32_t ThreadAutomaton::halt(Stop stop) {
+  std::string key = fmt::format("halt {} {}", std::to_underlying(stop.kind), stop.reason);
+  key.append(stop.results.begin(), stop.results.end());
   const auto [entry, isNew] = numbers_.try_emplace(key, static_cast<uint32_t>(nodes_.size()));
   if (isNew) {
-    nodes_.push_back(std::move(node));
+    nodes_.push_back({std::move(stop)});
   }
   return entry->second;
 }

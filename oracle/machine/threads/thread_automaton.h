@@ -1,88 +1,114 @@
 #pragma once
 
-#include "oracle/engine/machine_code.h"
-#include "oracle/machine/threads/stepper.h"
+#include "oracle/machine/threads/processor.h"
 
-#include <llvm/ADT/SmallVector.h>
 #include <llvm/ADT/StringMap.h>
 
 #include <cstdint>
 #include <deque>
 #include <map>
-#include <optional>
-#include <span>
+#include <memory>
+#include <ranges>
 #include <string>
 #include <vector>
 
 namespace lockstep::oracle {
 
-/// The bytes of globals that one instruction reads or writes.
-using AccessBytes = llvm::SmallVector<uint8_t, 16>;
-
 /// What a thread's machine code does with each value that it may read from the globals. It is
 /// found out by stepping, as it is asked for, so no instruction is stepped twice from one state.
 class ThreadAutomaton {
 public:
-  /// Where the thread stops: before an instruction that other threads can tell from outside.
+  /// Where the thread stops: before something that takes effect at one time. An instruction that
+  /// is torn, or that reads and later writes, has a stop for each part.
   struct Stop {
     enum class Kind : uint8_t {
-      Access, ///< reads, writes or does both, with nothing to keep the two together
-      Locked, ///< a locked instruction or a fence, which may touch no global
+      Access,
       End,
       Endless, ///< it has come round to the same state without looking at a global
+      Fault,   ///< `reason` says what it has done wrong
       Unknown, ///< `reason` says why stepping gave up
     };
 
     Kind kind = Kind::End;
+    const MachineInstruction *instruction = nullptr;
     bool reads = false;
     bool writes = false;
-    /// Of each byte, in the memory image.
-    llvm::SmallVector<uint32_t, 16> positions;
-    /// Where in `positions` each piece ends that the processor accesses at once.
-    llvm::SmallVector<uint32_t, 2> pieceEnds;
+    /// A write that needs its bytes untouched by other threads since this one read them.
+    bool needsReservation = false;
+    Acquire acquire = Acquire::None;
+    bool releases = false;
+    Positions positions;
+    /// The whole instruction's, and where this part begins in its positions.
+    const SharedAccess *access = nullptr;
+    uint32_t begin = 0;
     /// At the end.
     Bytes results;
     std::string reason;
+
+    bool mayFail() const { return instruction->kind == MachineInstruction::Kind::StoreConditional; }
+    bool overlaps(const Stop &other) const;
   };
 
   struct Transition {
     uint32_t stop = 0;
+    AccessBytes read;
     AccessBytes written;
-    /// The addresses of the instructions run, starting with the one at the old stop.
-    std::vector<uint64_t> instructions;
+    /// Of a store-conditional.
+    bool failed = false;
+    /// Whether a later write may need the reservation of this read.
+    bool reserves = false;
+    /// Empty if the instruction has more parts. If not, it and those up to the next stop.
+    std::vector<RunInstruction> instructions;
   };
 
   /// `stepsLeft` is shared with the other threads.
-  ThreadAutomaton(const TrapHandler &handler, const MachineCode &artifact, const Call &call,
+  ThreadAutomaton(std::unique_ptr<Processor> processor, const OrderingRules &rules,
                   uint64_t &stepsLeft);
 
   /// From the call to the first stop.
   const Transition &start() const { return start_; }
   const Stop &stop(uint32_t number) const { return nodes_[number].stop; }
-  /// Runs the instruction at a stop, which finds `read` in memory, and goes on to the next.
+  /// Passes a stop, at which it finds `read` in memory, and goes on to the next.
   const Transition &advance(uint32_t from, const AccessBytes &read);
+  /// Likewise for a store-conditional that fails.
+  const Transition &fail(uint32_t from);
+
+  /// Those from a stop that have been asked for.
+  auto knownTransitions(uint32_t from) const {
+    return std::views::values(nodes_[from].transitions);
+  }
+  size_t transitionCount() const { return transitionCount_; }
 
 private:
+  /// An instruction that touches globals, and the state before it.
+  struct Pause {
+    SharedAccess access;
+    Bytes saved;
+  };
+
   struct Node {
     Stop stop;
-    llvm::SmallVector<uint8_t *, 16> addresses;
-    Bytes saved;
+    const Pause *pause = nullptr;
+    uint32_t piece = 0;
+    /// By the instruction's earlier parts.
+    AccessBytes readSoFar;
     std::map<AccessBytes, Transition> transitions;
   };
 
-  void step(Transition &transition);
+  void pass(const Node &node, Transition &transition);
+  uint32_t addPart(const Pause &pause, bool reads, uint32_t piece, AccessBytes readSoFar);
   uint32_t runToStop(Transition &transition);
-  std::optional<Node> inspect() const;
-  void locate(uint64_t address, uint32_t size, bool whole, Node &node) const;
-  uint32_t intern(Node node, const std::string &key);
+  uint32_t pauseAt(SharedAccess access);
+  uint32_t halt(Stop stop);
 
-  std::span<const std::span<uint8_t>> globals_;
-  MachineCode::Invocation invocation_;
-  Stepper stepper_;
+  std::unique_ptr<Processor> processor_;
+  const OrderingRules &rules_;
   uint64_t &stepsLeft_;
-  /// A deque, so that stops and transitions stay where they are.
+  /// Deques, so that what they hold stays where it is.
   std::deque<Node> nodes_;
+  std::deque<Pause> pauses_;
   llvm::StringMap<uint32_t> numbers_;
+  size_t transitionCount_ = 0;
   Transition start_;
 };
 

@@ -1,4 +1,5 @@
 #include "oracle/formats/load_case.h"
+#include "oracle/machine/stepped/stepped_code.h"
 #include "oracle/machine/threads/real_threads.h"
 #include "oracle/machine/threads/schedules.h"
 #include "oracle/tests/support/cases.h"
@@ -38,9 +39,10 @@ struct Compiled {
 /// The low byte of each result, for every outcome that the machine code can have.
 std::set<std::string> reachableResults(Case subject) {
   const Compiled compiled(std::move(subject), "native");
+  SteppedCode code(compiled.inProcess());
   const Exploration explored = exploreSchedules(
-      compiled.subject.module, compiled.inProcess(), compiled.subject.calls,
-      [](const Outcome &) { return true; }, [] {});
+      compiled.subject.module, code, compiled.subject.calls, [](const Outcome &) { return true; },
+      [] {});
   EXPECT_EQ(explored.incomplete, "");
   std::set<std::string> texts;
   for (const Outcome &outcome : explored.outcomes) {
@@ -63,14 +65,15 @@ TEST(Schedules, GiveExactlyTheOutcomesOfTotalStoreOrder) {
   EXPECT_EQ(reachableResults(litmus("iriw")).size(), 15U);
 }
 
-TEST(Schedules, ShowTheInterleavingBesideTheDisassembly) {
+TEST(Schedules, ShowTheCodeAndTheOrderOfItsAccesses) {
   const Verdict verdict = verdictOf(litmus("coherence-rmw"), {"faulty:no-lock"});
   const Disagreement &disagreement = verdict.engines[0].disagreements.at(0);
   EXPECT_EQ(disagreement.kind, FindingKind::NotAtomic);
   EXPECT_EQ(disagreement.got, "0, @x = 1");
-  EXPECT_THAT(disagreement.detail, testing::ContainsRegex("xadd .*reads @x = 0x00000000, buffers"));
+  EXPECT_THAT(disagreement.detail, testing::ContainsRegex(R"(xadd [^|]*\(1\) \(3\))"));
   EXPECT_THAT(disagreement.detail,
-              testing::ContainsRegex("its store lands.*writes @x = 0x0000000a"));
+              testing::ContainsRegex(R"(\(2\) @write.*writes @x = 0x0000000a)"));
+  EXPECT_THAT(disagreement.litmusTest, testing::StartsWith("X86_64 race\n"));
 }
 
 TEST(Schedules, CatchASpinThatCannotEnd) {

@@ -1,7 +1,7 @@
 #include "oracle/tests/support/atomic_faults.h"
 
 #include "backend/ir/bits.h"
-#include "oracle/machine/threads/decoder.h"
+#include "oracle/machine/stepped/decoder.h"
 
 #include <llvm/Support/Memory.h>
 

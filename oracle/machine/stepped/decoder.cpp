@@ -1,4 +1,4 @@
-#include "oracle/machine/threads/decoder.h"
+#include "oracle/machine/stepped/decoder.h"
 
 #include "backend/ir/bits.h"
 

@@ -1,4 +1,4 @@
-#include "oracle/machine/threads/stepper.h"
+#include "oracle/machine/stepped/stepper.h"
 
 #include "backend/ir/bits.h"
 
