@@ -3,10 +3,11 @@ lockstep_layer(generators
   values
   writer
   edit vary
-  abi affine atomic builtins concurrent dense float fold idiom kaleidoscope overflow program
+  abi affine atomic builtins dense float fold idiom kaleidoscope overflow program
   runtime vector memory
   kernel lanes loop
   llvm_mutate promise widen
+  concurrent
   .
   mutate inputs
   conform)

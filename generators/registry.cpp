@@ -44,7 +44,7 @@ constexpr auto kGenerators = std::to_array<Generator>({
     {"abi", "calls with many and mixed arguments, also across engines", 2, 1, makeAbiCase},
     {"kaleidoscope", "programs of the tutorial language, checked at source level", 2, 1,
      makeKaleidoscopeCase},
-    {"concurrent", "threads that race on atomics", 2, 1, makeConcurrentCase, true},
+    {"concurrent", "threads that race on atomics", 3, 1, makeConcurrentCase, true},
     {"affine", "Polly's expressions and loop nests, checked in exact arithmetic", 2, 1,
      makeAffineCase},
     {"builtins", "Clang's portable builtins, checked against their definitions", 2, 1,

@@ -6,6 +6,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace lockstep::generators {
@@ -21,12 +22,22 @@ struct AtomicForm {
     Neutral,    ///< a constant that changes nothing, which makes the update a load
     BeforeLoad, ///< a load of another atomic must not overtake it
     AfterStore, ///< it must not overtake a store to another atomic
+    /// A load and a store after it must not overtake it.
+    Acquiring,
+    AcquiringUnused,
+    BeforeFence, ///< likewise, though only a fence after it acquires, and its result is unused
+    /// It must not overtake a load and a store before it.
+    Releasing,
+    ReleasingUnused,
   };
 
   Op op{};
   Type type;
   Details details;
   Use use{};
+  /// If not empty, what only LLVM IR has: `weak`, or another op for an `atomicrmw`. One case then
+  /// has all the uses.
+  std::string_view llvmWord;
 };
 
 /// Op by type by ordering by use, derived from the op table.
@@ -36,6 +47,7 @@ std::vector<AtomicForm> allAtomicForms();
 std::string nameOf(const AtomicForm &form);
 
 /// The form racing against itself, an exchange of its cell, and writes to the bytes next to it.
+/// If its use tests an ordering, against a thread that would see that broken.
 oracle::Case caseFor(const AtomicForm &form);
 
 } // namespace lockstep::generators

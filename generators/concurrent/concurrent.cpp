@@ -76,9 +76,9 @@ Candidate makeInterferenceCase(Random &random, const Profile &profile) {
 
 Candidate makeConcurrentCase(Random &random, const Profile &profile) {
   if (random.oneIn(2)) {
-    return makeInterferenceCase(random, profile);
+    return makeLitmusCase(random);
   }
-  return random.oneIn(3) ? makeContentionCase(random) : makeLitmusCase(random);
+  return random.oneIn(4) ? makeContentionCase(random) : makeInterferenceCase(random, profile);
 }
 
 } // namespace lockstep::generators

@@ -9,7 +9,7 @@ Candidate makeConcurrentCase(Random &random, const Profile &profile);
 
 /// What the `atomic` generator writes, against threads that change its cell or the bytes beside it.
 Candidate makeInterferenceCase(Random &random, const Profile &profile);
-/// A few accesses to a few atomics in each thread, all seq_cst or fenced.
+/// A cycle of ordering edges, with about as much ordering as it takes to forbid the cycle.
 Candidate makeLitmusCase(Random &random);
 /// Short loops that count, retry, lock or wait.
 Candidate makeContentionCase(Random &random);

@@ -2,10 +2,12 @@
 #include "generators/generator.h"
 #include "oracle/case/case_file.h"
 #include "oracle/tests/support/cases.h"
+#include "oracle/tests/support/scratch_folder.h"
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
+#include <llvm/Config/llvm-config.h>
 
 #include <algorithm>
 #include <set>
@@ -29,12 +31,12 @@ TEST(AtomicForms, AreAllValidAndJudgedByTheReference) {
   for (const AtomicForm &form : allAtomicForms()) {
     const oracle::Case subject = caseFor(form);
     EXPECT_TRUE(names.insert(nameOf(form)).second) << nameOf(form);
-    ASSERT_TRUE(verify(subject.module)) << nameOf(form);
+    ASSERT_TRUE(subject.llvm || verify(subject.module)) << nameOf(form);
     const auto answers = oracle::answer(subject);
     ASSERT_TRUE(answers) << nameOf(form) << ": " << answers.error().rejection.message;
     EXPECT_TRUE(std::ranges::all_of(answers->races, &oracle::RaceAnswer::onlyRightOnes));
   }
-  EXPECT_GT(names.size(), 1500U);
+  EXPECT_GT(names.size(), 3000U);
 }
 
 TEST(AtomicForms, CatchEachFaultThatOneThreadCannotSee) {
@@ -67,6 +69,54 @@ TEST(AtomicForms, CatchEachFaultThatOneThreadCannotSee) {
   }
 }
 
+/// A folder whose `llc` is the stock one with a `sed` script run on its assembly.
+void writeWeakenedLlc(const oracle::ScratchFolder &folder, std::string_view target,
+                      std::string_view script) {
+  const std::string_view features = target == "aarch64" ? "+all" : "+m,+a,+f,+d,+c";
+  const std::string_view abi = target == "aarch64" ? "" : "-target-abi=lp64d";
+  folder.write("llc",
+               fmt::format(R"sh(#!/bin/bash
+[[ $* == *-filetype=obj* ]] || exec llc-{0} "$@"
+out=${{*: -1}}
+llc-{0} "${{@/-filetype=obj/-filetype=asm}}" || exit
+sed -E '{1}' "$out" >"$out.s"
+exec llvm-mc-{0} -triple={2}-linux-gnu -mattr={3} {4} -filetype=obj "$out.s" -o "$out"
+)sh",
+                           LLVM_VERSION_MAJOR, script, target, features, abi),
+               true);
+}
+
+TEST(AtomicForms, CatchEachWeakenedInstruction) {
+  struct Weakening {
+    std::string_view target;
+    std::string_view features;
+    std::string_view script;
+    std::string_view form;
+  };
+  const std::vector<Weakening> weakenings{
+      {"aarch64", "+neon", "s/ldaxrb/ldxrb/", "atomicrmw min i8 acquire, acquiring, unused"},
+      {"aarch64", "+neon", "s/stlxp/stxp/", "cmpxchg i128 release monotonic, releasing"},
+      {"aarch64", "+neon", "/cbnz/d", "load.atomic i128 monotonic, returned"},
+      {"aarch64", "+neon", "s/ish$/ishst/", "fence i32 release, releasing, unused"},
+      {"aarch64", "+rcpc", "s/ldar/ldapr/", "load.atomic i16 seq_cst, after a store"},
+      {"aarch64", "+lse", "s/casal/casl/", "cmpxchg i64 release acquire, acquiring"},
+      {"riscv64", "+a", "s/\\tr, rw/\\tr, r/", "load.atomic i64 acquire, acquiring"},
+      {"riscv64", "+a", "s/sc.w.rl/sc.w/", "atomicrmw add i16 release, releasing"},
+      {"riscv64", "+a", "s/fence\\trw, rw/fence.tso/", "fence i8 seq_cst, before a load"},
+  };
+  for (const auto &[target, features, script, form] : weakenings) {
+    const oracle::ScratchFolder folder;
+    writeWeakenedLlc(folder, target, script);
+    const oracle::Case subject = caseNamed(form);
+    const std::string stock =
+        fmt::format("llvm-{}:noopt,target={},attr={}", LLVM_VERSION_MAJOR, target, features);
+    EXPECT_EQ(complaintsOf(verdictOf(subject, {stock})), "") << form;
+    const std::string weakened = fmt::format("{},bin=[{}]", stock, folder.path().string());
+    EXPECT_THAT(complaintsOf(verdictOf(subject, {weakened})), testing::StartsWith("not-atomic"))
+        << script;
+  }
+}
+
 TEST(AtomicForms, AcceptEachCorrectLowering) {
   for (const std::string_view name :
        {"atomicrmw or i32 seq_cst, neutral", "atomicrmw or i32 monotonic, single bit",
@@ -76,6 +126,16 @@ TEST(AtomicForms, AcceptEachCorrectLowering) {
     EXPECT_EQ(
         complaintsOf(verdictOf(caseNamed(name), {"native", "native:O0", "llvm:O0", "llvm:O2"})), "")
         << name;
+  }
+}
+
+TEST(AtomicForms, PassOnEachTargetThatCanStepThem) {
+  for (const std::string_view target : {"x86_64", "aarch64", "riscv64", "armv7"}) {
+    const std::string engine = fmt::format("llvm-{}:target={}", LLVM_VERSION_MAJOR, target);
+    for (const std::string_view name :
+         {"atomicrmw xchg ptr monotonic, returned", "cmpxchg weak i8 acq_rel acquire, every use"}) {
+      EXPECT_EQ(complaintsOf(verdictOf(caseNamed(name), {engine})), "") << engine << ": " << name;
+    }
   }
 }
 

@@ -125,7 +125,7 @@ TEST(Generators, AVersionAlwaysGivesTheSameCases) {
       {"float 2", 0xbb1f900dedb2c391},        {"vector 2", 0x89e6205a409d287a},
       {"atomic 2", 0x390a9862278631f0},       {"program 2", 0x6cdf9be911a4307b},
       {"runtime 3", 0x172d66e62933592d},      {"abi 2", 0x43f7511118645af6},
-      {"kaleidoscope 2", 0xcfc86ab57b5c5b2c}, {"concurrent 2", 0xd3e0a07ffb3923bf},
+      {"kaleidoscope 2", 0xcfc86ab57b5c5b2c}, {"concurrent 3", 0x6c22fb0ab682a7d8},
       {"affine 2", 0x07e8ce01130dd20c},       {"builtins 2", 0x11feb0544b8b88df},
       {"loop 2", 0xef1a58ef99ab5d41},         {"lanes 2", 0xd8435f5809b66f8d},
       {"memory 2", 0x364c432563c2170e},
