@@ -9,7 +9,8 @@ lockstep_layer(oracle
   case
   reference/host reference/values reference/memory reference/program reference/llvm
   reference/executor reference reference/interleavings
-  formats/harness formats/llvm formats/import formats/c formats
+  formats/harness formats/llvm formats/import formats/c formats/lowered formats/dstogov
+  formats/wasm formats
   engine
   machine machine/threads machine/stepped machine/emulated machine/coverage
   engines/shared engines/native engines/plugin engines/llvm engines/command engines/llvm_release
@@ -27,6 +28,8 @@ set_source_files_properties(engines/native/native_engine.cpp PROPERTIES
 lockstep_embed(oracle engines/command/embedded.h embeddedCommandFiles
                ${CMAKE_CURRENT_SOURCE_DIR}/engines/command engines/*.toml runtime/*.c
                runtime/*.js)
+lockstep_embed(oracle formats/wasm/embedded.h embeddedWasmFiles
+               ${CMAKE_CURRENT_SOURCE_DIR}/formats/wasm runtime.wat)
 lockstep_embed(oracle machine/coverage/embedded.h embeddedBreakpointFiles
                ${CMAKE_CURRENT_SOURCE_DIR}/machine/coverage breakpoints.*)
 
