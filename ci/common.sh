@@ -10,9 +10,9 @@ build_packages=(
   libtomlplusplus-dev libgtest-dev libgmock-dev libbenchmark-dev libzstd-dev zlib1g-dev libgccjit-12-dev
 )
 
-# The outside compilers that tests drive: an older LLVM, other targets, and a C compiler. Then
-# the tools with which the backend is embedded and debugged.
-test_packages=(llvm-14 qemu-user nodejs tcc pkgconf gdb)
+# The outside compilers that tests drive: an older LLVM, other targets, WebAssembly and a C
+# compiler. Then the tools with which the backend is embedded and debugged.
+test_packages=(llvm-14 qemu-user nodejs wabt binaryen tcc pkgconf gdb)
 lint_packages=(clang-format-22 clang-tidy-22 shellcheck mypy)
 sanitize_packages=(libclang-rt-22-dev)
 

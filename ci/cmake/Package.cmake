@@ -30,6 +30,6 @@ The package also has its x86-64 backend, as a static library with headers.")
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
   # A finding's repro.sh runs the stock tools, and the backend's library links fmt.
   set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "llvm-${LLVM_VERSION_MAJOR}, gcc, libc6-dev")
-  set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libfmt-dev, qemu-user, nodejs")
+  set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libfmt-dev, qemu-user, nodejs, wabt, binaryen")
   include(CPack)
 endif()

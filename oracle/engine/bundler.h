@@ -7,6 +7,8 @@
 
 namespace lockstep::oracle {
 
+class DescribedCompiler;
+
 /// Of an engine whose compiler and code run in other processes, which cost much to start.
 class Bundler : public Interface {
 public:
@@ -16,6 +18,8 @@ public:
   /// each costs nothing. `forgetPrepared` must come before any of them is destroyed.
   virtual std::expected<void, Failure> prepare(Bundle cases, double cpuSeconds) = 0;
   virtual void forgetPrepared() = 0;
+  /// Null unless an engine file describes the compiler.
+  virtual DescribedCompiler *described() { return nullptr; }
 };
 
 } // namespace lockstep::oracle

@@ -5,6 +5,7 @@
 #include "oracle/case/entries.h"
 #include "oracle/case/layout.h"
 #include "oracle/case/target_images.h"
+#include "oracle/formats/harness/junk.h"
 #include "oracle/machine/threads/processor.h"
 
 #include <fmt/format.h>
@@ -86,7 +87,8 @@ private:
           fmt::format("watch {:x} {:x}\n", addresses_.globals[extent.global.index], extent.size);
     }
     Input input;
-    for (const Call &call : calls) {
+    for (const Call &given : calls) {
+      const Call call = withoutJunk({given.function, given.arguments}, driver_->junkFree());
       writeInput(call, input);
       for (const Relocation &pointer : input.pointers) {
         writeBits(input.bytes, pointer.position, kPtr.storeSize(), addresses_.of(pointer.target));
@@ -108,7 +110,9 @@ private:
       driver_->renewLimits();
       Outcome outcome{.memory = initial};
       LOCKSTEP_TRY(readOutcome(resultSize(calls[index]), outcome));
-      reorderValues(outcome.results, resultTypes(module_, calls[index].function), target_);
+      const std::vector<Type> results = resultTypes(module_, calls[index].function);
+      reorderValues(outcome.results, results, target_);
+      clearJunk(outcome.results, results, driver_->junkFree());
       if (!sink(index, outcome)) {
         return false;
       }

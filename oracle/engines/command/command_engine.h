@@ -44,6 +44,8 @@ public:
   void forgetPrepared() override { prepared_.clear(); }
 
 protected:
+  Toolchain &ownToolchain() { return toolchain_; }
+
   /// One source on its way through the `compile` commands.
   struct Build {
     WorkFolder work;

@@ -1,6 +1,6 @@
 #include "oracle/engines/command/command_repro.h"
 
-#include "backend/ir/try.h"
+#include "oracle/engines/command/exported_test.h"
 #include "oracle/engines/command/placeholders.h"
 #include "oracle/engines/shared/repro_script.h"
 #include "oracle/system/shell_word.h"
@@ -26,7 +26,7 @@ bool mentions(std::span<const Command> commands, std::string_view text) {
 
 /// Those of ours that a reproducer must take along.
 std::vector<std::string_view> runtimeFilesOf(const EngineFile &file) {
-  std::vector<std::string_view> names = {kFreestandingFile, kWasmRunnerFile};
+  std::vector<std::string_view> names = {kFreestandingFile, kWasmRunnerFile, kAlignedMallocFile};
   std::erase_if(names, [&](std::string_view name) {
     return !mentions(file.setup, name) && !mentions(file.compile, name) &&
            !mentions({&file.run, 1}, name);
@@ -36,8 +36,9 @@ std::vector<std::string_view> runtimeFilesOf(const EngineFile &file) {
 
 class CommandSteps {
 public:
-  CommandSteps(const ReproRequest &request, const Toolchain &toolchain, const EngineFile &recipe)
-      : request_(request), toolchain_(toolchain), file_(recipe) {}
+  CommandSteps(const ReproRequest &request, const Toolchain &toolchain, const EngineFile &recipe,
+               std::string_view source)
+      : request_(request), toolchain_(toolchain), file_(recipe), source_(source) {}
 
   ReproScript write() {
     std::string steps = allSteps();
@@ -94,6 +95,9 @@ private:
     if (placeholder == "driver") {
       return "\"$work/driver.c\"";
     }
+    if (placeholder == kRegistersPlaceholder && file_.format->registersFor != nullptr) {
+      return shellWord(file_.format->registersFor(source_));
+    }
     if (file_.tools.contains(placeholder)) {
       const std::string variable = llvm::StringRef(placeholder).upper();
       const std::string &program = file_.tools.at(placeholder).program;
@@ -122,32 +126,9 @@ private:
   const ReproRequest &request_;
   const Toolchain &toolchain_;
   const EngineFile &file_;
+  std::string_view source_;
   std::map<std::string, std::string> usedTools_;
 };
-
-Result<std::string> exportTest(const Toolchain &toolchain, const EngineFile::Export &exported,
-                               const std::string &source) {
-  const WorkFolder work = LOCKSTEP_TRY(toolchain.workOn(source));
-  for (const Command &step : exported.steps) {
-    const Completion completion =
-        runToEnd(toolchain.expand(step, work.path()), work.path(), toolchain.file().limits);
-    if (!completion.ending.succeeded()) {
-      return fail(toolchain.compileFailure(step, completion, work.path()).message);
-    }
-  }
-  std::string test;
-  const std::vector<Piece> pieces = LOCKSTEP_TRY(splitAtPlaceholders(exported.pattern));
-  for (const auto &[text, isPlaceholder] : pieces) {
-    if (llvm::StringRef name = text; isPlaceholder && name.consume_front("file:")) {
-      test += LOCKSTEP_TRY(readFile(work.path() / name.str()));
-    } else if (isPlaceholder) {
-      test += text == "text" ? source : toolchain.file().options.at(text).value;
-    } else {
-      test += text;
-    }
-  }
-  return test;
-}
 
 } // namespace
 
@@ -159,17 +140,14 @@ std::vector<ReproFile> reproduceWithCommands(const ReproRequest &request,
     return {{"repro.error", source.error().message + "\n"}};
   }
   std::vector<ReproFile> files = {{fmt::format("repro.{}", recipe.format->name), *source}};
-  ReproScript script = CommandSteps(request, toolchain, recipe).write();
+  ReproScript script = CommandSteps(request, toolchain, recipe, *source).write();
   script.steps.insert(0, firstSteps);
   llvm::append_range(files, scriptFiles(script, request));
   for (const std::string_view name : runtimeFilesOf(recipe)) {
     files.push_back({std::string(name), toolchain.runtimeFiles().at(name)});
   }
   if (recipe.exported) {
-    const Result<std::string> test = exportTest(toolchain, *recipe.exported, *source);
-    files.push_back(test
-                        ? ReproFile{recipe.exported->file, *test}
-                        : ReproFile{recipe.exported->file + ".error", test.error().message + "\n"});
+    files.push_back(exportTest(request, toolchain, *source));
   }
   return files;
 }

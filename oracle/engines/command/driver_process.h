@@ -42,6 +42,7 @@ public:
         table_(tableSize) {}
 
   const Target &target() const { return *toolchain_->file().dialect.target; }
+  const JunkFreeTypes &junkFree() const { return toolchain_->junkFree(); }
   uint32_t vscale() const { return launch_.vscale; }
 
   /// Waits for the driver's first line and its canary, so a compiler that runs its own code is

@@ -140,7 +140,7 @@ public:
     LOCKSTEP_TRY(recordOf(root, {"version", "format", "run"},
                           {"summary", "family", "target", "dialect", "cannot", "variants",
                            "version_command", "setup", "compile", "refusals", "crashes", "tools",
-                           "options", "limits", "export"}));
+                           "options", "limits", "export", "steps", "measure"}));
     LOCKSTEP_TRY(readKey(root, "summary", file_.summary, stringOf));
     LOCKSTEP_TRY(readKey(root, "family", file_.family, stringOf));
     LOCKSTEP_TRY(readKey(root, "cannot", file_.cannot, statedInabilities));
@@ -154,6 +154,11 @@ public:
     LOCKSTEP_TRY(readLimits(root.get("limits")));
     LOCKSTEP_TRY(readCommands(root));
     LOCKSTEP_TRY(readExport(root.get("export")));
+    LOCKSTEP_TRY(readMeasure(root.get("measure")));
+    LOCKSTEP_TRY(readKey(root, "steps", file_.steps, [&](const Node &list) {
+      return listOf<EngineFile::Step>(list, R"([{ name = "codegen", options = "O0" }])",
+                                      std::bind_front(&Reader::stepOf, this));
+    }));
     return std::move(file_);
   }
 
@@ -166,12 +171,47 @@ private:
       formats.emplace_back(format.name);
     }
     file_.format = findSourceFormat(LOCKSTEP_TRY(choiceOf(*root.get("format"), "format", formats)));
+    file_.cannot.add(parseProfile(file_.format->cannot).value());
+    if (file_.format->registersFor != nullptr) {
+      placeholders_.emplace_back(kRegistersPlaceholder);
+    }
+    return readKey(root, "dialect", file_.dialect.words, std::bind_front(&Reader::dialectOf, this));
+  }
+
+  Result<Names> dialectOf(const Node &list) const {
     const Names words(file_.format->dialectWords.begin(), file_.format->dialectWords.end());
-    return readKey(root, "dialect", file_.dialect.words, [&](const Node &list) {
-      return listOf<std::string>(
-          list, fmt::format("[\"{}\"]", words.front()),
-          [&](const Node &word) { return choiceOf(word, "dialect", words); });
-    });
+    if (words.empty()) {
+      return failAt(list.source(), fmt::format("'{}' has no dialects", file_.format->name));
+    }
+    return listOf<std::string>(list, fmt::format("[\"{}\"]", words.front()),
+                               [&](const Node &word) { return choiceOf(word, "dialect", words); });
+  }
+
+  Result<EngineFile::Step> stepOf(const Node &node) const {
+    const toml::table &table = *LOCKSTEP_TRY(recordOf(node, {"name", "options"}, {"dialect"}));
+    EngineFile::Step step;
+    LOCKSTEP_TRY(readKey(table, "name", step.name, stringOf));
+    if (step.name.empty()) {
+      return failAt(table.get("name")->source(), "a step needs a name");
+    }
+    LOCKSTEP_TRY(readKey(table, "options", step.options, stringOf));
+    LOCKSTEP_TRY(
+        readKey(table, "dialect", step.dialect, std::bind_front(&Reader::dialectOf, this)));
+    return step;
+  }
+
+  Result<void> readMeasure(const Node *node) {
+    if (node == nullptr) {
+      return {};
+    }
+    const toml::table &table =
+        *LOCKSTEP_TRY(recordOf(*node, {"compile", "seconds"}, {"parse", "bytes"}));
+    EngineFile::Measure &measure = file_.measure.emplace();
+    const auto several = std::bind_front(&Reader::commandsOf, this);
+    LOCKSTEP_TRY(readKey(table, "compile", measure.compile, several));
+    LOCKSTEP_TRY(readKey(table, "parse", measure.parse, several));
+    LOCKSTEP_TRY(readKey(table, "seconds", measure.seconds, stringOf));
+    return readKey(table, "bytes", measure.bytes, stringOf);
   }
 
   Result<void> readTarget(const Node *node) {
@@ -184,6 +224,9 @@ private:
     }
     if ((*target)->isBigEndian() && file_.format->name == "c") {
       return failAt(node->source(), "C is written only for little-endian targets");
+    }
+    if (!(*target)->isHost() && file_.format->isOnlyForHost) {
+      return failAt(node->source(), fmt::format("'{}' takes no target", file_.format->name));
     }
     file_.dialect.target = *target;
     return {};
@@ -270,7 +313,8 @@ private:
     if (node == nullptr) {
       return {};
     }
-    const toml::table &table = *LOCKSTEP_TRY(recordOf(*node, {"file", "template"}, {"steps"}));
+    const toml::table &table =
+        *LOCKSTEP_TRY(recordOf(*node, {"file", "template"}, {"steps", "run"}));
     EngineFile::Export &exported = file_.exported.emplace();
     LOCKSTEP_TRY(readKey(table, "file", exported.file, stringOf));
     const Names taken = {
@@ -284,7 +328,11 @@ private:
     }
     LOCKSTEP_TRY(
         readKey(table, "steps", exported.steps, std::bind_front(&Reader::commandsOf, this)));
-    Names names = {"text", "file:NAME"};
+    LOCKSTEP_TRY(readKey(table, "run", exported.run, std::bind_front(&Reader::commandOf, this)));
+    Names names = {"text", "output", "file:NAME"};
+    if (file_.format->registersFor != nullptr) {
+      names.emplace_back(kRegistersPlaceholder);
+    }
     llvm::append_range(names, llvm::make_first_range(file_.options));
     return readKey(table, "template", exported.pattern,
                    [&](const Node &text) { return patternOf(text, names); });

@@ -33,6 +33,22 @@ struct EngineFile {
     std::string file;
     std::vector<Command> steps;
     std::string pattern;
+    /// Runs the source as the test would, or is empty.
+    Command run;
+  };
+
+  struct Step {
+    std::string name;
+    std::string options;
+    std::vector<std::string> dialect;
+  };
+
+  struct Measure {
+    std::vector<Command> compile;
+    std::vector<Command> parse;
+    /// What is printed just before each figure.
+    std::string seconds;
+    std::string bytes;
   };
 
   std::filesystem::path folder;
@@ -57,6 +73,8 @@ struct EngineFile {
   std::vector<std::string> crashes;
   ProcessLimits limits;
   std::optional<Export> exported;
+  std::vector<Step> steps;
+  std::optional<Measure> measure;
 };
 
 /// The error starts with the path, line and column.

@@ -1,7 +1,7 @@
 #include "oracle/engines/command/file_engines.h"
 
 #include "backend/ir/try.h"
-#include "oracle/engines/command/command_engine.h"
+#include "oracle/engines/command/described_engine.h"
 #include "oracle/engines/command/embedded.h"
 
 #include <fmt/format.h>
@@ -87,6 +87,29 @@ Result<std::optional<std::string>> variantSpec(const EngineFile &file, const Eng
   return differs ? std::optional(text) : std::nullopt;
 }
 
+/// The file's steps, up to the one that has the options which `file` has.
+Result<std::vector<DescribedEngine::Step>> stepsUpTo(const EngineFile &file) {
+  std::vector<DescribedEngine::Step> steps;
+  for (const auto &[name, options, dialect] : file.steps) {
+    EngineFile lesser = file;
+    const EngineSpec parsed = LOCKSTEP_TRY(parseEngineSpec("step:" + options));
+    for (const Option &option : parsed.options) {
+      if (const Result<void> chosen = choose(lesser, spelledOut(file, option)); !chosen) {
+        return fail(fmt::format("step '{}': {}", name, chosen.error().message));
+      }
+    }
+    llvm::append_range(lesser.dialect.words, dialect);
+    const bool isOwn = dialect.empty() && llvm::all_of(file.options, [&](const auto &option) {
+                         return lesser.options.at(option.first).value == option.second.value;
+                       });
+    steps.push_back({name, std::move(lesser)});
+    if (isOwn) {
+      break;
+    }
+  }
+  return steps;
+}
+
 Result<std::unique_ptr<Engine>> createFromFile(Result<EngineFile> parsed, const EngineSpec &spec) {
   EngineFile file = LOCKSTEP_TRY(std::move(parsed));
   for (const Option &option : spec.options) {
@@ -98,9 +121,13 @@ Result<std::unique_ptr<Engine>> createFromFile(Result<EngineFile> parsed, const 
       info.variants.push_back(*other);
     }
   }
+  std::vector<DescribedEngine::Step> steps = LOCKSTEP_TRY(stepsUpTo(file));
+  if (!steps.empty()) {
+    info.codeGenerator = steps.front().name;
+  }
   Toolchain toolchain = LOCKSTEP_TRY(Toolchain::create(std::move(file)));
   info.version = toolchain.version();
-  return std::make_unique<CommandEngine>(std::move(toolchain), std::move(info));
+  return std::make_unique<DescribedEngine>(std::move(toolchain), std::move(info), std::move(steps));
 }
 
 EngineKind builtInKind(const fs::path &path, std::string_view text) {

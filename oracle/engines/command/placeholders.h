@@ -8,6 +8,9 @@
 
 namespace lockstep::oracle {
 
+/// The one whose value depends on the source.
+inline constexpr std::string_view kRegistersPlaceholder = "registers";
+
 /// Plain text, or the name between a placeholder's braces.
 struct Piece {
   std::string text;

@@ -53,6 +53,13 @@ struct SourceFormat {
   /// A whole program that needs no driver: it exits with 0 if the calls do what the case states.
   Result<std::string> (*writeProgram)(const Case &subject, const Dialect &dialect) = nullptr;
   std::span<const DialectSample> samples;
+  /// A profile of what `write` always refuses.
+  std::string_view cannot;
+  /// If there is one: quickly names something else that `write` would refuse.
+  Result<void> (*check)(const Module &module) = nullptr;
+  /// If there is one: the value of `{registers}` for a source.
+  std::string (*registersFor)(std::string_view source) = nullptr;
+  bool isOnlyForHost = false;
 };
 
 std::span<const SourceFormat> sourceFormats();

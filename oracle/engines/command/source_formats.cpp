@@ -6,8 +6,10 @@
 #include "oracle/engines/llvm/reserved_names.h"
 #include "oracle/engines/llvm/written_module.h"
 #include "oracle/formats/c/c_text.h"
+#include "oracle/formats/dstogov/dstogov_text.h"
 #include "oracle/formats/llvm_dialect.h"
 #include "oracle/formats/llvm_import.h"
+#include "oracle/formats/wasm/wasm_text.h"
 
 #include <llvm/ADT/StringRef.h>
 #include <llvm/Config/llvm-config.h>
@@ -95,9 +97,25 @@ Result<std::string> writeCProgram(const Case &subject, const Dialect &dialect) {
   return formatC(LOCKSTEP_TRY(importSelfChecking(subject)), cDialectOf(dialect));
 }
 
-Result<DrivenSource> writeImportedAsC(const Case &subject, const Dialect &dialect) {
+constexpr auto kDstogovWords = std::to_array<std::string_view>({"unfolded"});
+
+Result<std::string> writeDstogov(const Module &module, const Dialect &dialect) {
+  return toDstogovText(module, !dialect.has("unfolded"));
+}
+
+Result<std::string> writeWasm(const Module &module, const Dialect & /*dialect*/) {
+  return toWasmText(module);
+}
+
+template <auto write>
+Result<DrivenSource> writeImported(const Case &subject, const Dialect &dialect) {
   const DrivenModule driven = LOCKSTEP_TRY(importDriven(subject));
-  return DrivenSource{driven, LOCKSTEP_TRY(writeC(driven.module, dialect))};
+  return DrivenSource{driven, LOCKSTEP_TRY(write(driven.module, dialect))};
+}
+
+template <auto write>
+Result<std::string> writeImportedProgram(const Case &subject, const Dialect &dialect) {
+  return write(LOCKSTEP_TRY(importSelfChecking(subject)), dialect);
 }
 
 } // namespace
@@ -116,7 +134,23 @@ LlvmDialect llvmDialectOf(const Dialect &dialect) {
 std::span<const SourceFormat> sourceFormats() {
   static const auto formats = std::to_array<SourceFormat>({
       {"ll", kLlvmWords, writeLlvm, writeAsWritten, writeLlvmProgram},
-      {"c", kCWords, writeC, writeImportedAsC, writeCProgram, kCSamples},
+      {"c", kCWords, writeC, writeImported<writeC>, writeCProgram, kCSamples},
+      {.name = "ir",
+       .dialectWords = kDstogovWords,
+       .write = writeDstogov,
+       .writeLlvmCase = writeImported<writeDstogov>,
+       .writeProgram = writeImportedProgram<writeDstogov>,
+       .cannot = kDstogovCannot,
+       .check = checkDstogovAlignments,
+       .registersFor = dstogovRegistersFor,
+       .isOnlyForHost = true},
+      {.name = "wat",
+       .write = writeWasm,
+       .writeLlvmCase = writeImported<writeWasm>,
+       .writeProgram = writeImportedProgram<writeWasm>,
+       .cannot = kWasmCannot,
+       .check = checkWasmLibrary,
+       .isOnlyForHost = true},
   });
   return formats;
 }

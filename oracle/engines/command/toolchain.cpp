@@ -222,6 +222,9 @@ Command Toolchain::expand(const Command &command, const fs::path &work) const {
     std::string argument;
     const std::vector<Piece> pieces = splitAtPlaceholders(pattern).value();
     for (const auto &[text, isPlaceholder] : pieces) {
+      if (isPlaceholder && text == kRegistersPlaceholder && file_.format->registersFor != nullptr) {
+        values[text] = file_.format->registersFor(readFile(values["source"]).value_or(""));
+      }
       argument += isPlaceholder ? values[text] : text;
     }
     if (!argument.empty()) {

@@ -2,6 +2,7 @@
 
 #include "oracle/engine/engine.h"
 #include "oracle/engines/command/engine_file.h"
+#include "oracle/formats/harness/junk.h"
 #include "oracle/system/folders.h"
 
 #include <lockstep/result.h>
@@ -19,6 +20,9 @@ inline constexpr std::string_view kFreestandingFile = "freestanding.c";
 /// Gives such a program its system calls under node.
 inline constexpr std::string_view kWasmRunnerFile = "run_wasm.js";
 
+/// Aligns the globals of a JIT.
+inline constexpr std::string_view kAlignedMallocFile = "aligned_malloc.c";
+
 /// Of the program that a tool names, if it is there. A path with a slash starts from `folder`.
 std::optional<std::string> findProgram(const std::string &program,
                                        const std::filesystem::path &folder);
@@ -35,6 +39,9 @@ public:
   const std::string &version() const { return version_; }
   /// The sources that the setup finds in `{cache}`, by name.
   std::map<std::string_view, std::string> runtimeFiles() const;
+
+  const JunkFreeTypes &junkFree() const { return junkFree_; }
+  void keepFromJunk(JunkFreeTypes types) { junkFree_ = std::move(types); }
 
   /// A new folder that holds `{source}`.
   Result<WorkFolder> workOn(std::string_view source) const;
@@ -71,6 +78,7 @@ private:
   std::map<std::string, std::string> values_;
   std::string fingerprint_;
   std::string version_;
+  JunkFreeTypes junkFree_;
 };
 
 } // namespace lockstep::oracle

@@ -85,7 +85,7 @@ esac
 
 constexpr std::string_view kCheckCompilerStatus =
     R"(if [ "$status" -eq 1 ] && crashed; then
-  finish {} "the compiler crashed"
+  finish {} "the compiler or its code crashed"
 fi
 )";
 
@@ -145,9 +145,10 @@ std::string openingOf(const ReproScript &script, const ReproRequest &request) {
 
 std::string closingOf(const ReproScript &script, const ReproRequest &request, bool comparesOutput) {
   using enum Failure::Kind;
-  std::string checks = script.runMayCompile
-                           ? fmt::format(kCheckCompilerStatus, statusFor(request, {CompilerCrash}))
-                           : "";
+  std::string checks =
+      script.runMayCompile
+          ? fmt::format(kCheckCompilerStatus, statusFor(request, {CompilerCrash, RunCrash}))
+          : "";
   checks += comparesOutput ? kCompareOutput : "";
   const std::string rightResult = script.doubt.empty()
                                       ? R"(0 "the result is right")"

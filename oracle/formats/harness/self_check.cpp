@@ -213,7 +213,7 @@ public:
       if (!std::exchange(first, false)) {
         resetGlobals();
       }
-      const GlobalId out = makeCall(call);
+      const GlobalId out = harness_.entries.empty() ? callDirectly(call) : makeCall(call);
       if (call.stated) {
         check(call, out);
       }
@@ -239,6 +239,26 @@ private:
     const Value callee = builder_.load(kPtr, builder_.address(hidden), {.isVolatile = true});
     builder_.call(module.function(entry).signature, callee,
                   {builder_.address(in), builder_.address(out)});
+    return out;
+  }
+
+  GlobalId callDirectly(const Call &call) {
+    const Signature &signature = subject_.module.signature(call.function);
+    std::vector<Value> arguments;
+    for (const Datum &argument : call.arguments) {
+      const Type type = signature.params[arguments.size()].type;
+      const Value number = builder_.constant(argument.base ? kI64 : type, argument.lanes.front());
+      const Value base = argument.base ? builder_.address(argument.base) : Value();
+      const Value pointer =
+          base && argument.lanes.front() != 0 ? builder_.ptrAdd(base, number) : base;
+      arguments.push_back(pointer ? pointer : number);
+    }
+    const Value result = builder_.call(call.function, arguments);
+    if (signature.results.empty()) {
+      return {};
+    }
+    const GlobalId out = addData(harness_.module, target_, "out", Bytes(kWordSize));
+    builder_.store(result, builder_.address(out));
     return out;
   }
 
@@ -321,6 +341,23 @@ void addCheckingMain(const Case &subject, Harness &harness, const Target &target
 
 Module makeSelfChecking(const Case &subject) {
   Harness harness = addEntries(subject);
+  addCheckingMain(subject, harness, allTargets().front());
+  return std::move(harness.module);
+}
+
+std::optional<Module> makeDirectlyChecking(const Case &subject) {
+  const auto isPlain = [](const Param &param) {
+    const unsigned bits = param.type.bits();
+    return param.type.isScalar() && std::has_single_bit(bits) && bits <= kI64.bits();
+  };
+  for (const Call &call : subject.calls) {
+    const Signature &signature = subject.module.signature(call.function);
+    if (signature.results.size() > 1 || !std::ranges::all_of(signature.results, isPlain) ||
+        !std::ranges::all_of(signature.params, isPlain)) {
+      return std::nullopt;
+    }
+  }
+  Harness harness{subject.module};
   addCheckingMain(subject, harness, allTargets().front());
   return std::move(harness.module);
 }

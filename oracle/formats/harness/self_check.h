@@ -16,6 +16,10 @@ Module makeSelfChecking(const Case &subject);
 /// The same, of a harness whose module has the symbols of the case under their ids.
 void addCheckingMain(const Case &subject, Harness &harness, const Target &target);
 
+/// As `makeSelfChecking`, but `main` calls the functions itself, on constants, which a compiler
+/// that inlines would fold. Nothing unless all that is passed and returned is a single scalar.
+std::optional<Module> makeDirectlyChecking(const Case &subject);
+
 /// What that program must print, if it can print and every call says.
 std::optional<std::string> rightOutput(const Case &subject);
 
