@@ -1,14 +1,12 @@
 #include "fuzz/abilities/abilities.h"
 
 #include "backend/ir/try.h"
+#include "fuzz/abilities/answer_cache.h"
 #include "fuzz/abilities/engine_set.h"
 #include "fuzz/text/quoting.h"
-#include "oracle/system/files.h"
-#include "oracle/system/folders.h"
-#include "oracle/worker/worker.h"
 
 #include <fmt/format.h>
-#include <llvm/Support/JSON.h>
+#include <llvm/ADT/StringExtras.h>
 
 #include <iostream>
 #include <optional>
@@ -17,80 +15,113 @@
 namespace lockstep::fuzz {
 namespace {
 
-namespace json = llvm::json;
+using Clock = std::chrono::steady_clock;
 
-/// It is part of the key, so no release meets the entries of another format.
-constexpr int kCacheFormat = 1;
+/// Says on standard error how far the probing has come. Answers from the cache pass in silence.
+class ProbingProgress {
+public:
+  ProbingProgress(std::string spec, bool isShown) : spec_(std::move(spec)), isShown_(isShown) {}
 
-std::string toText(const Abilities &abilities) {
-  json::Array failures;
-  for (const auto &[name, text] : abilities.failures) {
-    failures.push_back(json::Object{{"name", name}, {"case", text}});
-  }
-  const json::Value entry = json::Object{{"format", kCacheFormat},
-                                         {"cannot", formatProfile(abilities.cannot)},
-                                         {"failures", std::move(failures)}};
-  std::string text;
-  llvm::raw_string_ostream(text) << entry;
-  return text;
-}
-
-std::optional<Abilities> fromText(std::string_view text) {
-  const std::optional<json::Value> value = llvm::expectedToOptional(json::parse(text));
-  const json::Object *entry = value ? value->getAsObject() : nullptr;
-  if (entry == nullptr || !entry->getString("cannot") || entry->getArray("failures") == nullptr) {
-    return std::nullopt;
-  }
-  Result<oracle::Profile> cannot = oracle::parseProfile(*entry->getString("cannot"));
-  if (!cannot) {
-    return std::nullopt;
-  }
-  Abilities abilities{*std::move(cannot)};
-  for (const json::Value &element : *entry->getArray("failures")) {
-    json::Path::Root root;
-    json::ObjectMapper fields(element, root);
-    FailedProbe &failure = abilities.failures.emplace_back();
-    if (!fields || !fields.map("name", failure.name) || !fields.map("case", failure.text)) {
-      return std::nullopt;
+  void begin(const Round &round) {
+    constexpr std::chrono::seconds kInterval(2);
+    if (Clock::now() >= nextLine_) {
+      say(fmt::format("probing what {} can do: round {} of {}", spec_, round.number + 1,
+                      round.count));
+      nextLine_ = Clock::now() + kInterval;
     }
   }
-  return abilities;
+
+  void end(const Abilities &answers) const {
+    for (const FailedProbe &failure : answers.failures) {
+      say(fmt::format("{} fails the probe '{}'", spec_, failure.name));
+    }
+  }
+
+  void cutShort(const Round &round) const {
+    say(fmt::format("{} rounds of probing are left for the next run of {}",
+                    round.count - round.number, spec_));
+  }
+
+private:
+  void say(const std::string &line) const {
+    if (isShown_) {
+      std::cerr << printable("lockstep: " + line + "\n");
+    }
+  }
+
+  std::string spec_;
+  bool isShown_;
+  Clock::time_point nextLine_;
+};
+
+void explain(std::map<std::string, std::string> &reasons, const oracle::Profile &profile,
+             const std::function<std::string(llvm::StringRef name)> &reasonFor) {
+  const std::string entries = formatProfile(profile);
+  for (const llvm::StringRef entry : llvm::split(entries, ',')) {
+    llvm::StringRef name = entry.split(':').first;
+    name.consume_front("vector.");
+    reasons.emplace(entry.str(), reasonFor(name));
+  }
 }
 
 } // namespace
 
 Result<Abilities> abilitiesOf(const oracle::EngineRegistry &registry, const std::string &spec,
-                              const oracle::WorkerLimits &limits, Thoroughness thoroughness) {
+                              const ProbingOptions &options) {
   const std::optional<oracle::Outsider> outsider =
       LOCKSTEP_TRY(createEngine(registry, spec))->outsider();
   if (!outsider) {
     return {};
   }
-  std::optional<Result<std::string>> probed;
-  const auto probe = [&]() -> Result<std::string> {
-    if (thoroughness == Thoroughness::EveryOp) {
-      std::cerr << printable(fmt::format("lockstep: probing what {} can do\n", spec));
+  const auto isLate = [end = options.end] { return Clock::now() >= end; };
+  AnswerCache cache(registry, *outsider, options.limits, isLate);
+  ProbingProgress progress(spec, options.thoroughness == Thoroughness::EveryOp);
+  const auto keeper = [&](const Round &round) -> Result<std::optional<Abilities>> {
+    const auto ask = [&]() -> Result<Abilities> {
+      if (isLate()) {
+        return fail("time is up");
+      }
+      progress.begin(round);
+      Abilities answers = LOCKSTEP_TRY(round.ask());
+      progress.end(answers);
+      return answers;
+    };
+    const std::string topic = fmt::format("round {} {}", round.number, options.limits.hangSeconds);
+    Result<Abilities> answers = cache.answer(topic, ask);
+    if (!answers && isLate()) {
+      progress.cutShort(round);
+      return std::nullopt;
     }
-    const auto worker =
-        LOCKSTEP_TRY(oracle::Worker::start({.registry = &registry, .limits = limits}));
-    return toText(LOCKSTEP_TRY(interview(*worker, spec, outsider->excluded, thoroughness)));
+    return LOCKSTEP_TRY(std::move(answers));
   };
-  const auto probeOnce = [&] { return probed ? *probed : probed.emplace(probe()); };
-  // What Lockstep itself can write for a compiler changes from one build to the next.
-  const std::string key =
-      fmt::format("abilities {} {} {} {} {}", kCacheFormat, std::to_underlying(thoroughness),
-                  limits.hangSeconds, oracle::identityOf("/proc/self/exe"), outsider->identity);
-  if (auto cached = fromText(oracle::cachedText(key, probeOnce).value_or(""))) {
-    return *std::move(cached);
-  }
-  // A cache that is damaged or cannot be written only costs time.
-  const Result<std::string> text = probeOnce();
-  if (!text) {
+  Result<Abilities> abilities =
+      interview(cache, spec, outsider->excluded, options.thoroughness, keeper);
+  if (!abilities) {
     std::cerr << printable(
-        fmt::format("lockstep: warning: cannot probe {}: {}\n", spec, text.error().message));
+        fmt::format("lockstep: warning: cannot probe {}: {}\n", spec, abilities.error().message));
     return Abilities{outsider->excluded};
   }
-  return fromText(*text).value();
+  return abilities;
+}
+
+std::map<std::string, std::string> reasonsFor(const Abilities &abilities, oracle::Engine &engine) {
+  std::map<std::string, std::string> reasons;
+  const oracle::DescribedCompiler *described = describedCompilerOf(engine);
+  const std::string stated = described != nullptr
+                                 ? "the engine file says so"
+                                 : "it is left out for this release, target or emulator";
+  if (described != nullptr) {
+    explain(reasons, described->unwritable(), [&](llvm::StringRef) {
+      return fmt::format("the format '{}' cannot say it", described->formatName());
+    });
+  }
+  explain(reasons, engine.outsider().value_or(oracle::Outsider()).excluded,
+          [&](llvm::StringRef) { return stated; });
+  explain(reasons, abilities.cannot, [&](llvm::StringRef name) {
+    const auto refusal = abilities.refusals.find(name.str());
+    return refusal != abilities.refusals.end() ? refusal->second : stated;
+  });
+  return reasons;
 }
 
 } // namespace lockstep::fuzz

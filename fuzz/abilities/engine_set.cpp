@@ -2,6 +2,7 @@
 
 #include "backend/ir/try.h"
 #include "fuzz/store/version.h"
+#include "oracle/engine/bundler.h"
 
 #include <fmt/format.h>
 
@@ -28,6 +29,10 @@ Result<std::vector<oracle::Destination>> destinationsOf(const oracle::EngineRegi
     }
   }
   return destinations;
+}
+
+oracle::DescribedCompiler *describedCompilerOf(oracle::Engine &engine) {
+  return engine.bundler() != nullptr ? engine.bundler()->described() : nullptr;
 }
 
 Result<EngineSet> EngineSet::create(const oracle::EngineRegistry &registry,

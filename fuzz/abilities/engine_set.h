@@ -1,5 +1,6 @@
 #pragma once
 
+#include "oracle/engine/described_compiler.h"
 #include "oracle/engines/registry.h"
 
 #include <lockstep/result.h>
@@ -40,6 +41,9 @@ private:
 /// Of those of the engines that are not for the host.
 Result<std::vector<oracle::Destination>> destinationsOf(const oracle::EngineRegistry &registry,
                                                         std::span<const std::string> specs);
+
+/// Null unless an engine file describes it.
+oracle::DescribedCompiler *describedCompilerOf(oracle::Engine &engine);
 
 /// With an error that names the spec.
 Result<std::unique_ptr<oracle::Engine>> createEngine(const oracle::EngineRegistry &registry,

@@ -1,5 +1,6 @@
 #include "fuzz/abilities/interview.h"
 
+#include "backend/ir/op_table.h"
 #include "backend/ir/try.h"
 #include "fuzz/abilities/questions.h"
 #include "oracle/case/case_file.h"
@@ -23,7 +24,7 @@ using Questions = std::span<Question>;
 constexpr size_t kOpsPerBatch = 12;
 constexpr size_t kParts = 4;
 /// A compiler that crashes on most things is not worth asking about each.
-constexpr unsigned kMostSplitCrashes = 64;
+constexpr unsigned kMostSplitCrashes = 16;
 
 generators::Batch batchOf(Questions questions) {
   std::vector<generators::Cell> cells;
@@ -54,10 +55,38 @@ Questions takeOps(Questions &questions, size_t count) {
   return taken;
 }
 
+/// Asks the questions of one round.
 class Interviewer {
 public:
-  Interviewer(oracle::Prober &prober, const std::string &engine)
-      : prober_(prober), engine_(engine) {}
+  Interviewer(oracle::Prober &prober, const std::string &engine, const Abilities &earlier)
+      : prober_(prober), engine_(engine), earlier_(earlier) {}
+
+  Result<Abilities> askAboutAbilities() && {
+    answers_.isHopeless = !LOCKSTEP_TRY(works());
+    return answers_.isHopeless ? answers_ : answer(abilityQuestions(earlier_.cannot));
+  }
+
+  Result<Abilities> askAbout(std::span<const Op> ops) && {
+    return answer(opQuestions(ops, earlier_.cannot));
+  }
+
+private:
+  Result<Abilities> answer(std::vector<Question> questions) {
+    LOCKSTEP_TRY(askInBatches(questions, kOpsPerBatch));
+    answers_.cannot = profileOfRefusals(questions);
+    for (const Question &question : questions) {
+      if (question.refusal) {
+        answers_.refusals.emplace(question.ability ? nameOf(*question.ability)
+                                                   : ir::nameOf(question.cell.op),
+                                  question.refusal->substr(0, question.refusal->find('\n')));
+      }
+    }
+    // A disk that filled up on the way looks like a compiler that refuses everything.
+    if (!answers_.refusals.empty()) {
+      LOCKSTEP_TRY(works());
+    }
+    return answers_;
+  }
 
   /// Whether the engine gets the plainest function right. It is an error if it refuses that.
   Result<bool> works() {
@@ -79,14 +108,16 @@ public:
     return {};
   }
 
-  std::vector<FailedProbe> takeFailures() { return std::move(failures_); }
+  bool isBroken(Type type) const {
+    return llvm::is_contained(earlier_.brokenTypes, toString(type)) ||
+           llvm::is_contained(answers_.brokenTypes, toString(type));
+  }
 
-private:
   Result<void> ask(Questions questions) {
     // Every op on a type that cannot even be returned would fail for that reason.
     auto kept = questions.begin();
     for (Question &question : questions) {
-      if (!llvm::is_contained(brokenTypes_, question.cell.type)) {
+      if (!isBroken(question.cell.type)) {
         std::swap(*kept++, question);
       }
     }
@@ -105,7 +136,7 @@ private:
       if (questions.size() > 1) {
         return split(questions);
       }
-      questions.front().refused = true;
+      questions.front().refusal = probe.reason;
       return {};
     case Probe::Status::Failed:
       return followFailure(questions, batch, probe.disagreement);
@@ -131,11 +162,11 @@ private:
       const FunctionId function = batch.subject.calls.at(*disagreement.call).function;
       const auto position = std::ranges::find(batch.functions, function) - batch.functions.begin();
       Questions rest = questions.subspan(position);
-      noteFailure(rest.front().cell, rest.front().cell.make());
       if (rest.front().cell.op == Op::Ret) {
-        brokenTypes_.push_back(rest.front().cell.type);
+        noteBrokenType(rest.front());
         rest = rest.subspan(1);
       } else {
+        noteFailure(rest.front().cell, rest.front().cell.make());
         takeOps(rest, 1);
       }
       return askInBatches(rest, kOpsPerBatch);
@@ -145,45 +176,87 @@ private:
         ++splitCrashes_ <= kMostSplitCrashes) {
       return split(questions);
     }
-    noteFailure(questions.front().cell, batch.subject, questions.size());
+    if (questions.size() == 1 && questions.front().cell.op == Op::Ret) {
+      noteBrokenType(questions.front());
+    } else {
+      noteFailure(questions.front().cell, batch.subject, questions.size());
+    }
     return {};
+  }
+
+  void noteBrokenType(const Question &question) {
+    answers_.failures.push_back({question.cell.name(), oracle::formatCase(question.cell.make())});
+    answers_.brokenTypes.push_back(toString(question.cell.type));
+    if (question.ability) {
+      answers_.broken.lacking.push_back(*question.ability);
+    }
   }
 
   void noteFailure(const generators::Cell &first, const oracle::Case &subject, size_t cells = 1) {
     if (failedOps_.insert(first.op).second) {
       const std::string others = cells > 1 ? fmt::format(" and {} more", cells - 1) : "";
-      failures_.push_back({first.name() + others, oracle::formatCase(subject)});
+      answers_.failures.push_back({first.name() + others, oracle::formatCase(subject)});
     }
   }
 
   oracle::Prober &prober_;
   const std::string &engine_;
+  const Abilities &earlier_;
+  Abilities answers_;
   std::set<Op> failedOps_;
-  std::vector<Type> brokenTypes_;
-  std::vector<FailedProbe> failures_;
   unsigned splitCrashes_ = 0;
 };
 
+/// The ops of each round. The first round has none, as it asks about abilities.
+std::vector<std::vector<Op>> roundsOf(Thoroughness thoroughness) {
+  std::vector<std::vector<Op>> rounds(1);
+  if (thoroughness == Thoroughness::Abilities) {
+    return rounds;
+  }
+  rounds.push_back({Op::Ret});
+  rounds.emplace_back();
+  for (const Op op : generators::sweptOps()) {
+    if (op != Op::Ret) {
+      (rounds.back().size() < kOpsPerBatch ? rounds.back() : rounds.emplace_back()).push_back(op);
+    }
+  }
+  return rounds;
+}
+
 } // namespace
 
+void Abilities::add(Abilities other) {
+  cannot.add(other.cannot);
+  broken.add(other.broken);
+  refusals.merge(other.refusals);
+  llvm::append_range(failures, other.failures);
+  llvm::append_range(brokenTypes, other.brokenTypes);
+  isHopeless |= other.isHopeless;
+}
+
 Result<Abilities> interview(oracle::Prober &prober, const std::string &engine,
-                            const oracle::Profile &excluded, Thoroughness thoroughness) {
-  Interviewer interviewer(prober, engine);
-  oracle::Profile cannot = excluded;
-  const auto ask = [&](std::vector<Question> questions) -> Result<void> {
-    LOCKSTEP_TRY(interviewer.askInBatches(questions, kOpsPerBatch));
-    cannot.add(profileOfRefusals(questions));
-    return {};
-  };
-  if (LOCKSTEP_TRY(interviewer.works())) {
-    LOCKSTEP_TRY(ask(abilityQuestions(cannot)));
-    if (thoroughness == Thoroughness::EveryOp) {
-      LOCKSTEP_TRY(ask(opQuestions(cannot)));
+                            const oracle::Profile &excluded, Thoroughness thoroughness,
+                            const RoundKeeper &keeper) {
+  const std::vector<std::vector<Op>> rounds = roundsOf(thoroughness);
+  Abilities all{excluded};
+  for (size_t number = 0; number < rounds.size() && !all.isHopeless; ++number) {
+    const auto ask = [&] {
+      Interviewer interviewer(prober, engine, all);
+      return number == 0 ? std::move(interviewer).askAboutAbilities()
+                         : std::move(interviewer).askAbout(rounds[number]);
+    };
+    std::optional<Abilities> answers;
+    if (keeper) {
+      answers = LOCKSTEP_TRY(keeper({number, rounds.size(), ask}));
+    } else {
+      answers = LOCKSTEP_TRY(ask());
     }
-    // A disk that filled up on the way looks like a compiler that refuses everything.
-    LOCKSTEP_TRY(interviewer.works());
+    if (!answers) {
+      break;
+    }
+    all.add(*std::move(answers));
   }
-  return Abilities{std::move(cannot), interviewer.takeFailures()};
+  return all;
 }
 
 } // namespace lockstep::fuzz

@@ -8,7 +8,6 @@
 
 #include <algorithm>
 #include <array>
-#include <iterator>
 #include <map>
 #include <memory>
 #include <tuple>
@@ -131,7 +130,7 @@ public:
     Widths &widths = question.use.vector ? vectors_ : scalars_;
     // Floats and integers share their widths in a profile. Better some refused cases than an op
     // that goes untested.
-    widths.try_emplace(question.use.maxBits, true).first->second &= question.refused;
+    widths.try_emplace(question.use.maxBits, true).first->second &= question.refusal.has_value();
   }
 
   void addAvoidances(Op op, std::vector<Avoidance> &avoided) const {
@@ -191,10 +190,8 @@ std::vector<Question> abilityQuestions(const Profile &cannot) {
   return questions;
 }
 
-std::vector<Question> opQuestions(const Profile &cannot) {
+std::vector<Question> opQuestions(std::span<const Op> ops, const Profile &cannot) {
   std::vector<Question> questions;
-  std::vector<Op> ops = {Op::Ret};
-  std::ranges::remove_copy(generators::sweptOps(), std::back_inserter(ops), Op::Ret);
   for (const Op op : ops) {
     for (const Type type : kAskedTypes) {
       std::vector<Avoidance> asked;
@@ -220,7 +217,7 @@ Profile profileOfRefusals(std::span<const Question> questions) {
   for (const Question &question : questions) {
     if (!question.ability) {
       ops[question.cell.op].add(question);
-    } else if (question.refused) {
+    } else if (question.refusal) {
       profile.lacking.push_back(*question.ability);
     }
   }

@@ -17,15 +17,15 @@ struct Question {
   std::optional<oracle::Ability> ability;
   /// The op with the width by which a profile knows it.
   oracle::Avoidance use;
-  bool refused = false;
+  /// What the engine said, if it refused.
+  std::optional<std::string> refusal;
 };
 
 /// What any compiler takes.
 Question plainestQuestion();
 /// These leave out what `cannot` already excludes. Those of one op are neighbours.
 std::vector<Question> abilityQuestions(const oracle::Profile &cannot);
-/// Those of `ret` come first.
-std::vector<Question> opQuestions(const oracle::Profile &cannot);
+std::vector<Question> opQuestions(std::span<const Op> ops, const oracle::Profile &cannot);
 
 /// What to keep away from, for every width and not only those that were asked about.
 oracle::Profile profileOfRefusals(std::span<const Question> questions);

@@ -1,6 +1,7 @@
 #include "fuzz/campaign/campaign.h"
 
 #include "backend/ir/try.h"
+#include "fuzz/abilities/wrapper_faults.h"
 #include "fuzz/campaign/job.h"
 #include "fuzz/campaign/refusal_watch.h"
 #include "fuzz/campaign/run_state.h"
@@ -84,10 +85,32 @@ void keepLeftovers(RunState &run) {
   }
 }
 
+/// Gives engines that keep away from the faults which their wrappers meet. Each fault is then one
+/// finding, if a case would have met it.
+Result<oracle::EngineRegistry> avoidWrapperFaults(const oracle::EngineRegistry &registry,
+                                                  CampaignOptions &options) {
+  const auto start = std::chrono::steady_clock::now();
+  WrapperFaults faults;
+  for (const std::string &spec : options.engines) {
+    faults[spec] = LOCKSTEP_TRY(wrapperFaultsOf(registry, spec, options.limits));
+    for (const auto &[type, isInResult, witness] : faults[spec]) {
+      options.failedProbes.insert(options.failedProbes.begin(),
+                                  {spec, witness.name, witness.text, type});
+    }
+  }
+  if (options.base) {
+    faults[*options.base] = LOCKSTEP_TRY(wrapperFaultsOf(registry, *options.base, options.limits));
+  }
+  options.secondsSpent +=
+      std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  return avoiding(registry, faults);
+}
+
 } // namespace
 
-Result<Summary> runCampaign(const oracle::EngineRegistry &registry,
-                            const oracle::CaseSource &source, CampaignOptions options) {
+Result<Summary> runCampaign(const oracle::EngineRegistry &given, const oracle::CaseSource &source,
+                            CampaignOptions options) {
+  const oracle::EngineRegistry registry = LOCKSTEP_TRY(avoidWrapperFaults(given, options));
   if (const std::optional<uint64_t> size = source.size()) {
     options.jobs = static_cast<unsigned>(std::clamp<uint64_t>(*size, 1, options.jobs));
   }

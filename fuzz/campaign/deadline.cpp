@@ -16,8 +16,9 @@ std::atomic<bool> signalled = false;
 
 } // namespace
 
-Deadline::Deadline(std::optional<double> seconds, bool isWindingUp)
-    : end_(isWindingUp ? kGraceSeconds : seconds.value_or(kNever)), isWindingUp_(isWindingUp) {
+Deadline::Deadline(std::optional<double> seconds, bool isWindingUp, double spent)
+    : spent_(spent), end_(isWindingUp ? kGraceSeconds : seconds.value_or(kNever)),
+      isWindingUp_(isWindingUp) {
   signalled = false;
   for (const int signal : kStopSignals) {
     std::signal(signal, [](int /*signal*/) { signalled = true; });
@@ -34,7 +35,7 @@ Deadline::~Deadline() {
 }
 
 double Deadline::elapsed() const {
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+  return spent_ + std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
 }
 
 bool Deadline::reached() {

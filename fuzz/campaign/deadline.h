@@ -14,8 +14,8 @@ public:
   /// For blaming and writing what is in hand.
   static constexpr double kGraceSeconds = 3;
 
-  /// `isWindingUp` says that a signal has come already.
-  explicit Deadline(std::optional<double> seconds, bool isWindingUp = false);
+  /// `isWindingUp` says that a signal has come already. `spent` of the seconds have passed.
+  explicit Deadline(std::optional<double> seconds, bool isWindingUp = false, double spent = 0);
   Deadline(const Deadline &) = delete;
   Deadline(Deadline &&) = delete;
   Deadline &operator=(const Deadline &) = delete;
@@ -39,6 +39,7 @@ private:
   static constexpr double kNever = std::numeric_limits<double>::infinity();
 
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  double spent_;
   std::atomic<double> end_;
   bool isWindingUp_;
 };

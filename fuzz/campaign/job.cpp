@@ -92,16 +92,45 @@ public:
   void run() {
     const uint64_t size = run_.source.size().value_or(std::numeric_limits<uint64_t>::max());
     while (!run_.deadline.reached()) {
+      if (const std::optional<QueuedProbe> due = run_.probes.takeDue(run_.deadline.elapsed())) {
+        lookInto(*due);
+      }
       const uint64_t count = nextBatchSize(size - std::min(size, run_.nextPosition.load()));
       const uint64_t first = run_.nextPosition.fetch_add(count);
       if (first >= size) {
-        return;
+        break;
       }
       checkRange(first, std::min(size, first + count));
+    }
+    while (const std::optional<QueuedProbe> left = run_.probes.takeAny()) {
+      lookInto(*left);
     }
   }
 
 private:
+  /// One that there is no time for is kept, and counts as unreduced.
+  void lookInto(const QueuedProbe &failed) {
+    const double start = run_.deadline.elapsed();
+    Result<oracle::Case> subject = oracle::parseCase(failed.text);
+    oracle::Probe probe{.status = oracle::Probe::Status::Rejected};
+    if (subject && (!run_.deadline.reached() || run_.hangsOn(failed.engine))) {
+      worker_.abandonWhen([this] { return run_.deadline.isPast(run_.deadline.overtime()); });
+      probe = prober_.probe(*subject, failed.engine, {});
+    }
+    if (probe.status == oracle::Probe::Status::Failed) {
+      Finding finding{.subject = *std::move(subject),
+                      .disagreement = probe.disagreement,
+                      .engine = run_.engines.infoOf(failed.engine),
+                      .original = failed.text,
+                      .source = fmt::format("the probe '{}'", failed.name)};
+      investigator_.investigate(std::move(finding), probe.cpuSeconds, nullptr);
+    } else if (probe.status == oracle::Probe::Status::Rejected && !run_.hasFailedFast) {
+      run_.statistics.beginDisagreement(failed.engine);
+      run_.keepUnreduced(failed.text, failed.engine);
+    }
+    run_.probes.finish(run_.deadline.elapsed() - start);
+  }
+
   uint64_t nextBatchSize(uint64_t left) const {
     // What is compiled together can decide what is found, which a seed must fix.
     if (smallestBatch_ > 1 && run_.options.seed && !run_.options.seconds) {
@@ -188,6 +217,11 @@ private:
 
   void conclude(CheckedCase &checked) {
     reviewCorpusFile(checked);
+    if (!checked.error && run_.probes.awaitsCase()) {
+      if (const auto made = run_.source.make(checked.position, steering_)) {
+        run_.probes.meet(made->subject);
+      }
+    }
     if (run_.options.sift) {
       run_.options.sift(checked, prober_);
     }

@@ -34,6 +34,16 @@ struct Leftover {
   std::string text;
 };
 
+/// A small case that an engine has got wrong before the run.
+struct QueuedProbe {
+  std::string engine;
+  std::string name;
+  /// As it is stored.
+  std::string text;
+  /// If so, it is part of the run only once a case passes or returns this type.
+  std::optional<Type> awaited;
+};
+
 /// Neighbouring positions of a source, which come from files.
 struct FileCases {
   uint64_t first = 0;
@@ -51,11 +61,14 @@ struct CampaignOptions {
   /// With a limit, repeats are recognised and steered away from. Without one, what is found depends
   /// on the source alone.
   std::optional<double> seconds;
+  /// The part of that time which probing has taken.
+  double secondsSpent = 0;
   oracle::WorkerLimits limits;
   oracle::Checker checker = oracle::check;
 
   /// The user's corpus. Each of its files that cannot be run is named, and one of them must run.
   FileCases corpus;
+  std::vector<QueuedProbe> failedProbes;
   /// Whether the run goes on from one that was interrupted, and so has only moments.
   bool isWindingUp = false;
 

@@ -6,6 +6,7 @@
 #include "fuzz/campaign/corpus_watch.h"
 #include "fuzz/campaign/deadline.h"
 #include "fuzz/campaign/options.h"
+#include "fuzz/campaign/probe_queue.h"
 #include "fuzz/campaign/progress.h"
 #include "fuzz/campaign/refusal_watch.h"
 #include "fuzz/campaign/repeat_budget.h"
@@ -48,6 +49,7 @@ public:
   Progress progress;
   RefusalWatch refusals;
   CorpusWatch corpus;
+  ProbeQueue probes{options};
   std::once_flag baseChecked;
   std::atomic<bool> hasFailedFast = false;
   /// The first position of the source that no job has taken.

@@ -1,6 +1,7 @@
 #include "fuzz/campaign/statistics.h"
 
 #include "backend/ir/op_table.h"
+#include "fuzz/text/refusals.h"
 
 #include <algorithm>
 
@@ -56,7 +57,7 @@ void count(EngineTally &tally, const oracle::EngineVerdict &verdict, bool isOnly
     return;
   }
   ++tally.unsupported;
-  countReason(tally.reasons, *verdict.unsupported);
+  countRefusal(tally.reasons, *verdict.unsupported);
 }
 
 } // namespace

@@ -13,7 +13,7 @@
 namespace lockstep::fuzz {
 namespace {
 
-constexpr size_t kReasonsShown = 3;
+constexpr size_t kReasonsShown = 5;
 constexpr size_t kPassesShown = 6;
 constexpr size_t kUnreachedShown = 2;
 constexpr size_t kLongestReason = 100;
@@ -22,7 +22,14 @@ std::string formatReasons(const std::map<std::string, uint64_t> &counts, std::st
   std::vector<std::pair<std::string, uint64_t>> reasons(counts.begin(), counts.end());
   std::ranges::sort(reasons, std::greater(),
                     [](const auto &each) { return std::tie(each.second, each.first); });
-  reasons.resize(std::min(reasons.size(), kReasonsShown));
+  if (reasons.size() > kReasonsShown + 1) {
+    auto &[others, sum] = reasons[kReasonsShown];
+    others = fmt::format("for {} other causes", reasons.size() - kReasonsShown);
+    for (const auto &[reason, count] : reasons | std::views::drop(kReasonsShown + 1)) {
+      sum += count;
+    }
+    reasons.resize(kReasonsShown + 1);
+  }
   std::string text;
   for (const auto &[reason, count] : reasons) {
     text += fmt::format("    {} {}: {}\n", count, label,

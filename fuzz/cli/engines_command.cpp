@@ -1,15 +1,18 @@
 #include "backend/ir/try.h"
 #include "fuzz/abilities/abilities.h"
 #include "fuzz/abilities/engine_set.h"
+#include "fuzz/abilities/wrapper_faults.h"
 #include "fuzz/campaign/exit_status.h"
 #include "fuzz/cli/command.h"
 #include "fuzz/store/json.h"
 #include "fuzz/text/quoting.h"
+#include "fuzz/text/refusals.h"
 #include "generators/generator.h"
 #include "oracle/engines/command/toolchain.h"
 #include "oracle/engines/llvm_release/llvm_release.h"
 
 #include <fmt/format.h>
+#include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/StringExtras.h>
 
 #include <iostream>
@@ -41,6 +44,20 @@ std::string formatField(std::string_view label, const std::string &value) {
   return value.empty() ? "" : formatField(label, std::span(&value, 1));
 }
 
+/// Grouped by cause.
+std::string formatInabilities(const ListedEngine &engine) {
+  llvm::MapVector<std::string, std::vector<std::string>, std::map<std::string, unsigned>> groups;
+  for (const std::string &entry : engine.cannot) {
+    groups[causeOf(engine.why.at(entry))].push_back(entry);
+  }
+  std::string text;
+  for (const auto &[cause, entries] : groups) {
+    text +=
+        formatField("cannot", entries) + formatField("  because", engine.why.at(entries.front()));
+  }
+  return text;
+}
+
 std::string formatEngines(std::span<const ListedEngine> engines) {
   std::string text;
   for (const ListedEngine &engine : engines) {
@@ -48,7 +65,7 @@ std::string formatEngines(std::span<const ListedEngine> engines) {
     text += formatField("version", engine.version.value_or(""));
     text += formatField("not available", engine.problem);
     text += formatField("options", engine.options);
-    text += formatField("cannot", engine.cannot);
+    text += formatInabilities(engine);
     text += formatField("fails on", engine.failures);
   }
   return printable(text);
@@ -89,11 +106,21 @@ std::string formatEverything(std::span<const ListedEngine> engines) {
 /// Fills in what only the engine itself can say.
 Result<void> examine(ListedEngine &listed, const oracle::EngineRegistry &registry,
                      Thoroughness thoroughness) {
-  listed.version = LOCKSTEP_TRY(registry.create(listed.name))->info().version;
-  const Abilities abilities = LOCKSTEP_TRY(abilitiesOf(registry, listed.name, {}, thoroughness));
+  const std::unique_ptr<oracle::Engine> engine = LOCKSTEP_TRY(registry.create(listed.name));
+  listed.version = engine->info().version;
+  const Abilities abilities =
+      LOCKSTEP_TRY(abilitiesOf(registry, listed.name, {.thoroughness = thoroughness}));
+  const std::map<std::string, std::string> reasons = reasonsFor(abilities, *engine);
   if (const std::string cannot = formatProfile(abilities.cannot); !cannot.empty()) {
     for (const llvm::StringRef entry : llvm::split(cannot, ',')) {
       listed.cannot.push_back(entry.str());
+      listed.why[entry.str()] = reasons.at(entry.str());
+    }
+  }
+  if (thoroughness == Thoroughness::EveryOp) {
+    const auto faults = LOCKSTEP_TRY(wrapperFaultsOf(registry, listed.name, {}));
+    for (const WrapperFault &fault : faults) {
+      listed.failures.push_back(fault.witness.name);
     }
   }
   for (const FailedProbe &failure : abilities.failures) {

@@ -20,6 +20,7 @@
 #include <llvm/ADT/StringRef.h>
 
 #include <algorithm>
+#include <chrono>
 #include <iterator>
 #include <random>
 #include <set>
@@ -43,6 +44,7 @@ constexpr Option kNoCoverageOption{"--no-coverage", "",
                                    "Set no breakpoints in the compilers, and keep no cases"};
 
 constexpr double kDefaultSeconds = 60;
+constexpr double kShareForProbing = 1.0 / 3;
 /// Functions of a corpus file that share a case, so that they do not keep the mutants waiting.
 constexpr size_t kFunctionsTogether = 32;
 
@@ -124,30 +126,42 @@ llvmAudienceOf(const oracle::EngineRegistry &registry, std::span<const std::stri
   return readsLlvm ? std::optional(audience) : std::nullopt;
 }
 
-/// Keeps generation inside what the engines can do, and gives this shard's part of the probes that
-/// went wrong.
-Result<std::vector<CaseFile>> suitEngines(GeneratedSource &generated,
-                                          const oracle::EngineRegistry &registry,
-                                          const CampaignOptions &options, Shard shard) {
+/// Keeps generation inside what the engines can do, and gives `options` this shard's part of the
+/// probes that went wrong.
+Result<void> suitEngines(GeneratedSource &generated, const oracle::EngineRegistry &registry,
+                         CampaignOptions &options, Shard shard) {
+  using Clock = std::chrono::steady_clock;
+  const Clock::time_point start = Clock::now();
+  const auto spent = [&] { return std::chrono::duration<double>(Clock::now() - start).count(); };
   std::vector<generators::Profile> profiles;
-  std::vector<CaseFile> failures;
   for (const std::string &spec : options.engines) {
-    const Abilities abilities = LOCKSTEP_TRY(abilitiesOf(registry, spec, options.limits));
+    ProbingOptions probing{.limits = options.limits};
+    if (options.seconds) {
+      const double left = *options.seconds * kShareForProbing - spent();
+      const auto engines = static_cast<double>(options.engines.size() - profiles.size());
+      probing.end = Clock::now() + std::chrono::duration_cast<Clock::duration>(
+                                       std::chrono::duration<double>(left / engines));
+    }
+    const Abilities abilities = LOCKSTEP_TRY(abilitiesOf(registry, spec, probing));
     // What a rebuild has lost must not be steered around.
     const bool isRebuild = options.base && isRebuildOf(spec, *options.base);
-    profiles.push_back(
-        isRebuild ? LOCKSTEP_TRY(abilitiesOf(registry, *options.base, options.limits)).cannot
-                  : abilities.cannot);
+    profiles.push_back(isRebuild
+                           ? LOCKSTEP_TRY(abilitiesOf(registry, *options.base, probing)).cannot
+                           : abilities.cannot);
+    if (describedCompilerOf(*LOCKSTEP_TRY(createEngine(registry, spec))) != nullptr) {
+      profiles.back().add(abilities.broken);
+    }
     for (uint64_t position = 0; position < shard.shareOf(abilities.failures.size()); ++position) {
       const auto &[name, text] = abilities.failures[shard.indexAt(position)];
-      failures.push_back({fmt::format("the probe '{}'", name), text});
+      options.failedProbes.push_back({spec, name, text});
     }
   }
   generated.suit(profiles);
   if (auto audience = LOCKSTEP_TRY(llvmAudienceOf(registry, options.engines))) {
     generated.admitLlvmModules(*std::move(audience));
   }
-  return failures;
+  options.secondsSpent = spent();
+  return {};
 }
 
 Result<WatchedCompilers> watchCompilers(const Invocation &invocation,
@@ -215,8 +229,7 @@ Result<int> fuzz(const Invocation &invocation) {
     options.casesAreLarge = std::ranges::any_of(corpus, oracle::isLlvmFile);
     made = std::make_unique<MutantSource>(generated, corpus, mutator, *options.seed, shard);
   } else {
-    std::ranges::move(LOCKSTEP_TRY(suitEngines(generated, *invocation.registry, options, shard)),
-                      std::back_inserter(first));
+    LOCKSTEP_TRY(suitEngines(generated, *invocation.registry, options, shard));
     made = std::make_unique<GuidedSource>(generated, corpus, mutator, *options.seed, shard);
   }
   std::unique_ptr<Guide> guide;

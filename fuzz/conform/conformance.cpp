@@ -4,6 +4,7 @@
 #include "fuzz/campaign/campaign.h"
 #include "fuzz/conform/marking.h"
 #include "fuzz/conform/witnesses.h"
+#include "fuzz/text/refusals.h"
 #include "oracle/case/case_file.h"
 
 #include <algorithm>
@@ -12,8 +13,6 @@
 
 namespace lockstep::fuzz {
 namespace {
-
-constexpr size_t kMostReasons = 8;
 
 void countCells(Summary &summary, const Scorecard &scorecard) {
   for (size_t index = 0; index < scorecard.engines.size(); ++index) {
@@ -26,9 +25,8 @@ void countCells(Summary &summary, const Scorecard &scorecard) {
              .cpuSeconds = tally.cpuSeconds,
              .emulatorFaults = tally.emulatorFaults};
     for (const Score &score : engine.scores) {
-      if (score.mark == Mark::Unsupported &&
-          (tally.reasons.size() < kMostReasons || tally.reasons.contains(score.reason))) {
-        ++tally.reasons[score.reason];
+      if (score.mark == Mark::Unsupported) {
+        countRefusal(tally.reasons, score.reason);
       }
     }
   }

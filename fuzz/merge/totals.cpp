@@ -1,6 +1,7 @@
 #include "fuzz/merge/totals.h"
 
 #include "fuzz/campaign/exit_status.h"
+#include "fuzz/text/refusals.h"
 #include "fuzz/triage/ledger.h"
 
 #include <fmt/format.h>
@@ -41,7 +42,7 @@ void add(std::vector<EngineTally> &sums, const std::vector<EngineTally> &tallies
     }
     sum.cpuSeconds += tally.cpuSeconds;
     for (const auto &[reason, cases] : tally.reasons) {
-      sum.reasons[reason] += cases;
+      countRefusal(sum.reasons, reason, cases);
     }
   }
 }

@@ -2,6 +2,7 @@
 
 #include "backend/ir/body.h"
 #include "backend/ir/try.h"
+#include "fuzz/abilities/engine_set.h"
 #include "fuzz/performance/results.h"
 #include "oracle/engine/machine_code.h"
 #include "oracle/formats/llvm_import.h"
@@ -119,8 +120,17 @@ Stopwatch::Stopwatch(const oracle::Case &subject, oracle::Engine &engine, Announ
   }
 }
 
+oracle::DescribedCompiler *Stopwatch::selfMeasuring() const {
+  oracle::DescribedCompiler *described = describedCompilerOf(*engine_);
+  return described != nullptr && described->measuresItself() && own_ ? described : nullptr;
+}
+
 Outcome<double> Stopwatch::compileOnce() {
   announce_(Phase::Compiling);
+  if (oracle::DescribedCompiler *compiler = selfMeasuring()) {
+    const double seconds = LOCKSTEP_TRY(compiler->measure(own_->module)).compileSeconds;
+    return Microseconds(std::chrono::duration<double>(seconds)).count();
+  }
   if (auto *inProcess = engine_->codeLoader(); inProcess != nullptr && own_) {
     return timeMaking(
         [&] { return inProcess->load(own_->module, oracle::resolveHostFunction, {}); });
@@ -169,6 +179,10 @@ Outcome<double> Stopwatch::timeRunning() {
 }
 
 Outcome<uint64_t> Stopwatch::codeBytes() {
+  if (oracle::DescribedCompiler *compiler = selfMeasuring()) {
+    announce_(Phase::Compiling);
+    return LOCKSTEP_TRY(compiler->measure(own_->module)).codeBytes;
+  }
   auto *inProcess = engine_->codeLoader();
   if (inProcess == nullptr || !own_) {
     return 0;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "oracle/engine/described_compiler.h"
 #include "oracle/engine/engine.h"
 #include "oracle/judge/check.h"
 
@@ -35,6 +36,8 @@ private:
     double overhead = 0;
   };
 
+  /// Null unless the compiler can tell its own time, which is then taken in place of ours.
+  oracle::DescribedCompiler *selfMeasuring() const;
   Outcome<double> compileOnce();
   Outcome<void> prepareToRun();
   Outcome<Batch> runBatch();

@@ -239,6 +239,7 @@ std::string enginesJson(std::span<const ListedEngine> engines,
                     {"version", engine.version ? Json(*engine.version) : Json()},
                     {"problem", engine.problem.empty() ? Json() : Json(engine.problem)},
                     {"cannot", engine.cannot},
+                    {"why", engine.why},
                     {"fails_on", engine.failures}});
   }
   Json machines = Json::array();

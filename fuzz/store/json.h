@@ -34,6 +34,8 @@ struct ListedEngine {
   /// Entries of a profile, and the names of the probes that went wrong.
   std::vector<std::string> cannot;
   std::vector<std::string> failures;
+  /// For each entry of `cannot`.
+  std::map<std::string, std::string> why;
 };
 
 struct ListedTarget {

@@ -38,7 +38,7 @@ struct EngineTally {
   /// Its part of `Summary::unfinished`.
   uint64_t unfinished = 0;
   double cpuSeconds = 0;
-  /// Why cases were unsupported, and how many. Only the first few different reasons are kept.
+  /// Why cases were unsupported, and how many, as `countRefusal` groups them.
   std::map<std::string, uint64_t> reasons;
   /// Functions whose code was compared with the base engine's, and those in which it differed.
   uint64_t compared = 0;

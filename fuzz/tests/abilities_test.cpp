@@ -98,6 +98,20 @@ TEST(Interview, GivesNoAnswersIfTheCompilerStopsWorking) {
   EXPECT_FALSE(interview(compiler, "", {}, Thoroughness::Abilities));
 }
 
+TEST(Interview, KeepsWhatItHasWhenTimeRunsOut) {
+  PretendCompiler compiler;
+  compiler.refuses = *parseProfile("f16,frem");
+  compiler.miscompiles = *parseProfile("ret:128-128");
+  const auto onlyTheFirst = [](const Round &round) -> Result<std::optional<Abilities>> {
+    return round.number == 0 ? std::optional(round.ask().value()) : std::nullopt;
+  };
+  const Abilities abilities =
+      interview(compiler, "", {}, Thoroughness::EveryOp, onlyTheFirst).value();
+  EXPECT_EQ(formatProfile(abilities.cannot), "f16");
+  EXPECT_THAT(abilities.refusals, ElementsAre(testing::Pair("f16", "no")));
+  EXPECT_EQ(formatProfile(abilities.broken), "i128");
+}
+
 class CEngines : public ProgramTest {
 protected:
   void SetUp() override { setenv("XDG_CACHE_HOME", (folder / "cache").c_str(), 1); }

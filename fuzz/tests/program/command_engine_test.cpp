@@ -121,8 +121,9 @@ TEST_F(CommandEngines, CasesShareAProcessAndARefusalCostsOnlyItsOwn) {
   EXPECT_EQ(run.status, 0) << run.out << run.err;
   EXPECT_EQ(run.engineNumber("my.toml", "ran"), kCases - 1);
   EXPECT_EQ(run.engineNumber("my.toml", "unsupported"), 1);
-  // All of them, each quarter, each case of the first quarter, and one that it took before.
-  EXPECT_EQ(folder.read("compiles").size(), 1 + 4 + 4 + 1);
+  // The wrappers' probe, all cases, each quarter, each case of the first quarter, and one that it
+  // took before.
+  EXPECT_EQ(folder.read("compiles").size(), 1 + 1 + 4 + 4 + 1);
 }
 
 class ReleasedLlvm : public ProgramTest {

@@ -60,6 +60,14 @@ protected:
     folder.write("fault.sh", fmt::format("{}\n{}\n", fault, other));
   }
 
+  /// For a fault that counts compiles, of which the wrappers' probe would be the first.
+  void probeWhileSound() {
+    const std::string fault = folder.read("fault.sh");
+    breakWith("");
+    ASSERT_EQ(lockstep({"run", "xor.lir", "-e", "my.toml"}).status, 0);
+    breakWith(fault);
+  }
+
   Ended replay(Arguments arguments) {
     arguments.insert(arguments.begin(), {"replay", "-j", "1", "--json"});
     arguments.insert(arguments.end(), {"-e", "my.toml"});
@@ -222,6 +230,7 @@ TEST_F(ExitStatus, OnlyAPlainStatusOfOneIsARefusal) {
 
 TEST_F(ExitStatus, ACompilerThatStartsToRefuseIsAnError) {
   breakWith(R"(if [ -e "$1/used" ]; then echo licence expired; exit 1; fi; : >"$1/used")");
+  probeWhileSound();
   writeCases(70, oneOp("xor"));
   const Ended ended = replay({"cases"});
   EXPECT_EQ(ended.status, 2);
@@ -251,6 +260,7 @@ TEST_F(ExitStatus, OnlyABaseThatGetsTheCaseWrongExcusesIt) {
 TEST_F(ExitStatus, WhatTheTimeLeavesUnreducedCounts) {
   // It answers once, and never again.
   breakWith(R"(if [ -e "$1/used" ]; then exec sleep 100; fi; : >"$1/used")", kThreeIsTwo);
+  probeWhileSound();
   const pid_t process =
       start({"reduce", "three.lir", "-e", "my.toml", "--hang-after", "1h", "--json"});
   ASSERT_TRUE(oracle::eventually([&] { return !filesUnder("lockstep-out/unreduced").empty(); }));
@@ -280,6 +290,7 @@ TEST_F(ExitStatus, IfOnlyTheBundleFailsItIsTheCase) {
 TEST_F(ExitStatus, AFaultThatStrikesNowAndThenIsNotFlaky) {
   breakWith(R"(echo >>"$1/count")",
             fmt::format(R"(if [ $(($(wc -l <"$1/count") % 5)) = 1 ]; then {}; fi)", kThreeIsTwo));
+  probeWhileSound();
   EXPECT_EQ(lockstep({"run", "three.lir", "-e", "my.toml"}).status, 1);
 }
 
