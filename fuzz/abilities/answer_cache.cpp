@@ -55,8 +55,8 @@ AnswerCache::AnswerCache(const oracle::EngineRegistry &registry, const oracle::O
                          const oracle::WorkerLimits &limits, std::function<bool()> shouldAbandon)
     : setup_{.registry = &registry, .limits = limits},
       // What Lockstep itself can write for a compiler changes from one build to the next.
-      key_(fmt::format("abilities {} {} {}", kCacheFormat,
-                       oracle::identityOf("/proc/self/exe"), outsider.identity)),
+      key_(fmt::format("abilities {} {} {}", kCacheFormat, oracle::identityOf("/proc/self/exe"),
+                       outsider.identity)),
       shouldAbandon_(std::move(shouldAbandon)) {}
 
 Result<Abilities> AnswerCache::answer(std::string_view topic,

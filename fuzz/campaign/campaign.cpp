@@ -9,6 +9,8 @@
 #include "fuzz/sources/drawing_source.h"
 #include "oracle/engines/llvm/drawn_options.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <chrono>
 #include <future>
@@ -94,8 +96,11 @@ Result<oracle::EngineRegistry> avoidWrapperFaults(const oracle::EngineRegistry &
   for (const std::string &spec : options.engines) {
     faults[spec] = LOCKSTEP_TRY(wrapperFaultsOf(registry, spec, options.limits));
     for (const auto &[type, isInResult, witness] : faults[spec]) {
+      const std::string note =
+          fmt::format("{} gets {} wrong; that is one finding, and the other cases avoid it", spec,
+                      witness.name);
       options.failedProbes.insert(options.failedProbes.begin(),
-                                  {spec, witness.name, witness.text, type});
+                                  {spec, witness.name, witness.text, type, note});
     }
   }
   if (options.base) {

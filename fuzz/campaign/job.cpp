@@ -118,6 +118,9 @@ private:
       probe = prober_.probe(*subject, failed.engine, {});
     }
     if (probe.status == oracle::Probe::Status::Failed) {
+      if (!failed.note.empty()) {
+        run_.progress.note("lockstep: " + failed.note);
+      }
       Finding finding{.subject = *std::move(subject),
                       .disagreement = probe.disagreement,
                       .engine = run_.engines.infoOf(failed.engine),

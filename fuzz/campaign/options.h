@@ -42,6 +42,8 @@ struct QueuedProbe {
   std::string text;
   /// If so, it is part of the run only once a case passes or returns this type.
   std::optional<Type> awaited;
+  /// Said when it is looked into, unless it is empty.
+  std::string note;
 };
 
 /// Neighbouring positions of a source, which come from files.

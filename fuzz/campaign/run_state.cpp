@@ -40,8 +40,8 @@ RunState::RunState(const oracle::EngineRegistry &registry, const oracle::CaseSou
                    const CampaignOptions &options, EngineSet engines,
                    std::unique_ptr<OutFolder> out)
     : source(source), options(options), engines(std::move(engines)), out(std::move(out)),
-      deadline(options.seconds, options.isWindingUp, options.secondsSpent), repeats(deadline, options.jobs),
-      statistics(options.engines, this->engines.pairs()),
+      deadline(options.seconds, options.isWindingUp, options.secondsSpent),
+      repeats(deadline, options.jobs), statistics(options.engines, this->engines.pairs()),
       compilers(registry, options.tracesFindings), known(options.known, evidence),
       progress(source.size(), options.seconds), refusals(source, options), corpus(options.corpus),
       cpuAtStart_(cpuSecondsSoFar()), record_{.lockstep = versionLine(),

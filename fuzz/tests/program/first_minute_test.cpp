@@ -91,7 +91,8 @@ define i8 @f(i64 %x, i64 %y) {
 )");
   const Ended run = lockstep({"run", "sum.lir", "-e", "my.toml"});
   EXPECT_EQ(run.status, 1) << run.err;
-  EXPECT_THAT(run.out, AllOf(HasSubstr("my.toml: ok"), HasSubstr("zext")));
+  EXPECT_THAT(run.out, HasSubstr("my.toml: ok"));
+  EXPECT_THAT(run.err, HasSubstr("the wrapper's zext of i8"));
 }
 
 TEST_F(FirstMinute, AKnownBugOfTheWrapperHidesNoOther) {
