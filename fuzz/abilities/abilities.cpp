@@ -119,7 +119,12 @@ std::map<std::string, std::string> reasonsFor(const Abilities &abilities, oracle
           [&](llvm::StringRef) { return stated; });
   explain(reasons, abilities.cannot, [&](llvm::StringRef name) {
     const auto refusal = abilities.refusals.find(name.str());
-    return refusal != abilities.refusals.end() ? refusal->second : stated;
+    if (refusal == abilities.refusals.end()) {
+      return stated;
+    }
+    // So that refusals which differ only in naming their entry are shown together.
+    llvm::StringRef words = refusal->second;
+    return words.consume_back(" " + name.str()) ? words.str() + " that" : refusal->second;
   });
   return reasons;
 }

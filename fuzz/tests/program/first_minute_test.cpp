@@ -78,11 +78,12 @@ TEST_F(FirstMinute, ABugThatTheWrapperMeetsIsChargedToItsOwnOp) {
 }
 
 TEST_F(FirstMinute, JunkAboveAResultIsChargedToItsExtension) {
-  // It extends an i8 that a call has returned by setting a higher bit, if the i8 is large.
-  writeEngine(
-      R"(sed -E 's/^(  v[0-9]+ = )\(u64\)\((v[0-9]+)\);/\1\2 | (sizeof \2 == 1 \&\& \2 == 0xa5 \&\& junk) << 9;/
-s/^(  v[0-9]+ = a0 \+ a1;)/junk = 1; \1/; 1i static int junk;' "$1" >bent.c)");
-  folder.write("sum.lir", R"(; run: @f(0xa5, 0) == 0xa5
+  // The upper bits of a sum stay in its register, and come back when a byte is extended.
+  writeEngine(R"(sed -E '1i static unsigned long junk;
+s/^  v[0-9]+ = .*a0 \+ a1.*;$/& junk = a0 >> 8 << 8;/
+s/^(  v[0-9]+ = )\(u64\)\((v[0-9]+)\);$/\1\2 | (sizeof \2 == 1 ? junk : 0); junk = 0;/' \
+"$1" >bent.c)");
+  folder.write("sum.lir", R"(; run: @f(0x1a5, 0) == 0xa5
 define i8 @f(i64 %x, i64 %y) {
   %sum = add i64 %x, %y
   %r = trunc i64 %sum to i8
