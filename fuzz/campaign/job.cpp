@@ -92,8 +92,9 @@ public:
   void run() {
     const uint64_t size = run_.source.size().value_or(std::numeric_limits<uint64_t>::max());
     while (!run_.deadline.reached()) {
-      if (const std::optional<QueuedProbe> due = run_.probes.takeDue(run_.deadline.elapsed())) {
-        lookInto(*due);
+      const bool hasRunCases = longestBatch_ != 0;
+      if (hasRunCases || run_.options.probesComeFirst) {
+        lookIntoWhatIsDue();
       }
       const uint64_t count = nextBatchSize(size - std::min(size, run_.nextPosition.load()));
       const uint64_t first = run_.nextPosition.fetch_add(count);
@@ -108,6 +109,12 @@ public:
   }
 
 private:
+  void lookIntoWhatIsDue() {
+    if (const std::optional<QueuedProbe> due = run_.probes.takeDue(run_.deadline.elapsed())) {
+      lookInto(*due);
+    }
+  }
+
   /// One that there is no time for is kept, and counts as unreduced.
   void lookInto(const QueuedProbe &failed) {
     const double start = run_.deadline.elapsed();

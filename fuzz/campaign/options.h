@@ -71,6 +71,8 @@ struct CampaignOptions {
   /// The user's corpus. Each of its files that cannot be run is named, and one of them must run.
   FileCases corpus;
   std::vector<QueuedProbe> failedProbes;
+  /// For an engine that gets nothing right, of which a batch of cases would say no more.
+  bool probesComeFirst = false;
   /// Whether the run goes on from one that was interrupted, and so has only moments.
   bool isWindingUp = false;
 

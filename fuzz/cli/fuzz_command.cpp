@@ -143,6 +143,7 @@ Result<void> suitEngines(GeneratedSource &generated, const oracle::EngineRegistr
                                        std::chrono::duration<double>(left / engines));
     }
     const Abilities abilities = LOCKSTEP_TRY(abilitiesOf(registry, spec, probing));
+    options.probesComeFirst |= abilities.isHopeless;
     // What a rebuild has lost must not be steered around.
     const bool isRebuild = options.base && isRebuildOf(spec, *options.base);
     profiles.push_back(isRebuild
