@@ -73,9 +73,8 @@ public:
   }
 
   AccessBytes expectedBy(uc_struct *engine, uint32_t encoding, uint32_t size) const override {
-    constexpr unsigned kExpectedShift = 16;
     constexpr unsigned kSingleBit = 23;
-    const unsigned first = encoding >> kExpectedShift & kZeroRegister;
+    const unsigned first = encoding >> kOperandShift & kZeroRegister;
     const unsigned count = (encoding >> kSingleBit & 1U) != 0 ? 1 : 2;
     AccessBytes bytes;
     for (unsigned number = first; number < first + count; ++number) {
@@ -92,14 +91,23 @@ private:
   using Groups = llvm::SmallVector<llvm::StringRef>;
 
   static constexpr unsigned kZeroRegister = 31;
+  /// Of what an update brings, or a compare-and-swap expects.
+  static constexpr unsigned kOperandShift = 16;
+
+  /// In Unicorn's numbers.
+  static std::optional<int> registerNumbered(unsigned number) {
+    constexpr unsigned kFramePointer = 29;
+    if (number == kZeroRegister) {
+      return std::nullopt;
+    }
+    return number < kFramePointer ? UC_ARM64_REG_X0 + number
+                                  : UC_ARM64_REG_X29 + (number - kFramePointer);
+  }
 
   static uint64_t valueOfRegister(uc_struct *engine, unsigned number) {
-    constexpr unsigned kFramePointer = 29;
     uint64_t value = 0;
-    if (number != kZeroRegister) {
-      const unsigned name = number < kFramePointer ? UC_ARM64_REG_X0 + number
-                                                   : UC_ARM64_REG_X29 + (number - kFramePointer);
-      uc_reg_read(engine, static_cast<int>(name), &value);
+    if (const std::optional<int> name = registerNumbered(number)) {
+      uc_reg_read(engine, *name, &value);
     }
     return value;
   }
@@ -153,6 +161,10 @@ private:
       instruction.kind = Kind::CompareAndSwap;
       instruction.conditions = decoded.operands.at(0);
       instruction.inputs = decoded.operands.at(1);
+    }
+    if (groups[3].contains('m')) {
+      decoded.limit = {groups[3].starts_with('s'), groups[3].ends_with("max"),
+                       registerNumbered(decoded.encoding >> kOperandShift & kZeroRegister)};
     }
     // With the zero register for its result, it does not acquire either.
     instruction.discardsRead = instruction.outputs.empty();

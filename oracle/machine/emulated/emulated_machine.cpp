@@ -1,10 +1,12 @@
 #include "oracle/machine/emulated/emulated_machine.h"
 
+#include "backend/ir/bits.h"
 #include "backend/ir/try.h"
 #include "oracle/case/layout.h"
 #include "oracle/machine/emulated/disassembler.h"
 
 #include <fmt/format.h>
+#include <llvm/ADT/APInt.h>
 #include <llvm/ADT/STLExtras.h>
 #include <unicorn/unicorn.h>
 
@@ -104,14 +106,33 @@ void EmulatedMachine::noteAccess(bool writes, uint64_t address, uint32_t size) {
 }
 
 EmulatedMachine::Touch EmulatedMachine::step() {
+  const DecodedInstruction *decoded = decode(programCounter());
+  const std::optional<AtomicLimit> limit = decoded != nullptr ? decoded->limit : std::nullopt;
+  uint64_t operand = 0;
+  if (limit && limit->operand) {
+    uc_reg_read(engine_, *limit->operand, &operand);
+  }
   const uc_err error = uc_emu_start(engine_, programCounter(), exitAddress(), 0, 1);
   if (error == UC_ERR_READ_UNMAPPED || error == UC_ERR_WRITE_UNMAPPED ||
       error == UC_ERR_FETCH_UNMAPPED) {
     touch_.obstacle = {"uses an address outside the program", true};
   } else if (error != UC_ERR_OK) {
     touch_.obstacle = {"is beyond the emulator"};
+  } else if (limit) {
+    correctLimit(*limit, operand);
   }
   return std::exchange(touch_, {});
+}
+
+void EmulatedMachine::correctLimit(const AtomicLimit &limit, uint64_t operand) {
+  undoWrites(touch_);
+  const std::span<uint8_t> cell = image_.bytes(touch_.address, touch_.size());
+  const unsigned bits = touch_.size() * kBitsPerByte;
+  const llvm::APInt held(bits, static_cast<uint64_t>(readBits(cell, 0, touch_.size())));
+  const llvm::APInt brought(bits, operand & llvm::maxUIntN(bits));
+  if ((limit.isSigned ? brought.sgt(held) : brought.ugt(held)) == limit.keepsGreater) {
+    writeBits(cell, 0, touch_.size(), operand);
+  }
 }
 
 void EmulatedMachine::undoWrites(const Touch &touch) {

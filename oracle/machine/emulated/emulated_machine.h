@@ -66,6 +66,7 @@ private:
 
   Result<void> start();
   void noteAccess(bool writes, uint64_t address, uint32_t size);
+  void correctLimit(const AtomicLimit &limit, uint64_t operand);
 
   const InstructionSet &set_;
   InstructionSet::Facts facts_;

@@ -18,6 +18,14 @@ class MCSubtargetInfo;
 
 namespace lockstep::oracle {
 
+/// An atomic minimum or maximum. Unicorn 2.0 compares whole registers for it, whatever its size.
+struct AtomicLimit {
+  bool isSigned = false;
+  bool keepsGreater = false;
+  /// In Unicorn's numbers. Nothing for the zero register.
+  std::optional<int> operand;
+};
+
 /// An instruction as LLVM decodes it.
 struct DecodedInstruction {
   MachineInstruction instruction;
@@ -32,6 +40,7 @@ struct DecodedInstruction {
   enum class Extent : uint8_t { Word, Whole, WholeIfPairsAre } extent = Extent::Word;
   /// For an instruction that the emulator lacks: one that does the same on a single thread.
   std::optional<uint32_t> standIn;
+  std::optional<AtomicLimit> limit;
 };
 
 /// What a CPU's features change in the model.

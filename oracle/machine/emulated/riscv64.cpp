@@ -44,6 +44,7 @@ public:
       instruction.inputs.append(instruction.addressInputs);
     } else if (mnemonic.starts_with("amo")) {
       instruction.kind = mnemonic.starts_with("amoswap") ? Swap : Update;
+      decoded.limit = limitOf(mnemonic, decoded.encoding);
     } else if (mnemonic.starts_with("lr.")) {
       instruction.kind = LoadLinked;
     } else if (mnemonic.starts_with("sc.")) {
@@ -63,6 +64,16 @@ public:
 
 private:
   static constexpr unsigned kFirstWithZalasr = 22;
+
+  static std::optional<AtomicLimit> limitOf(llvm::StringRef mnemonic, uint32_t encoding) {
+    constexpr unsigned kOperandShift = 20;
+    constexpr unsigned kRegisterMask = 31;
+    if (!mnemonic.starts_with("amom")) {
+      return std::nullopt;
+    }
+    return AtomicLimit{!mnemonic.contains("u."), mnemonic.starts_with("amomax"),
+                       UC_RISCV_REG_X0 + (encoding >> kOperandShift & kRegisterMask)};
+  }
 
   static AccessPairs pairsOf(llvm::StringRef operands) {
     const auto [earlier, later] = operands.split(',');

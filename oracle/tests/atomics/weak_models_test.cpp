@@ -127,6 +127,20 @@ TEST(AArch64Model, TearsAPairUnlessTheProcessorPromisesNotTo) {
                    kFlagWithoutData, kForbidden, "+lse2"}});
 }
 
+TEST(Emulation, ComparesOnlyTheBytesOfAnAtomicLimit) {
+  // The cell and the operand differ in sign, and the operand's register has other bits above it.
+  expectVerdicts(kAArch64Frame, {{"mov w4, 0x90; strb w4, [x10]; mov w4, 0x7005; "
+                                  "ldsmaxb w4, w2, [x10]; ldrb w3, [x10]",
+                                  "mov w4, 0x90; stsminb w4, [x11]; ldrb w2, [x11]",
+                                  {0x90, 5, 0x90, 0},
+                                  kAllowed}});
+  expectVerdicts(kRiscVFrame,
+                 {{"li a4, 0xffffffff00000005; amomax.w a2, a4, (t0); lw a3, 0(t0)",
+                   "sw t2, 0(t1); li a4, 1 << 32; amominu.w a2, a4, (t1); lw a3, 0(t1)",
+                   {0, 5, 1, 0},
+                   kAllowed}});
+}
+
 TEST(RiscVModel, OrdersAMessageOnlyAsTheManualSays) {
   const auto pass = [](std::string send, std::string receive, bool isAllowed) {
     return ModelTest{"sw t2, 0(t0); " + send, receive + "; lw a3, 0(t0)", kFlagWithoutData,
