@@ -70,7 +70,8 @@ std::string outputWith(const Workbench &bench, Flags flags, std::string_view mor
 
 std::optional<Exhibits::Step> guiltyStepOf(const Witness &witness, const Workbench &bench,
                                            const Flags &flags, oracle::Prober &prober) {
-  const auto between = [&](std::string without, std::string with) -> std::optional<Exhibits::Step> {
+  const auto between = [&](const std::string &without,
+                           const std::string &with) -> std::optional<Exhibits::Step> {
     Exhibits::Step step{without, with, outputWith(bench, flags, without),
                         outputWith(bench, flags, with)};
     return step.without.empty() || step.without == step.with ? std::nullopt : std::optional(step);

@@ -69,7 +69,12 @@ public:
 private:
   std::optional<Witness> tryOn(const Case &subject, const SpecEdit &spec) {
     Probe probe = lab_.prober.probe(subject, spec.text(), options_);
-    if (!showsLike(probe, disagreement_)) {
+    // A compiler that reads stray memory may crash in one process, and go wrong in the next.
+    const bool wasChance = &subject == &reduced_ && probe.status == Probe::Status::Failed &&
+                           disagreement_.kind == oracle::FindingKind::CompilerCrash &&
+                           probe.disagreement.kind == oracle::FindingKind::WrongCode &&
+                           spec.has("noopt");
+    if (!showsLike(probe, disagreement_) && !wasChance) {
       return std::nullopt;
     }
     return Witness{subject, std::move(probe.disagreement)};

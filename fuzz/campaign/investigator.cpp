@@ -1,6 +1,7 @@
 #include "fuzz/campaign/investigator.h"
 
 #include "fuzz/blame/blame.h"
+#include "fuzz/blame/spec_edit.h"
 #include "fuzz/reduce/crash_message.h"
 #include "fuzz/reduce/ordinary.h"
 #include "fuzz/reduce/reducer.h"
@@ -52,6 +53,22 @@ Status statusOf(const Finding &finding) {
     return Status::Known;
   }
   return finding.flaky ? Status::Flaky : Status::New;
+}
+
+/// True for a bug that has no cause to show.
+bool showsCauseOf(const Ledger::Suspect &suspect, const Finding &finding, const Lab &lab) {
+  if (suspect.signature.causes.empty()) {
+    return true;
+  }
+  const Case part = failingPart(finding.subject, finding.disagreement);
+  const std::string &engine = finding.disagreement.engine;
+  const Cause &cause = suspect.signature.causes.front();
+  // A cause is traced at the usual level where it shows there too, and so has that level's blocks.
+  const SpecEdit spec(engine);
+  const SpecEdit usual = spec.withoutLevel().without({"isel"});
+  return reachesCause(part, engine, cause, lab) ||
+         (suspect.wasSeenInEngine &&
+          reachesCause(part, (spec.has("O0") ? usual.with("noopt") : usual).text(), cause, lab));
 }
 
 void stateRightOutcomes(Case &subject) {
@@ -114,10 +131,8 @@ std::optional<Investigator::Conclusion> Investigator::recognise(const Finding &f
   std::vector<Ledger::Suspect> suspects = run_.ledger.suspects(finding.subject, disagreement);
   suspects.resize(std::min(suspects.size(), kMostSuspects));
   for (const Ledger::Suspect &suspect : suspects) {
-    const std::vector<Cause> &causes = suspect.signature.causes;
     if (!confirmRepeat(finding.subject, disagreement, suspect.signature, prober_) ||
-        (!causes.empty() && !reachesCause(failingPart(finding.subject, disagreement),
-                                          disagreement.engine, causes.front(), lab_)) ||
+        !showsCauseOf(suspect, finding, lab_) ||
         (suspect.known && !stockFailsToo(finding.subject, disagreement, prober_))) {
       continue;
     }

@@ -104,8 +104,11 @@ bool KnownFindings::sharesCause(const Finding &finding, const KnownCase &known, 
       narrow == nullptr || failsAtAll(known, finding.engine.spec, lab.prober) ? finding.engine
                                                                               : narrow->info();
   const Cause &cause = finding.signature.causes.front();
+  // The cause was traced with the witness's options, but earlier passes may have to prepare the
+  // case.
   if (!failsAtAll(known, engine.spec, lab.prober) ||
-      !reachesCause(known.subject, engine.spec, cause, lab)) {
+      !(reachesCause(known.subject, finding.witness->engine(), cause, lab) ||
+        reachesCause(known.subject, engine.spec, cause, lab))) {
     return false;
   }
   // A known case may be written by hand, and so be larger than what the reducer makes of it.

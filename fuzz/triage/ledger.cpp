@@ -162,7 +162,8 @@ std::vector<Ledger::Suspect> Ledger::suspects(const oracle::Case &subject,
     const std::scoped_lock lock(mutex_);
     for (const auto &[id, bucket] : buckets_) {
       for (const BugSignature *hint : hintsIn(bucket)) {
-        suspects.push_back({id, *hint, bucket.smallest.known, bucket.smallest.cost});
+        suspects.push_back({id, *hint, bucket.smallest.known, bucket.smallest.cost,
+                            bucket.engines.contains(disagreement.engine)});
       }
     }
     std::ranges::sort(suspects, std::greater(), [&](const Suspect &each) {

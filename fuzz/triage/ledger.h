@@ -34,6 +34,8 @@ public:
     BugSignature signature;
     bool known = false;
     double cost = 0;
+    /// Whether the engine at hand has shown it before.
+    bool wasSeenInEngine = false;
   };
 
   Entry add(Finding finding, double seconds);

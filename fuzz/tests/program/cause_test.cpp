@@ -95,6 +95,10 @@ TEST_F(Causes, AKnownOneCoversItsVariantsAndNoOtherBugInItsPass) {
   const auto isKnown = [&](bool known) { return Field(&ListedFinding::known, known); };
   EXPECT_THAT(lockstep({"replay", "a.ll", "-e", "llvm:O3", "--json"}).findings(),
               ElementsAre(isKnown(true)));
+  folder.write("frexp.lir", "; run: @g(<1.0, 1.0>)\ndefine <2 x i32> @g(<2 x f64> %x) {\n"
+                            "  %m, %e = frexp <2 x f64> %x\n  ret <2 x i32> %e\n}\n");
+  EXPECT_THAT(lockstep({"replay", "frexp.lir", "-e", "llvm:O0", "--json"}).findings(),
+              ElementsAre(isKnown(true)));
   // This release has an entry for another bug in a select of floats.
   folder.write("fabs.ll", R"(; run: @f(-4194299)
 define i32 @f(i32 %bits) {
