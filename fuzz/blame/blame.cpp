@@ -95,7 +95,14 @@ Blame blame(const oracle::Case &subject, const oracle::Disagreement &disagreemen
   const oracle::ProbeOptions options = optionsToBisect(subject, disagreement);
   Blame result;
   result.step = firstBadStep(subject, disagreement, prober, options);
-  if (!result.step.empty()) {
+  // Where the code generator cannot take the case as written, only the interpreter can tell.
+  const auto needsOptimizer = [&] {
+    oracle::ProbeOptions without = options;
+    without.stepLimit = 0;
+    return !engine.interpreter.empty() &&
+           prober.probe(subject, disagreement.engine, without).status == Probe::Status::Unsupported;
+  };
+  if (!result.step.empty() || needsOptimizer()) {
     const std::string maker = firstFalsePromise(subject, disagreement, engine, prober, options);
     result.step = maker.empty() ? result.step : maker;
   }
