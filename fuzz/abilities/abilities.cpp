@@ -107,9 +107,8 @@ Result<Abilities> abilitiesOf(const oracle::EngineRegistry &registry, const std:
 std::map<std::string, std::string> reasonsFor(const Abilities &abilities, oracle::Engine &engine) {
   std::map<std::string, std::string> reasons;
   const oracle::DescribedCompiler *described = describedCompilerOf(engine);
-  const std::string stated = described != nullptr
-                                 ? "the engine file says so"
-                                 : "it is left out for this release, target or emulator";
+  std::string stated = described != nullptr ? "the engine file says so"
+                                            : "it is left out for this release, target or emulator";
   if (described != nullptr) {
     explain(reasons, described->unwritable(), [&](llvm::StringRef) {
       return fmt::format("the format '{}' cannot say it", described->formatName());

@@ -51,6 +51,7 @@ std::string literal(SignedType type, Bits bits) {
 
 std::string prototype(const Signature &signature) {
   std::vector<std::string_view> params;
+  params.reserve(signature.params.size() + 1);
   for (const Param &param : signature.params) {
     params.push_back(nameOf(typeOf(param)));
   }
