@@ -327,6 +327,11 @@ void Investigator::name(Finding &finding, const KnownFindings::Match &match) {
     finding.known = true;
     finding.knownAs = match.known->name;
     finding.link = match.known->link;
+    // A known case itself is not looked into, and its entry says which selector is really at fault.
+    const auto isSelector = [](const std::string &blamed) { return blamed.starts_with("codegen"); };
+    if (!finding.witness && isSelector(finding.blame.culprit) && isSelector(match.known->blame)) {
+      finding.blame.culprit = match.known->blame;
+    }
   }
   entitle(finding);
 }
