@@ -36,6 +36,7 @@ public:
   oracle::Case write() && {
     addLocations();
     std::vector<oracle::Call> threads;
+    threads.reserve(cycle_.threads.size());
     for (const CycleThread &thread : cycle_.threads) {
       threads.push_back({writeThread(thread, "thread" + std::to_string(threads.size()))});
     }

@@ -101,14 +101,19 @@ void WindowOrder::orderAfterOwnWrites(Demands &read) const {
     if (!rules_->forwardsAtomicWrites) {
       read.before |= only(index);
     } else if (read.stop->acquire != Acquire::None) {
-      // It stays behind the read that the write is paired with.
-      size_t paired = index;
-      while (paired-- != 0 &&
-             ((reads_ & only(paired)) == 0 || !accesses_[paired].stop->overlaps(*write.stop))) {
-      }
-      read.before |= paired < index ? only(paired) : 0;
+      read.before |= readPairedWith(index);
     }
   }
+}
+
+/// Empty if it came before the stretch.
+WindowOrder::Set WindowOrder::readPairedWith(size_t write) const {
+  for (size_t index = write; index-- != 0;) {
+    if ((reads_ & only(index)) != 0 && accesses_[index].stop->overlaps(*accesses_[write].stop)) {
+      return only(index);
+    }
+  }
+  return 0;
 }
 
 void WindowOrder::orderAsWrite(Demands &write) const {

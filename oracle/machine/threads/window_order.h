@@ -71,6 +71,7 @@ private:
   Sources sourcesOf(const MachineInstruction::Registers &registers) const;
   void assign(const MachineInstruction::Registers &registers, Sources sources);
   void orderAfterOwnWrites(Demands &read) const;
+  Set readPairedWith(size_t write) const;
   void orderAsWrite(Demands &write) const;
   void raiseBarrier(AccessPairs pairs);
   void complete(const MachineInstruction &instruction);

@@ -10,6 +10,7 @@
 #include "oracle/reference/interleavings/source_automaton.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/Sequence.h>
 
 #include <algorithm>
 #include <map>
@@ -122,7 +123,7 @@ private:
         partial.events.size() + partial.threads.size() + 1 >= kMaxEvents) {
       obstacle_ = kTooManyExecutions;
     }
-    for (uint8_t thread = 0; thread < partial.threads.size(); ++thread) {
+    for (const uint8_t thread : llvm::seq<uint8_t>(partial.threads.size())) {
       if (!obstacle_.empty() || rejection_) {
         return;
       }
@@ -214,7 +215,7 @@ private:
   }
 
   void guess(const Partial &partial) {
-    for (uint8_t thread = 0; thread < partial.threads.size(); ++thread) {
+    for (const uint8_t thread : llvm::seq<uint8_t>(partial.threads.size())) {
       const Progress &progress = partial.threads[thread];
       // A guess helps only if it leads to a write that another thread waits for.
       if (isOver(progress) || !automaton_.writesElsewhereAfter(progress.stop)) {
