@@ -53,6 +53,21 @@ inline constexpr auto kRiscVFeatures = std::to_array<TargetFeature>({
     {.names = "zfinx e experimental-*"},
 });
 
+inline constexpr auto kRiscVFaults = std::to_array<EmulatorFault>({
+    {.description = "dies as it translates a vector conversion that rounds to zero",
+     .probe = R"(__asm__ volatile(".option arch, +v; vsetivli zero, 4, e16, mf2, ta, ma\n"
+                 "vfncvt.rtz.x.f.w v9, v8");
+return 0;)",
+     .mnemonics = "vfcvt.rtz.x.f.v vfcvt.rtz.xu.f.v vfwcvt.rtz.x.f.v vfwcvt.rtz.xu.f.v "
+                  "vfncvt.rtz.x.f.w vfncvt.rtz.xu.f.w vfncvt.rod.f.f.w"},
+    {.description = "slides only half of a double into a vector",
+     .probe = R"(double x = -2.5;
+__asm__(".option arch, +v; vsetivli zero, 1, e64, m1, ta, ma\n"
+        "vfslide1down.vf v8, v9, %0; vfmv.f.s %0, v8" : "+f"(x));
+return x != -2.5;)",
+     .mnemonics = "vfslide1down.vf vfslide1up.vf"},
+});
+
 inline constexpr VectorLengths kRvvLengths{
     .emulatorCpu = ",vlen={}", .bitsPerVscale = 64, .leastVscale = 2};
 

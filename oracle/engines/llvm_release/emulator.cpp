@@ -15,17 +15,13 @@
 namespace lockstep::oracle {
 namespace {
 
-/// The status of a probe that says yes. An emulator that refuses its flags exits with 1.
-constexpr int kProbeSaysYes = 42;
 constexpr uint32_t kLargestVscale = 16;
 constexpr size_t kMostLengths = 3;
 
-/// Whether a C function with this body runs to its end, and returns true.
-Result<bool> saysYes(std::string_view body, const Command &run, const LlvmRelease &release,
-                     const Toolchain &toolchain) {
-  const std::string source = fmt::format(
-      "static int probe(void) {{\n{}\n}}\nint lockstep_main(void) {{ return probe() ? {} : 0; }}\n",
-      body, kProbeSaysYes);
+/// Whether a C function with this body runs to its end, and returns 0.
+Result<bool> passes(std::string_view body, const Command &run, const LlvmRelease &release,
+                    const Toolchain &toolchain) {
+  const std::string source = fmt::format("int lockstep_main(void) {{\n{}\n}}\n", body);
   const auto tryIt = [&]() -> Result<std::string> {
     const WorkFolder work = LOCKSTEP_TRY(toolchain.workOn(source));
     Command link = release.linkCommand();
@@ -37,9 +33,7 @@ Result<bool> saysYes(std::string_view body, const Command &run, const LlvmReleas
     if (const std::optional<Failure> failure = Toolchain::machineFailure(ran, work.path())) {
       return fail(failure->message);
     }
-    const bool isYes =
-        ran.ending.kind == Ending::Kind::Exited && ran.ending.number == kProbeSaysYes;
-    return isYes ? "yes" : "no";
+    return ran.ending.succeeded() ? "yes" : "no";
   };
   const std::string key = fmt::format("emulator {} {}", toolchain.keyOf(run), source);
   return LOCKSTEP_TRY(cachedText(key, tryIt)) == "yes";
@@ -54,9 +48,9 @@ Result<void> checkRuns(const FeatureNeeds &needs, const LlvmRelease &release,
                               "with attr=-{0}",
                               feature, target.emulator));
     }
-    const std::string body = fmt::format("__asm__ volatile(\"{}\");\nreturn 1;", row->instruction);
+    const std::string body = fmt::format("__asm__ volatile(\"{}\");\nreturn 0;", row->instruction);
     if (!LOCKSTEP_TRY(
-            saysYes(body, FeatureNeeds(target, {feature}).runCommand(), release, toolchain))) {
+            passes(body, FeatureNeeds(target, {feature}).runCommand(), release, toolchain))) {
       return fail(fmt::format("this {1} lacks the feature {0}; switch it off with attr=-{0}",
                               feature, target.emulator));
     }
@@ -145,11 +139,19 @@ Result<Emulator> Emulator::create(const LlvmRelease &release, const Toolchain &t
                                      .drop_until(llvm::isDigit)
                                      .take_until(llvm::isSpace);
   emulator.name_ = fmt::format("{} {}", release.target->emulator, number.str());
-  if (!LOCKSTEP_TRY(saysYes("return 1;", needs.runCommand(), release, toolchain))) {
+  if (!LOCKSTEP_TRY(passes("return 0;", needs.runCommand(), release, toolchain))) {
     return fail(fmt::format("{} cannot run a program that does nothing", emulator.name_));
   }
+  // With vectors in any case, as a function of a case may ask for them.
+  std::set<std::string> features = release.features;
+  for (const TargetFeature &row : release.target->featureNeeds) {
+    if (row.isScalable) {
+      features.emplace(row.names);
+    }
+  }
+  const Command run = FeatureNeeds(*release.target, features).runCommand();
   for (const EmulatorFault &fault : release.target->faults) {
-    if (LOCKSTEP_TRY(saysYes(fault.probe, needs.runCommand(), release, toolchain))) {
+    if (!LOCKSTEP_TRY(passes(fault.probe, run, release, toolchain))) {
       emulator.faults_.push_back(&fault);
     }
   }

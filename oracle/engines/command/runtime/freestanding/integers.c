@@ -91,6 +91,16 @@ DIVISIONS(__, si, int, u32)
 DIVISIONS(__, di, i64, u64)
 #endif
 
+int __clzdi2(u64 x) {
+  int count = 64;
+  for (volatile u64 rest = x; rest != 0; rest >>= 1) {
+    --count;
+  }
+  return count;
+}
+
+int __clzsi2(u32 x) { return __clzdi2(x) - 32; }
+
 /* The CPU that this is built for does these in line, where a smaller one calls them. */
 u32 __mulsi3(u32 x, u32 y) { return x * y; }
 u64 __muldi3(u64 x, u64 y) { return x * y; }
