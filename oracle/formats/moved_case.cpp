@@ -60,7 +60,7 @@ moveSource(const std::shared_ptr<const LlvmSource> &source, const Destination &d
 } // namespace
 
 bool needsMoving(const Case &subject, const Target &target) {
-  return subject.llvm ? !target.isHost() : !target.hasHostMemory();
+  return subject.llvm ? !target.isHost() : !target.hasHostMemory() || target.swapsQuietNans;
 }
 
 Result<Case> moveCase(const Case &subject, const Destination &destination) {

@@ -79,11 +79,18 @@ private:
     accountForVenue();
   }
 
-  /// Chosen inputs may be lost, but not all of them, nor a call that someone wrote.
+  /// Chosen inputs may be lost, but not all of a function's, nor a call that someone wrote.
   void noteLostCalls(const VenueAnswers &own) {
-    const auto isWritten = [&](uint32_t call) { return subject_.calls[call].line != 0; };
-    if (own.origins.empty() || llvm::count_if(own.origins, isWritten) !=
-                                   llvm::count_if(llvm::seq(subject_.calls.size()), isWritten)) {
+    std::vector<bool> isJudged(subject_.module.functionCount());
+    for (const Call &call : own.subject.calls) {
+      isJudged[call.function.index] = true;
+    }
+    const auto isMissed = [&](uint32_t position) {
+      const Call &call = subject_.calls[position];
+      return !isJudged[call.function.index] ||
+             (call.line != 0 && !std::ranges::binary_search(own.origins, position));
+    };
+    if (llvm::any_of(llvm::seq<uint32_t>(subject_.calls.size()), isMissed)) {
       verdict_.unsupported =
           fmt::format("a call has no right result on {}: {}", venue_.target->name, own.rejection);
     }

@@ -1,7 +1,12 @@
 #include "oracle/judge/venue_answers.h"
 
 #include "oracle/case/race.h"
+#include "oracle/case/llvm_source.h"
 #include "oracle/formats/moved_case.h"
+
+#include <llvm/ADT/APFloat.h>
+#include <llvm/IR/Type.h>
+#include <llvm/IR/Value.h>
 
 namespace lockstep::oracle {
 namespace {
@@ -21,6 +26,33 @@ void addRace(const Case &moved, uint32_t first, VenueAnswers &own) {
   own.answers.races.push_back(*std::move(race));
 }
 
+bool showsNan(const Observed &seen) {
+  const llvm::Type *type = seen.value.getType()->getScalarType();
+  return type->isFloatingPointTy() && std::ranges::any_of(seen.lanes, [&](const Lane &lane) {
+           const std::array words = {static_cast<uint64_t>(lane.bits),
+                                     static_cast<uint64_t>(lane.bits >> 64U)};
+           const llvm::APInt bits(type->getScalarSizeInBits(), words);
+           return lane.anyNan || llvm::APFloat(type->getFltSemantics(), bits).isNaN();
+         });
+}
+
+bool hasFloats(const Case &moved) {
+  return std::ranges::any_of(std::array{"half", "float", "double", "fp128"},
+                             [&](const char *name) { return moved.llvm->text().contains(name); });
+}
+
+/// The LangRef promises nothing of a NaN on a target that reads its quiet bit the other way.
+std::expected<Expectation, Rejection> runWithoutNans(Reference &reference, const Call &call) {
+  bool meetsNan = false;
+  auto expected =
+      reference.run(call, LlvmObserver([&](const Observed &seen) { meetsNan |= showsNan(seen); }));
+  if (meetsNan) {
+    return std::unexpected(
+        Rejection{Rejection::Kind::Unsupported, "it meets a NaN, which is not IEEE 754's there"});
+  }
+  return expected;
+}
+
 } // namespace
 
 VenueAnswers answerAt(const Venue &venue, const Case &original, const Answers &answers) {
@@ -30,13 +62,19 @@ VenueAnswers answerAt(const Venue &venue, const Case &original, const Answers &a
   const Case &moved = *venue.moved;
   VenueAnswers own{.subject = {.module = moved.module, .llvm = moved.llvm}};
   Reference reference = referenceForMoved(original, moved, venue.vscale, {.steps = steps});
-  for (uint32_t index = 0; index < moved.calls.size() && own.answers.steps < steps; ++index) {
+  const bool avoidsNans = venue.target->swapsQuietNans && hasFloats(moved);
+  for (uint32_t index = 0; index < moved.calls.size(); ++index) {
+    if (own.answers.steps > steps) {
+      own.rejection = "the calls take far longer there";
+      break;
+    }
     if (original.calls[index].race != 0) {
       addRace(moved, index, own);
       index += groupAt(moved.calls, index).size() - 1;
       continue;
     }
-    auto expected = reference.run(moved.calls[index]);
+    auto expected = avoidsNans ? runWithoutNans(reference, moved.calls[index])
+                               : reference.run(moved.calls[index]);
     own.answers.steps += reference.steps();
     if (expected) {
       own.subject.calls.push_back(moved.calls[index]);

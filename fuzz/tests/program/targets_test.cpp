@@ -141,6 +141,20 @@ define f32 @f(i64 %x) {
   EXPECT_NE(run.status, 1);
 }
 
+TEST_F(Targets, OnMipsOnlyTheCallsThatMeetANanAreNotJudged) {
+  constexpr std::string_view kWiden = R"(
+define f64 @f(f32 %x) {
+  %r = fpext f32 %x to f64
+  ret f64 %r
+})";
+  folder.write("number.lir", fmt::format("; run: @f(1.5){}", kWiden));
+  folder.write("nan.lir", fmt::format("; run: @f(0x7fc00000){}", kWiden));
+  EXPECT_EQ(lockstep({"run", "number.lir", "-e", engineFor("mips64el")}).status, 0);
+  const Ended run = lockstep({"run", "nan.lir", "-e", engineFor("mips64el")});
+  EXPECT_EQ(run.status, 2);
+  EXPECT_THAT(run.err, HasSubstr("meets a NaN"));
+}
+
 TEST_F(Targets, AnEngineFileNamesItsTarget) {
   constexpr std::string_view kSteps = R"(
 compile = [["clang-22", "--target=i686-linux-gnu", "-msse2", "-O1", "-w", "-ffreestanding",

@@ -14,11 +14,12 @@ namespace {
 constexpr auto kHookNames = std::to_array<std::string_view>(
     {"lockstep_canary", "lockstep_main", "lockstep_addresses", "main", "__original_main"});
 constexpr auto kIdleLines = std::to_array<std::string_view>(
-    {".cfi_",    ".Lfunc_", ".text",   ".file",       ".section",   ".globl",  ".type", ".size",
-     ".p2align", ".set",    ".ident",  ".eabi_",      ".attribute", ".fn",     ".cant", ".addrsig",
-     ".data",    ".bss",    ".hidden", ".syntax",     ".code",      ".ent",    ".end",  ".frame",
-     ".mask",    ".fpu",    ".cpu",    ".abiversion", ".option",    ".module", ".nan",  ".abicalls",
-     ".fmask",   "# ",      "// ",     "@ ",          "! "});
+    {".cfi_",      ".Lfunc_",   ".text",  ".file",  ".section",    ".globl",      ".type",
+     ".size",      ".p2align",  ".set",   ".ident", ".eabi_",      ".attribute",  ".fn",
+     ".cant",      ".addrsig",  ".data",  ".bss",   ".hidden",     ".syntax",     ".code",
+     ".ent",       ".end",      ".frame", ".mask",  "$func_",      ".thumb_func", ".functype",
+     ".tabletype", ".insn",     ".fpu",   ".cpu",   ".abiversion", ".option",     ".module",
+     ".nan",       ".abicalls", ".fmask", "# ",     "// ",         "@ ",          "! "});
 
 bool isSymbolCharacter(char character) { return llvm::isAlnum(character) || character == '_'; }
 

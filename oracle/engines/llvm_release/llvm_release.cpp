@@ -31,10 +31,11 @@ constexpr unsigned kNewestSought = LLVM_VERSION_MAJOR + 8;
 /// How the tools say that a target lacks something, or that flags have changed its ABI from the
 /// runtime's.
 constexpr auto kRefusalsOfTargets = std::to_array<std::string_view>(
-    {"the runtime's heap is full", "does not support generation of this file type",
-     "different floating-point ABI", "is incompatible with target", "incompatible target ISA",
-     "function signature mismatch", "WebAssembly hasn't implemented", "WebAssembly doesn't support",
-     "feature not enabled", "WebAssembly does not support", "WebAssembly tail call requires"});
+    {"the runtime's heap is full", "Unsupported calling convention",
+     "does not support generation of this file type", "different floating-point ABI",
+     "is incompatible with target", "incompatible target ISA", "function signature mismatch",
+     "WebAssembly hasn't implemented", "WebAssembly doesn't support", "feature not enabled",
+     "WebAssembly does not support", "WebAssembly tail call requires"});
 
 /// Returns false for an option that `llvm` has too.
 Result<bool> readOwnOption(const Option &option, LlvmRelease &release) {
@@ -77,8 +78,7 @@ void addPlain(Command &command, std::span<const std::string> arguments) {
 
 Profile cannotOf(const LlvmRelease &release) {
   Profile cannot;
-  // A half then goes to library functions in another register than they expect.
-  if (release.number < release.target->halfSince || !release.hasExactFloats()) {
+  if (release.target->isHost() && !release.passesHalfAsRuntime()) {
     cannot.add({.lacking = {Ability::F16}});
   }
   for (const auto &[op, since] : kNewOps) {
@@ -182,6 +182,9 @@ Command LlvmRelease::compileCCommand(const std::string &source, const std::strin
                      "-fforce-enable-int128",
                      target->isPositionIndependent ? "-fpie" : "-fno-pic"};
   FeatureNeeds(*target, features).addRuntimeFlags(command);
+  if (!passesHalfAsRuntime()) {
+    command.emplace_back("-DWITHOUT_HALF");
+  }
   command.insert(command.end(), {"-c", "-xc", source, "-o", object});
   return command;
 }

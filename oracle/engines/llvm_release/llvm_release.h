@@ -57,6 +57,10 @@ struct LlvmRelease {
     return target->exactFloatsNeed.empty() ||
            features.contains(std::string(target->exactFloatsNeed));
   }
+  /// Whether a half goes to library functions in the registers in which those expect it.
+  bool passesHalfAsRuntime() const {
+    return target->halfSince == 0 || (number >= target->halfSince && hasExactFloats());
+  }
   EngineFile engineFile() const;
   /// For a program with its own `main`: stock commands.
   EngineFile reproFile(const ReproRequest &request, const Command &run) const;

@@ -170,12 +170,16 @@ Result<std::vector<Launch>> LlvmReleaseEngine::launchesFor(const Case &subject) 
                                    : Emulator::launchesFor(subject, release_, toolchain());
 }
 
+Profile LlvmReleaseEngine::inexactFloats() const {
+  return release_.hasExactFloats() ? Profile() : Profile{.lacking = {Ability::F32, Ability::F64}};
+}
+
 std::optional<Outsider> LlvmReleaseEngine::outsider() const {
   std::optional<Outsider> outsider = CommandEngine::outsider();
   outsider->excluded.add(hangs_);
-  // A case that has them is still run, but generated ones would only repeat what LLVM documents.
-  if (!release_.hasExactFloats()) {
-    outsider->excluded.add({.lacking = {Ability::F32, Ability::F64}});
+  outsider->excluded.add(inexactFloats());
+  if (!release_.passesHalfAsRuntime()) {
+    outsider->excluded.add({.lacking = {Ability::F16}});
   }
   return outsider;
 }
@@ -219,6 +223,11 @@ std::optional<Failure> LlvmReleaseEngine::refusalOf(const Case &subject) const {
   if (const auto hanging = firstAvoidedIn(subject, hangs_)) {
     return Failure{Failure::Kind::Unsupported,
                    fmt::format("{} would hang in this {}", emulator_.name(), *hanging)};
+  }
+  // A user's case is judged all the same, but a generated one would repeat what LLVM documents.
+  if (subject.origin && firstAvoidedIn(subject, inexactFloats())) {
+    return Failure{Failure::Kind::Unsupported, fmt::format("floats are not exact without attr=+{}",
+                                                           release_.target->exactFloatsNeed)};
   }
   // What a target cannot run does not concern an optimiser, and its reader refuses what it lacks.
   return subject.llvm && release_.options.interprets ? std::nullopt

@@ -47,6 +47,8 @@ private:
   std::optional<Failure> refusalOf(const Case &subject) const override;
   Result<std::vector<Launch>> launchesFor(const Case &subject) const override;
   std::vector<ReproFile> reproduceOnTarget(const ReproRequest &request) const override;
+  /// The float types, if LLVM does not claim that they follow IEEE 754 here.
+  Profile inexactFloats() const;
   bool moves(const Case &subject) const override;
   std::expected<std::string, Failure> compileToListing(const Case &subject);
   Result<DrivenSource> writeLlvmCase(const Case &subject) const override;

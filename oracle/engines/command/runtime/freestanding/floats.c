@@ -102,11 +102,18 @@ typedef unsigned short short_float;
 FORMAT(hf, short_float, unsigned short, 10, 5)
 FORMAT(bf, short_float, unsigned short, 7, 8)
 FORMAT(half_bits, unsigned short, unsigned short, 10, 5)
-BOTH_WAYS(hf, sf)
-BOTH_WAYS(hf, df)
+
+/* For a code generator that passes them otherwise than clang does here. */
+#ifdef WITHOUT_HALF
+#define WITH_HALF(mode)
+#else
+#define WITH_HALF(mode) BOTH_WAYS(hf, mode)
 WITH_INTEGER(hf, ti, i128, u128)
 CONVERSION(__truncsfbf2, sf, bf)
 CONVERSION(__truncdfbf2, df, bf)
+#endif
+WITH_HALF(sf)
+WITH_HALF(df)
 
 #ifdef __arm__
 /* These take floats in integer registers, whatever the rest of the program does. */
@@ -135,7 +142,7 @@ SOFT CONVERSION(__gnu_f2h_ieee, sf, half_bits)
   ARITHMETIC(__, mode)                                                                             \
   COMPARISONS(mode)                                                                                \
   WITH_INTEGERS(mode)                                                                              \
-  BOTH_WAYS(hf, mode)                                                                              \
+  WITH_HALF(mode)                                                                                  \
   BOTH_WAYS(sf, mode)                                                                              \
   BOTH_WAYS(df, mode)                                                                              \
   LIBRARY(mode, suffix)
@@ -170,6 +177,6 @@ SHARED long double to_xf(number x) {
 }
 
 WITH_INTEGER(xf, ti, i128, u128)
-BOTH_WAYS(hf, xf)
+WITH_HALF(xf)
 LIBRARY(xf, l)
 #endif
