@@ -53,7 +53,8 @@ Addition drawAddition(Random &random, const LlvmAudience &audience) {
   if (audience.hasScalableVectors && random.oneIn(3)) {
     return computeOnScalableVectors;
   }
-  if (random.oneIn(kTailCallOdds)) {
+  // An optimiser leaves these calls as they are.
+  if (audience.onlyGeneratesCode && random.oneIn(kTailCallOdds)) {
     const bool hasTailcc = llvm::is_contained(conventionsFor(audience), llvm::CallingConv::Tail);
     return hasTailcc && random.oneIn(2) ? makeUnevenTailCalls : makeTailCalls;
   }

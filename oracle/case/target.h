@@ -35,7 +35,7 @@ struct TargetFeature {
 struct EmulatorFault {
   /// Goes on from the emulator's name: "rounds twice in xscvuxdsp".
   std::string_view description;
-  /// The body of a C function that runs fixed instructions. It returns 0 unless the fault is there.
+  /// The body of a C function that runs fixed instructions, and returns whether the fault is there.
   std::string_view probe;
   /// Of the instructions that may go wrong.
   std::string_view mnemonics;
@@ -92,8 +92,6 @@ struct Target {
   unsigned halfSince = 0;
   /// A feature without which LLVM does not claim that floats follow IEEE 754, or empty.
   std::string_view exactFloatsNeed;
-  /// Whether a NaN that IEEE 754 calls quiet is signalling here, and the reverse.
-  bool swapsQuietNans = false;
 
   bool isHost() const { return emulator.empty(); }
   bool isBigEndian() const { return byteOrder == std::endian::big; }

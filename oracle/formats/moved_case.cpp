@@ -59,8 +59,12 @@ moveSource(const std::shared_ptr<const LlvmSource> &source, const Destination &d
 
 } // namespace
 
+bool swapsQuietNans(const Target &target) {
+  return llvm::Triple(llvm::StringRef(target.triple)).isMIPS();
+}
+
 bool needsMoving(const Case &subject, const Target &target) {
-  return subject.llvm ? !target.isHost() : !target.hasHostMemory() || target.swapsQuietNans;
+  return subject.llvm ? !target.isHost() : !target.hasHostMemory() || swapsQuietNans(target);
 }
 
 Result<Case> moveCase(const Case &subject, const Destination &destination) {

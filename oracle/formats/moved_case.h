@@ -12,6 +12,9 @@
 // target's data layout.
 namespace lockstep::oracle {
 
+/// Whether a NaN that IEEE 754 calls quiet is signalling there, and the reverse.
+bool swapsQuietNans(const Target &target);
+
 /// Whether the case may have other outcomes there than the reference gives it as it stands.
 bool needsMoving(const Case &subject, const Target &target);
 

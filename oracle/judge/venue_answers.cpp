@@ -62,7 +62,7 @@ VenueAnswers answerAt(const Venue &venue, const Case &original, const Answers &a
   const Case &moved = *venue.moved;
   VenueAnswers own{.subject = {.module = moved.module, .llvm = moved.llvm}};
   Reference reference = referenceForMoved(original, moved, venue.vscale, {.steps = steps});
-  const bool avoidsNans = venue.target->swapsQuietNans && hasFloats(moved);
+  const bool avoidsNans = swapsQuietNans(*venue.target) && hasFloats(moved);
   for (uint32_t index = 0; index < moved.calls.size(); ++index) {
     if (own.answers.steps > steps) {
       own.rejection = "the calls take far longer there";
