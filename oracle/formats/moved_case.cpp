@@ -64,7 +64,12 @@ bool swapsQuietNans(const Target &target) {
 }
 
 bool needsMoving(const Case &subject, const Target &target) {
-  return subject.llvm ? !target.isHost() : !target.hasHostMemory() || swapsQuietNans(target);
+  if (subject.llvm) {
+    return !target.isHost();
+  }
+  const Profile floats{.lacking = {Ability::F16, Ability::F32, Ability::F64}};
+  return !target.hasHostMemory() ||
+         (swapsQuietNans(target) && floats.firstAvoidedIn(subject.module));
 }
 
 Result<Case> moveCase(const Case &subject, const Destination &destination) {

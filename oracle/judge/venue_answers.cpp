@@ -1,7 +1,7 @@
 #include "oracle/judge/venue_answers.h"
 
-#include "oracle/case/race.h"
 #include "oracle/case/llvm_source.h"
+#include "oracle/case/race.h"
 #include "oracle/formats/moved_case.h"
 
 #include <llvm/ADT/APFloat.h>
