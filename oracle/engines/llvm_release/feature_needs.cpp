@@ -41,8 +41,10 @@ Command FeatureNeeds::runCommand(uint32_t vscale) const {
   std::string cpu(target_->emulatorCpu);
   for (const auto &[feature, row] : needs_) {
     const std::string part = fmt::format(fmt::runtime(row->emulatorCpu), feature);
-    if (!cpu.contains(part)) {
-      cpu = part.starts_with(',') ? cpu + part : part;
+    if (!part.empty() && !part.starts_with(',')) {
+      cpu = part;
+    } else if (!cpu.contains(part)) {
+      cpu += part;
     }
   }
   if (const VectorLengths &lengths = target_->vectorLengths; vscale != 0) {
