@@ -48,6 +48,10 @@ bool isSmallInteger(const Lane &lane, ValueType type) {
 /// Whether the op neither rounds nor overflows.
 bool isExactArithmetic(const Computation &computation, const LaneInputs &inputs) {
   const ValueType type = computation.operands[0];
+  const bool takesTwo = computation.operands[1] == type;
+  if (!takesTwo && computation.op != Operation::FPTrunc) {
+    return false;
+  }
   const bool isKnown = std::ranges::all_of(inputs, [&](const Lane &lane) {
     return lane.isExact() || magnitudeOf(lane, type).has_value();
   });
@@ -56,7 +60,7 @@ bool isExactArithmetic(const Computation &computation, const LaneInputs &inputs)
     return false;
   }
   llvm::APFloat value = toApFloat(inputs[0].bits, type);
-  const llvm::APFloat other = toApFloat(inputs[1].bits, type);
+  const llvm::APFloat other = toApFloat(takesTwo ? inputs[1].bits : 0, type);
   bool lost = false;
   switch (computation.op) {
   case Operation::FAdd:

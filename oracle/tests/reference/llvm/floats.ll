@@ -8,6 +8,7 @@
 ; run: @least(0.0, -0.0) == 0x80000000
 ; run: @least_number(0x7f800001, 2.0) == 2.0
 ; run: @fused_or_not(2.0, 3.0, 1.0) == 7.0
+; run: @scaled_and_dropped(1.0, 100000) == 100000
 ; run: @class(0x00000001) == 1
 ; run: @class(1.0) == 0
 ; run: @nearest(2.5) == 3
@@ -49,6 +50,11 @@ define float @least_number(float %x, float %y) {
 define float @fused_or_not(float %x, float %y, float %z) {
   %r = call float @llvm.fmuladd.f32(float %x, float %y, float %z)
   ret float %r
+}
+
+define i32 @scaled_and_dropped(half %x, i32 %exponent) {
+  %r = call contract half @llvm.ldexp.f16.i32(half %x, i32 %exponent)
+  ret i32 %exponent
 }
 
 define i1 @class(float %x) {
