@@ -16,6 +16,24 @@ bool hasOddWidth(const llvm::Type *type) {
   return type->getPrimitiveSizeInBits().getKnownMinValue() % kBitsPerByte != 0;
 }
 
+/// Null if an operand has no such lane to give.
+llvm::Constant *laneOfAddress(const llvm::GEPOperator &address, unsigned lane) {
+  llvm::SmallVector<llvm::Constant *> operands;
+  for (llvm::Value *operand : address.operands()) {
+    auto *whole = llvm::cast<llvm::Constant>(operand);
+    operands.push_back(whole->getType()->isVectorTy() ? whole->getAggregateElement(lane) : whole);
+    if (operands.back() == nullptr) {
+      return nullptr;
+    }
+  }
+  if (llvm::any_of(operands, llvm::IsaPred<llvm::PoisonValue>)) {
+    return llvm::PoisonValue::get(operands.front()->getType());
+  }
+  return llvm::ConstantExpr::getGetElementPtr(address.getSourceElementType(), operands.front(),
+                                              llvm::ArrayRef(operands).drop_front(),
+                                              address.getNoWrapFlags());
+}
+
 } // namespace
 
 bool ConstantDecoder::append(const llvm::Constant &constant, llvm::SmallVectorImpl<Lane> &lanes) {
@@ -81,6 +99,13 @@ bool ConstantDecoder::appendScalar(const llvm::Constant &constant, ValueType typ
 
 bool ConstantDecoder::appendAddress(const llvm::GEPOperator &address,
                                     llvm::SmallVectorImpl<Lane> &lanes) {
+  if (const auto *vector = llvm::dyn_cast<llvm::FixedVectorType>(address.getType())) {
+    return !address.getInRange() &&
+           llvm::all_of(llvm::seq(vector->getNumElements()), [&](unsigned lane) {
+             const llvm::Constant *one = laneOfAddress(address, lane);
+             return one != nullptr && append(*one, lanes);
+           });
+  }
   llvm::APInt offset(types_.index().bits(), 0);
   if (address.getType()->isVectorTy() || address.getInRange() ||
       !address.accumulateConstantOffset(types_.layout(), offset) ||

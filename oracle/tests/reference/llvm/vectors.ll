@@ -7,6 +7,7 @@
 ; run: @weave(<1, 2>, <3, 4>) == <2, 4, 1, 3>
 ; run: @many_lanes(3) == 384
 ; run: @partial(<1, 2, 3, 4>) == <20>
+; run: @constant_addresses() == <30, 10>
 
 @table = global [4 x i32] [i32 1, i32 2, i32 3, i32 4]
 
@@ -63,4 +64,11 @@ define i32 @many_lanes(i32 %x) {
 define <1 x i32> @partial(<4 x i32> %x) {
   %r = call <1 x i32> @llvm.vector.partial.reduce.add.v1i32.v4i32(<1 x i32> <i32 10>, <4 x i32> %x)
   ret <1 x i32> %r
+}
+
+@tens = constant [3 x i8] [i8 10, i8 20, i8 30]
+
+define <2 x i8> @constant_addresses() {
+  %r = call <2 x i8> @llvm.masked.gather.v2i8.v2p0(<2 x ptr> align 1 getelementptr (i8, ptr @tens, <2 x i64> <i64 2, i64 0>), <2 x i1> splat (i1 true), <2 x i8> poison)
+  ret <2 x i8> %r
 }
