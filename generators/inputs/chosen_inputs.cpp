@@ -86,8 +86,14 @@ private:
     }
     round.subject.calls.clear();
     oracle::Reference reference(round.subject, {.steps = room_.steps});
+    uint64_t calls = 0;
     for (const std::string &name : names_) {
-      round.found.push_back(search(round.subject, name, reference));
+      if (calls * oracle::memorySize(round.subject.module) > effort_.outcomeBytes) {
+        round.found.push_back({.rejection = {{oracle::Rejection::Kind::LimitExceeded,
+                                              "the functions before it have taken all the room"}}});
+        continue;
+      }
+      calls += round.found.emplace_back(search(round.subject, name, reference)).calls.size();
     }
     return round;
   }
@@ -105,8 +111,9 @@ private:
     RowDrawer drawer(function, subject.module, buffers_, pool, random_);
     CallSearch search(subject, id, reference, drawer, random_);
 
+    const uint64_t bytes = std::min(kMostOutcomeBytes, effort_.outcomeBytes / names_.size());
     const uint64_t affordable =
-        std::max(kFewestCalls, kMostOutcomeBytes / (oracle::memorySize(subject.module) + 1));
+        std::max(kFewestCalls, bytes / (oracle::memorySize(subject.module) + 1));
     const auto stepsFor = [&](uint64_t calls) {
       return std::max(calls * kStepsForCall, kFewestCalls * room_.steps);
     };

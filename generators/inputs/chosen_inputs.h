@@ -21,12 +21,16 @@ struct Effort {
   uint64_t exhaustiveUpTo = 0;
   /// How often the buffers are filled, and made larger, while calls find no way through.
   unsigned rounds = 1;
+  /// For the outcomes of all functions together, each of which holds all memory. Functions for
+  /// which there is no room are skipped.
+  uint64_t outcomeBytes = UINT64_MAX;
 };
 
 /// For a function that a user gave. The limit admits a byte and a condition, each also as poison.
 inline constexpr Effort kThoroughEffort{.calls = 256, .exhaustiveUpTo = 1024, .rounds = 4};
 /// For one of very many mutants.
-inline constexpr Effort kQuickEffort{.calls = 48, .exhaustiveUpTo = 260, .rounds = 3};
+inline constexpr Effort kQuickEffort{
+    .calls = 48, .exhaustiveUpTo = 260, .rounds = 3, .outcomeBytes = 16 * oracle::kMebibyte};
 
 struct ChosenInputs {
   /// With defined calls alone, and with the buffers that they point into.

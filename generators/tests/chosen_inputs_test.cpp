@@ -48,6 +48,20 @@ TEST(ChosenInputs, AreAllThatThereAreWhereThoseAreFew) {
   EXPECT_EQ(chosen.subject.calls.size(), 27);
 }
 
+TEST(ChosenInputs, OfManyMutantsShareOneLimitOnMemory) {
+  std::string text = "@large = global [1000000 x i8] zeroinitializer\n";
+  std::vector<std::string> names;
+  while (names.size() < 40) {
+    names.push_back("f" + std::to_string(names.size()));
+    text += "define void @" + names.back() + "(i8 %x) {\nstore i8 %x, ptr @large\nret void\n}\n";
+  }
+  const oracle::Case subject = oracle::parseLlvmCase(text, oracle::Calls::Optional).value();
+  Random random(1);
+  const ChosenInputs chosen = chooseInputs(subject, names, kQuickEffort, random).value();
+  EXPECT_THAT(chosen.subject.calls.size(), testing::AllOf(testing::Gt(0), testing::Le(24)));
+  EXPECT_THAT(chosen.skipped.back().reason, HasSubstr("all the room"));
+}
+
 TEST(ChosenInputs, PassAssumptionsAndComparisonsInARow) {
   const ChosenInputs chosen = inputsFor(R"(
     define i8 @f(i64 %x, i32 %y) {
