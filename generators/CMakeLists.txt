@@ -5,7 +5,7 @@ lockstep_layer(generators
   edit vary
   abi affine atomic builtins dense float fold idiom kaleidoscope overflow program
   runtime vector memory
-  kernel lanes loop
+  kernel flow lanes loop
   llvm_mutate promise widen
   concurrent
   .

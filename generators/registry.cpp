@@ -5,6 +5,7 @@
 #include "generators/concurrent/concurrent.h"
 #include "generators/dense/dense.h"
 #include "generators/float/float.h"
+#include "generators/flow/flow.h"
 #include "generators/fold/fold.h"
 #include "generators/generator.h"
 #include "generators/idiom/idiom.h"
@@ -39,6 +40,8 @@ constexpr auto kGenerators = std::to_array<Generator>({
     {"lanes", "rows of nearly equal scalar work on adjacent memory", 2, 4, makeLanesCase},
     {"memory", "overlapping stores, copies and fills; slots that split, escape and end", 2, 4,
      makeMemoryCase},
+    {"flow", "small graphs of blocks that set flags and states, and branch on them", 2, 3,
+     makeFlowCase},
     {"runtime", "guards, pinned registers, dynamic stack, indirect and tail calls", 3, 1,
      makeRuntimeCase},
     {"abi", "calls with many and mixed arguments, also across engines", 2, 1, makeAbiCase},

@@ -85,6 +85,13 @@ void LaneCopier::writeModel(std::span<const Value> inputs) {
   study(model_);
 }
 
+/// A second operand that changes nothing lets a vectoriser take the op for any other.
+Value LaneCopier::neutralFor(Op op, Value like) {
+  const Bits ones = op == Op::And ? ~Bits{0} : 1;
+  const bool wantsOnes = op == Op::Mul || op == Op::And || ir::info(op).has(ir::kMayTrap);
+  return kernel_.builder.constant(body_.type(like), wantsOnes ? ones : 0);
+}
+
 Value LaneCopier::copyConstant(const Instruction &user, size_t position) {
   const Type type = body_.type(user.operands[position]);
   if (position == 1 && isShift(user.op)) {
@@ -94,9 +101,7 @@ Value LaneCopier::copyConstant(const Instruction &user, size_t position) {
     const bool roomy = type.bits() >= kBitsPerByte;
     return roomy ? kernel_.builder.integer(type, random_.between(1, 16)) : user.operands[1];
   }
-  // One that changes nothing lets a vectoriser take its op for any other.
-  const Bits neutral = user.op == Op::Mul ? 1 : 0;
-  return random_.oneIn(8) ? kernel_.builder.constant(type, neutral)
+  return random_.oneIn(8) ? neutralFor(user.op, user.operands[position])
                           : kernel_.operands.constant(type);
 }
 
@@ -120,6 +125,9 @@ Value LaneCopier::deviate(Instruction instruction) {
   } else {
     instruction.op = drawRelative(random, instruction.op);
     instruction.details.flags &= ir::info(instruction.op).allowedFlags;
+    if (isBinary && body_.isConstant(operands[1]) && random.oneIn(3)) {
+      operands[1] = neutralFor(instruction.op, operands[1]);
+    }
   }
   return writer_.emit(instruction);
 }

@@ -23,6 +23,7 @@ private:
   void pin(Value value);
 
   Value copy(Value value);
+  Value neutralFor(Op op, Value like);
   Value copyConstant(const Instruction &user, size_t position);
   Value deviate(Instruction instruction);
 
