@@ -5,6 +5,7 @@
 #include "generators/mutate/inputs.h"
 #include "generators/mutate/mutate.h"
 #include "generators/mutate/neighbours.h"
+#include "generators/mutate/packing.h"
 #include "generators/promise/promises.h"
 #include "oracle/case/case_file.h"
 #include "oracle/case/llvm_case.h"
@@ -20,6 +21,8 @@ constexpr uint32_t kLiftingOdds = 8;
 constexpr uint32_t kKeptCallsPerFunction = 3;
 /// About a generated case's, so that a large parent has few neighbours and a small one many.
 constexpr uint32_t kErrandInstructions = 300;
+/// So many times as many neighbours cost a compiler the same, once they are packed.
+constexpr uint32_t kPackingGain = 4;
 
 std::optional<oracle::Case> loadKept(const KeptCase &kept) {
   Result<oracle::Case> subject = kept.text.empty()
@@ -28,17 +31,23 @@ std::optional<oracle::Case> loadKept(const KeptCase &kept) {
   return subject && !subject->calls.empty() ? std::optional(std::move(*subject)) : std::nullopt;
 }
 
-oracle::Case varyKept(const oracle::Case &parent, const Errand &errand,
+/// Packed neighbours are the cheapest way to try many, but it is not known which of them still
+/// reach the blocks, and so none is varied in turn.
+bool drawsPacking(const oracle::Case &parent, const Errand &errand, generators::Random &random) {
+  return errand.kind == Errand::Kind::Neighbours && errand.functions > 1 &&
+         generators::canBePacked(parent.module, parent.calls.front().function) && !random.oneIn(4);
+}
+
+oracle::Case varyKept(const oracle::Case &parent, const Errand &errand, uint32_t most,
                       const oracle::Profile &avoided, generators::Random &random) {
   if (errand.kind == Errand::Kind::Pieces) {
-    if (oracle::Case pieces = generators::piecesOf(parent, errand.functions, random);
-        !pieces.calls.empty()) {
+    if (oracle::Case pieces = generators::piecesOf(parent, most, random); !pieces.calls.empty()) {
       return pieces;
     }
   }
   const std::optional<oracle::Case> donor = loadKept(errand.donor);
   const uint32_t count =
-      std::clamp(kErrandInstructions / oracle::instructionCount(parent), 1U, errand.functions);
+      std::clamp(kErrandInstructions / oracle::instructionCount(parent), 1U, most);
   return generators::neighboursOf(
       parent, {donor && !donor->llvm ? donor->module : parent.module, avoided, count}, random);
 }
@@ -57,11 +66,17 @@ std::optional<oracle::SourcedCase> withAnswers(oracle::Case subject) {
 std::optional<oracle::SourcedCase> varyOwnKind(const oracle::Case &parent, const Errand &errand,
                                                const oracle::Profile &avoided,
                                                generators::Random &random) {
-  oracle::Case varied = varyKept(parent, errand, avoided, random);
+  const bool packs = drawsPacking(parent, errand, random);
+  oracle::Case varied =
+      varyKept(parent, errand, errand.functions * (packs ? kPackingGain : 1), avoided, random);
   if (varied.calls.empty()) {
     return std::nullopt;
   }
   generators::addInputs(varied, random);
+  if (packs) {
+    oracle::answerDefinedCalls(varied, generators::kMutantLimits);
+    generators::packFunctions(varied);
+  }
   return withAnswers(std::move(varied));
 }
 

@@ -1,9 +1,9 @@
 #include "fuzz/guided/guide.h"
 
 #include "backend/ir/try.h"
+#include "fuzz/guided/affinities.h"
 #include "fuzz/guided/errands.h"
 #include "fuzz/guided/kept_corpus.h"
-#include "oracle/engines/llvm/drawn_options.h"
 
 #include <algorithm>
 #include <cmath>
@@ -18,19 +18,12 @@ using oracle::BlockNumber;
 constexpr double kYieldOfBug = 50;
 constexpr double kYieldOfAimedBlock = 20;
 
-/// Whether only a small part of a compiler is under test.
-bool isNarrow(const WatchedCompilers &compilers) {
-  const std::vector<std::string> engines = compilers.engines();
-  return compilers.hasAim() ||
-         (!engines.empty() && std::ranges::all_of(engines, oracle::namesItsPasses));
-}
-
 } // namespace
 
 Guide::Guide(std::span<const generators::Generator *const> choices, WatchedCompilers compilers,
              std::filesystem::path corpus)
     : compilers_(std::move(compilers)), corpus_(std::move(corpus)),
-      schedule_(choices, isNarrow(compilers_)) {
+      schedule_(choices, generatorsSuiting(compilers_.engines())) {
   if (compilers_.map() != nullptr && !choices.empty()) {
     goOnFromCorpus();
   }

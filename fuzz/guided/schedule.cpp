@@ -3,6 +3,8 @@
 #include "fuzz/guided/guided_source.h"
 #include "fuzz/sources/llvm_mutants.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -15,25 +17,42 @@ constexpr double kHalfLife = 10;
 constexpr double kPriorSeconds = 0.5;
 /// New blocks are not bugs, so no generator's weight strays further than this factor.
 constexpr double kMostFactor = 3;
-constexpr double kMostNarrowFactor = 10;
+/// How many times the weight of all others the favoured generators have together.
+constexpr double kFavour = 5;
 /// Lets whole numbers express such factors.
 constexpr double kWeightScale = 48;
 /// Of the time. Neighbours find bugs in blocks that are not new, and only generators open new
-/// ground.
-constexpr double kLeastEvolution = 0.35;
+/// ground. They have most to give at first, though mutants into odd types reach more blocks even
+/// then. So the limit rises, and is half-way after so many CPU-seconds.
+constexpr double kLeastEvolution = 0.25;
 constexpr double kMostEvolution = 0.75;
+constexpr double kRisingSeconds = 300;
 
 } // namespace
 
-Schedule::Schedule(std::span<const generators::Generator *const> choices, bool isNarrow)
-    : evolution_{kEvolution}, mostFactor_(isNarrow ? kMostNarrowFactor : kMostFactor) {
+Schedule::Schedule(std::span<const generators::Generator *const> choices,
+                   std::span<const std::string_view> favoured)
+    : evolution_{kEvolution} {
+  double ofFavoured = 0;
+  double ofOthers = 0;
+  for (const generators::Generator *choice : choices) {
+    (llvm::is_contained(favoured, choice->name) ? ofFavoured : ofOthers) += choice->weight;
+  }
+  // The sum stays as it is, and so does the share of mutants.
+  const double scale = (ofFavoured + ofOthers) / (kFavour + 1);
   for (const uint32_t weight : usualWeights(choices)) {
     const size_t index = accounts_.size();
-    accounts_.push_back({index < choices.size() ? choices[index]->name : kMutation, weight});
+    Account &account =
+        accounts_.emplace_back(index < choices.size() ? choices[index]->name : kMutation, weight);
+    if (index < choices.size() && ofFavoured != 0 && ofFavoured < kFavour * ofOthers) {
+      const bool isFavoured = llvm::is_contained(favoured, account.maker);
+      account.usualWeight *= scale * (isFavoured ? kFavour / ofFavoured : 1 / ofOthers);
+    }
   }
 }
 
 void Schedule::credit(std::string_view maker, double seconds, double yield) {
+  allSeconds_ += seconds;
   const double kept = std::exp2(-seconds / kHalfLife);
   const auto update = [&](Account &account) {
     const double part = account.maker == maker ? 1 : 0;
@@ -62,7 +81,7 @@ std::vector<uint32_t> Schedule::weights() const {
   for (const Account &account : accounts_) {
     const double rate =
         (account.yield + average * kPriorSeconds) / (account.seconds + kPriorSeconds);
-    const double factor = std::clamp(rate / average, 1 / mostFactor_, mostFactor_);
+    const double factor = std::clamp(rate / average, 1 / kMostFactor, kMostFactor);
     weights.push_back(std::lround(account.usualWeight * factor * kWeightScale));
   }
   return weights;
@@ -78,7 +97,9 @@ double Schedule::errandShare() const {
   const double otherRate = all.yield / all.seconds;
   const double ownRate =
       (evolution_.yield + otherRate * kPriorSeconds) / (evolution_.seconds + kPriorSeconds);
-  const double time = std::clamp(ownRate / (ownRate + otherRate), kLeastEvolution, kMostEvolution);
+  const double most =
+      std::lerp(kLeastEvolution, kMostEvolution, allSeconds_ / (allSeconds_ + kRisingSeconds));
+  const double time = std::clamp(ownRate / (ownRate + otherRate), kLeastEvolution, most);
   const double otherCost = all.seconds / all.cases;
   const double ownCost = (evolution_.seconds + otherCost) / (evolution_.cases + 1);
   return time / ownCost / (time / ownCost + (1 - time) / otherCost);

@@ -12,8 +12,9 @@ namespace lockstep::fuzz {
 /// Divides a run's time among the makers of cases, by what each has yielded of late. None starves.
 class Schedule {
 public:
-  /// `isNarrow` says that few passes are under test, which most generators may never reach.
-  explicit Schedule(std::span<const generators::Generator *const> choices, bool isNarrow = false);
+  /// The generators that are `favoured` start with most of the weight.
+  explicit Schedule(std::span<const generators::Generator *const> choices,
+                    std::span<const std::string_view> favoured = {});
 
   /// For one case.
   void credit(std::string_view maker, double seconds, double yield);
@@ -28,7 +29,7 @@ public:
 private:
   struct Account {
     std::string_view maker;
-    uint32_t usualWeight = 0;
+    double usualWeight = 0;
     double cases = 0;
     double seconds = 0;
     double yield = 0;
@@ -39,7 +40,7 @@ private:
 
   std::vector<Account> accounts_;
   Account evolution_;
-  double mostFactor_;
+  double allSeconds_ = 0;
 };
 
 } // namespace lockstep::fuzz

@@ -28,8 +28,7 @@ public:
   std::vector<std::string> engines() const;
   /// A sentence for each engine in whose compiler no breakpoints could be set.
   const std::vector<std::string> &problems() const { return problems_; }
-  bool hasAim() const { return !aimedAt_.empty(); }
-  bool isAimedAt(oracle::BlockNumber block) const { return hasAim() && aimedAt_[block]; }
+  bool isAimedAt(oracle::BlockNumber block) const { return !aimedAt_.empty() && aimedAt_[block]; }
 
   /// Passes and functions take some milliseconds to count, and are left out unless `inDetail`.
   std::vector<BlockTally> tallies(bool inDetail) const;

@@ -1,8 +1,10 @@
+#include "fuzz/guided/affinities.h"
 #include "fuzz/guided/errands.h"
 #include "fuzz/guided/leads.h"
 #include "fuzz/guided/schedule.h"
 #include "fuzz/tests/support/program_test_base.h"
 #include "generators/mutate/neighbours.h"
+#include "generators/mutate/packing.h"
 #include "oracle/case/case_file.h"
 #include "oracle/machine/coverage/corpus_entry.h"
 #include "oracle/tests/support/faulty_engines.h"
@@ -67,6 +69,35 @@ TEST(Evolution, NeighboursKeepTheOpAtOtherWidthsLanesAndFlags) {
   for (const char *wanted : {"shl i8", "shl i64", "shl <4 x i32>", "shl nuw", "ptr @spare"}) {
     EXPECT_TRUE(all.contains(wanted)) << wanted;
   }
+}
+
+TEST(Evolution, PackedNeighboursKeepTheirOwnArgumentsAndResults) {
+  oracle::Case subject = oracle::parseCase(R"(; run: @f(3)
+    ; run: @f(4)
+    ; run: @g(9)
+    @out = global [1 x i8] zeroinitializer
+    define i8 @f(i8 %x) {
+    entry:
+      %r = mul i8 %x, 5
+      ret i8 %r
+    }
+    define void @g(i8 %x) {
+    entry:
+      %r = add i8 %x, 1
+      store i8 %r, ptr @out
+      ret void
+    })")
+                             .value();
+  generators::packFunctions(subject);
+  ASSERT_TRUE(verify(subject.module));
+  EXPECT_EQ(subject.module.functionCount(), 1U);
+  const oracle::Answers answers = oracle::answer(subject).value();
+  std::vector<std::pair<int, int>> stored;
+  stored.reserve(answers.expectations.size());
+  for (const oracle::Expectation &each : answers.expectations) {
+    stored.emplace_back(each.memory->bytes.at(0), each.memory->bytes.at(16));
+  }
+  EXPECT_THAT(stored, ElementsAre(std::pair(15, 10), std::pair(20, 10)));
 }
 
 TEST(Evolution, AnLlvmCaseIsMutatedAndCutDownAsLlvmAndKeepsItsFlags) {
@@ -145,7 +176,26 @@ TEST(Evolution, AMakerThatYieldsGetsMoreTimeAndNoneStarves) {
   }
   EXPECT_EQ(schedule.weights()[0], before[0] / 3);
   EXPECT_GT(schedule.weights()[1], before[1] * 3 / 2);
+  EXPECT_NEAR(schedule.errandShare(), 0.42, 0.05);
+  for (int round = 0; round < 10000; ++round) {
+    schedule.credit("float", 0.5, 1);
+    schedule.credit(kEvolution, 0.5, 100);
+  }
   EXPECT_NEAR(schedule.errandShare(), 0.75, 0.05);
+}
+
+TEST(Evolution, NamedPassesFavourTheGeneratorsThatTheyWorkOn) {
+  const auto weightsFor = [](const std::vector<std::string> &engines) {
+    const std::array choices = {generators::findGenerator("idiom"),
+                                generators::findGenerator("loop")};
+    return Schedule(choices, generatorsSuiting(engines)).weights();
+  };
+  const std::vector<uint32_t> usual = weightsFor({"llvm:O2"});
+  EXPECT_GT(usual[0], usual[1]);
+  const std::vector<uint32_t> narrow = weightsFor({"llvm-19:passes=[loop(indvars)]"});
+  EXPECT_GT(narrow[1], 4 * narrow[0]);
+  EXPECT_EQ(weightsFor({"llvm:passes=indvars", "llvm:O2"}), usual);
+  EXPECT_EQ(weightsFor({"llvm:passes=my-own"}), usual);
 }
 
 TEST(Evolution, AMinimisedCorpusKeepsEveryBlockAndEveryOtherCase) {

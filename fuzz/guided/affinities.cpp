@@ -1,0 +1,56 @@
+#include "fuzz/guided/affinities.h"
+
+#include "oracle/engine/engine_spec.h"
+#include "oracle/engines/llvm/drawn_options.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+
+#include <array>
+
+namespace lockstep::fuzz {
+namespace {
+
+/// Both are words, apart by spaces. A pass need only have one of its words in its name.
+struct Affinity {
+  std::string_view passes;
+  std::string_view generators;
+};
+
+constexpr auto kAffinities = std::to_array<Affinity>({
+    {"loop licm indvars irce lcssa", "loop"},
+    {"slp load-store-vectorizer", "lanes"},
+    {"vector-combine scalarizer", "vector lanes"},
+    {"gvn dse memcpyopt sroa mem2reg early-cse mldst sink argpromotion globalopt",
+     "memory program"},
+    {"simplifycfg jump-threading correlated sccp adce constraint unswitch", "flow fold"},
+    {"ipsccp inline attrs attributor deadargelim tailcallelim", "program memory"},
+    {"instcombine instsimplify reassociate bdce", "idiom fold vector flow"},
+});
+
+void addSuiting(std::string_view pipeline, std::vector<std::string_view> &names) {
+  for (const auto &[passes, generators] : kAffinities) {
+    if (llvm::any_of(llvm::split(passes, ' '),
+                     [&](std::string_view word) { return pipeline.contains(word); })) {
+      llvm::append_range(names, llvm::split(generators, ' '));
+    }
+  }
+}
+
+} // namespace
+
+std::vector<std::string_view> generatorsSuiting(std::span<const std::string> engines) {
+  std::vector<std::string_view> names;
+  for (const std::string &engine : engines) {
+    if (!oracle::namesItsPasses(engine)) {
+      return {};
+    }
+    const oracle::EngineSpec spec = oracle::parseEngineSpec(engine).value();
+    for (const auto &[key, value] : spec.options) {
+      addSuiting(key == "passes" ? value : "", names);
+    }
+  }
+  return names;
+}
+
+} // namespace lockstep::fuzz

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace lockstep::fuzz {
+
+/// The generators whose programs the passes of these engines work on, by name. None unless every
+/// engine names its passes, and something is known of one of those.
+std::vector<std::string_view> generatorsSuiting(std::span<const std::string> engines);
+
+} // namespace lockstep::fuzz
