@@ -67,7 +67,7 @@ struct Pattern {
 
   bool operator==(const Pattern &other) const {
     return bytes == other.bytes && compared == other.compared && nans == other.nans &&
-           pointers == other.pointers;
+           pointers == other.pointers && narrowPointers == other.narrowPointers;
   }
 };
 

@@ -25,12 +25,8 @@ constexpr uint64_t kMaxGlobalBytes = 4096;
 constexpr uint64_t kMaxStackBytes = 4096;
 constexpr uint32_t kMaxCallDepth = 32;
 
-/// Patterns are equal whatever pointers of a 32-bit target they hold.
 void addIfNew(std::vector<Expectation> &outcomes, Expectation outcome) {
-  const auto isSame = [&](const Expectation &known) {
-    return known == outcome && known.memory->narrowPointers == outcome.memory->narrowPointers;
-  };
-  if (std::ranges::none_of(outcomes, isSame)) {
+  if (std::ranges::find(outcomes, outcome) == outcomes.end()) {
     outcomes.push_back(std::move(outcome));
   }
 }
