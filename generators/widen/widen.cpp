@@ -53,8 +53,7 @@ Addition drawAddition(Random &random, const LlvmAudience &audience) {
   if (audience.hasScalableVectors && random.oneIn(3)) {
     return computeOnScalableVectors;
   }
-  // An optimiser leaves these calls as they are.
-  if (audience.onlyGeneratesCode && random.oneIn(kTailCallOdds)) {
+  if (random.oneIn(kTailCallOdds)) {
     const bool hasTailcc = llvm::is_contained(conventionsFor(audience), llvm::CallingConv::Tail);
     return hasTailcc && random.oneIn(2) ? makeUnevenTailCalls : makeTailCalls;
   }
