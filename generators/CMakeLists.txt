@@ -13,9 +13,6 @@ lockstep_layer(generators
   conform)
 target_link_libraries(lockstep_generators PUBLIC lockstep_oracle)
 
-if(TARGET oracle_bench)
-  target_link_libraries(oracle_bench PRIVATE lockstep_generators)
-endif()
 if(TARGET generators_tests)
   target_link_libraries(generators_tests PRIVATE oracle_test_support backend_test_support)
 endif()

@@ -29,5 +29,26 @@ BENCHMARK(generateCases)
     ->DenseRange(0, static_cast<int>(allGenerators().size()) - 1)
     ->Unit(benchmark::kMicrosecond);
 
+/// Decoding a case and answering all its calls, for one case of each generator after another. An
+/// item is a call.
+void interpretGenerated(benchmark::State &state) {
+  constexpr uint64_t kCasesEach = 8;
+  std::vector<oracle::Case> cases;
+  for (const Generator &generator : allGenerators()) {
+    for (uint64_t index = 0; index < kCasesEach && !generator.races; ++index) {
+      cases.push_back(generate(generator, kSeed, index).subject);
+    }
+  }
+  int64_t calls = 0;
+  for ([[maybe_unused]] auto iteration : state) {
+    for (const oracle::Case &subject : cases) {
+      benchmark::DoNotOptimize(oracle::answer(subject));
+      calls += std::ssize(subject.calls);
+    }
+  }
+  state.SetItemsProcessed(calls);
+}
+BENCHMARK(interpretGenerated);
+
 } // namespace
 } // namespace lockstep::generators

@@ -1,4 +1,3 @@
-#include "generators/generator.h"
 #include "oracle/case/case_file.h"
 #include "oracle/reference/reference.h"
 #include "oracle/reference/values/evaluate.h"
@@ -87,27 +86,6 @@ BENCHMARK_CAPTURE(interpret, memory, loopOf("i32", "1", R"(
 BENCHMARK_CAPTURE(interpret, calls, loopOf("i32", "1", "%y = call i32 @twice(i32 %x)"));
 /// What each input of a small generated function costs, whatever it computes.
 BENCHMARK_CAPTURE(interpret, empty_call, "define i32 @main() {\nentry:\nret i32 1\n}");
-
-/// Decoding a case and answering all its calls, for one case of each generator after another. An
-/// item is a call.
-void interpretGenerated(benchmark::State &state) {
-  constexpr uint64_t kCasesEach = 8;
-  std::vector<Case> cases;
-  for (const generators::Generator &generator : generators::allGenerators()) {
-    for (uint64_t index = 0; index < kCasesEach && !generator.races; ++index) {
-      cases.push_back(generators::generate(generator, /*seed=*/1, index).subject);
-    }
-  }
-  int64_t calls = 0;
-  for ([[maybe_unused]] auto iteration : state) {
-    for (const Case &subject : cases) {
-      benchmark::DoNotOptimize(answer(subject));
-      calls += std::ssize(subject.calls);
-    }
-  }
-  state.SetItemsProcessed(calls);
-}
-BENCHMARK(interpretGenerated);
 
 void evaluateAdd(benchmark::State &state) {
   const Known operand = Known::exact(kI32, std::array<Bits, 1>{3});
