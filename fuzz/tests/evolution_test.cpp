@@ -63,7 +63,7 @@ TEST(Evolution, NeighboursKeepTheOpAtOtherWidthsLanesAndFlags) {
     const oracle::SourcedCase made = caseOfErrand(Errand::Kind::Neighbours, caseWith("shl"), seed);
     ASSERT_TRUE(oracle::parseCase(oracle::formatCase(made.subject)));
     EXPECT_EQ(made.answers.expectations.size(), made.subject.calls.size());
-    EXPECT_GE(generators::calledFunctions(made.subject).size(), 8U);
+    EXPECT_GE(llvm::StringRef(toString(made.subject.module)).count("shl "), 8U);
     all += toString(made.subject.module);
   }
   for (const char *wanted : {"shl i8", "shl i64", "shl <4 x i32>", "shl nuw", "ptr @spare"}) {

@@ -120,24 +120,15 @@ TEST(Generators, ASeedGivesTheSameCaseEachTimeAndAnotherSeedAnother) {
 
 TEST(Generators, AVersionAlwaysGivesTheSameCases) {
   const std::map<std::string, uint64_t> pinned = {
-      {"fold 2", 0xd9524065b4729308},
-      {"idiom 2", 0x202f64277e5ee745},
-      {"dense 2", 0xa0808735839310c9},
-      {"overflow 2", 0x7e77467266292da6},
-      {"float 2", 0xbb1f900dedb2c391},
-      {"vector 2", 0x89e6205a409d287a},
-      {"atomic 2", 0x390a9862278631f0},
-      {"program 2", 0x6cdf9be911a4307b},
-      {"runtime 3", 0x172d66e62933592d},
-      {"abi 2", 0x43f7511118645af6},
-      {"kaleidoscope 2", 0xcfc86ab57b5c5b2c},
-      {"concurrent 3", 0x6c22fb0ab682a7d8},
-      {"affine 2", 0x07e8ce01130dd20c},
-      {"builtins 2", 0x11feb0544b8b88df},
-      {"loop 2", 0xef1a58ef99ab5d41},
-      {"lanes 2", 0xd8435f5809b66f8d},
-      {"flow 2", 0x0},
-      {"memory 2", 0x364c432563c2170e},
+      {"fold 2", 0xd9524065b4729308},         {"idiom 2", 0x202f64277e5ee745},
+      {"dense 2", 0xa0808735839310c9},        {"overflow 2", 0x7e77467266292da6},
+      {"float 2", 0xbb1f900dedb2c391},        {"vector 2", 0x89e6205a409d287a},
+      {"atomic 2", 0x390a9862278631f0},       {"program 2", 0x6cdf9be911a4307b},
+      {"runtime 3", 0x172d66e62933592d},      {"abi 2", 0x43f7511118645af6},
+      {"kaleidoscope 2", 0xcfc86ab57b5c5b2c}, {"concurrent 3", 0x6c22fb0ab682a7d8},
+      {"affine 2", 0x07e8ce01130dd20c},       {"builtins 2", 0x11feb0544b8b88df},
+      {"loop 2", 0xef1a58ef99ab5d41},         {"lanes 2", 0xd8435f5809b66f8d},
+      {"flow 2", 0xc5d544c8ef78ca80},         {"memory 2", 0x364c432563c2170e},
   };
   for (const Generator &generator : allGenerators()) {
     Digest digest;

@@ -41,7 +41,7 @@ const std::vector<Way> &allWays() {
       {"replay cases -j 1", Ending::Signal},
       {"conform --op ashr --type i16 --type i32 -j 1"},
       {"conform --type i16 --type i32 -j 1", Ending::Signal},
-      {"atomics --only fence -j 1"},
+      {"atomics --only fences -j 1"},
       {"atomics -j 1", Ending::Signal},
       {"run cases/a.lir", Ending::Count, true},
       {"run cases/a.lir", Ending::Signal, true},
