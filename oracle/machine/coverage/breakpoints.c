@@ -53,9 +53,11 @@ static __thread __attribute__((tls_model("initial-exec"))) struct {
 } visit;
 
 uint32_t lockstep_hash_name(const char *name, uint64_t size) {
-  uint32_t hash = 2166136261U; /* FNV-1a */
+  const uint32_t offsetBasis = 2166136261U;
+  const uint32_t prime = 16777619U;
+  uint32_t hash = offsetBasis; /* FNV-1a */
   for (uint64_t index = 0; index < size; ++index) {
-    hash = (hash ^ (uint8_t)name[index]) * 16777619U;
+    hash = (hash ^ (uint8_t)name[index]) * prime;
   }
   return hash | 1;
 }
