@@ -112,7 +112,8 @@ void Watches::declareScope(uint32_t scope) { scopesAround(watches_.size() - 1).d
 Checked<Watches::Unwritten> Watches::noteAccess(Memory &memory, const Touched &touched) {
   Unwritten unwritten;
   if (touched.use.synchronises) {
-    LOCKSTEP_TRY(checkMaySynchronise());
+    const Object *object = memory.find(touched.pointer.object);
+    LOCKSTEP_TRY(checkMaySynchronise(object != nullptr ? object->birth : 0));
   }
   const Symbol *symbol = memory.symbolAt(touched.pointer.object);
   if (touched.size == 0 || touched.pointer.tag == kAnyView ||
@@ -169,9 +170,9 @@ Checked<> Watches::checkMayHaveEffect() const {
                     : Checked<>();
 }
 
-Checked<> Watches::checkMaySynchronise() const {
-  const bool isRuledOut =
-      std::ranges::any_of(watches_, [](const Watch &watch) { return watch.promise->noSync; });
+Checked<> Watches::checkMaySynchronise(uint32_t birth) const {
+  const bool isRuledOut = std::ranges::any_of(
+      watches_, [&](const Watch &watch) { return watch.promise->noSync && watch.birth >= birth; });
   return isRuledOut ? undefined("it synchronises under nosync") : Checked<>();
 }
 

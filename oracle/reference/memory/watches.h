@@ -39,7 +39,8 @@ public:
 
   Checked<> checkMayFree(const Memory &memory, const Lane &pointer) const;
   Checked<> checkMayHaveEffect() const;
-  Checked<> checkMaySynchronise() const;
+  /// Through an object of that birth. No other thread meets a call in what it has allocated itself.
+  Checked<> checkMaySynchronise(uint32_t birth = 0) const;
   bool isSpeculating() const;
 
 private:

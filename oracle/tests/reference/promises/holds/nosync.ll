@@ -7,5 +7,7 @@ then:
   store atomic i32 9, ptr @g release, align 4
   br label %done
 done:
+  %own = alloca i32
+  store atomic i32 9, ptr %own release, align 4
   ret i8 7
 }
