@@ -69,7 +69,7 @@ constexpr std::array<uint8_t, 4> kBothMiss{0, 0, 0, 0};
 constexpr std::array<uint8_t, 4> kBothSee{1, 0, 1, 0};
 
 TEST(AArch64Model, OrdersTheReadsOfAMessageOnlyAsTheManualSays) {
-  const auto receive = [](std::string code, bool isAllowed) {
+  const auto receive = [](const std::string &code, bool isAllowed) {
     return ModelTest{"str w9, [x10]; stlr w9, [x11]", code + "; ldr w3, [x10]", kFlagWithoutData,
                      isAllowed};
   };
@@ -107,7 +107,7 @@ TEST(AArch64Model, KeepsAStoreBeforeALoadOnlyAsTheManualSays) {
 }
 
 TEST(AArch64Model, BuffersALoadUnlessTheStoreDependsOnIt) {
-  const auto between = [](std::string code, bool isAllowed) {
+  const auto between = [](const std::string &code, bool isAllowed) {
     return ModelTest{"ldr w2, [x11]; stlr w9, [x10]", "ldr w2, [x10]; " + code + "; str w9, [x11]",
                      kBothSee, isAllowed};
   };
@@ -142,7 +142,7 @@ TEST(Emulation, ComparesOnlyTheBytesOfAnAtomicLimit) {
 }
 
 TEST(RiscVModel, OrdersAMessageOnlyAsTheManualSays) {
-  const auto pass = [](std::string send, std::string receive, bool isAllowed) {
+  const auto pass = [](const std::string &send, const std::string &receive, bool isAllowed) {
     return ModelTest{"sw t2, 0(t0); " + send, receive + "; lw a3, 0(t0)", kFlagWithoutData,
                      isAllowed};
   };
