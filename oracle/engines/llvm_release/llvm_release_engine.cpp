@@ -256,7 +256,8 @@ std::expected<void, Failure> LlvmReleaseEngine::runTool(const Command &command, 
   auto ran = runStep(command, build, takeLine);
   if (!ran && build.asWritten != nullptr && release_.number != LLVM_VERSION_MAJOR) {
     static const llvm::Regex unread(
-        R"(\.ll:[0-9]+:[0-9]+: error: .*|\.ll: error: input module is broken)",
+        R"(\.ll:[0-9]+:[0-9]+: error: .*|\.ll: error: input module is broken|)"
+        R"(error: '[^']*\.ll': input module cannot be verified)",
         llvm::Regex::Newline);
     if (llvm::SmallVector<llvm::StringRef> found; unread.match(ran.error().message, &found)) {
       const std::string cause = found.front().split("error: ").second.str();

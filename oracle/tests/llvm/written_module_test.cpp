@@ -86,6 +86,23 @@ define i8 @main() {
   EXPECT_THAT(verdict.engines[0].unsupported, testing::Optional(HasSubstr("cannot read")));
 }
 
+TEST(WrittenModule, WhatOnlyALaterReleaseVerifiesIsUnsupported) {
+  if (LLVM_VERSION_MAJOR < 22) {
+    GTEST_SKIP() << "atomic loads of vectors came with LLVM 22";
+  }
+  const Case subject = parseLlvmCase(R"(; run: @f(@g)
+    @g = global <2 x i32> <i32 1, i32 2>
+    define <2 x i32> @f(ptr %p) {
+      %r = load atomic <2 x i32>, ptr %p unordered, align 8
+      ret <2 x i32> %r
+    })")
+                           .value();
+  const Verdict both = verdictOf(subject, {"llvm-14:O2", "llvm-14:noopt"});
+  for (const EngineVerdict &verdict : both.engines) {
+    EXPECT_THAT(verdict.unsupported.value_or(""), HasSubstr("cannot read the module"));
+  }
+}
+
 TEST(WrittenModule, EveryKindOfPartCrossesAWrapper) {
   EXPECT_EQ(complaintsAsWritten(R"(
 ; run: @wide(1, 2, 3) == {2, 2, 3}
