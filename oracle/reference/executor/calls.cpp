@@ -211,12 +211,13 @@ Checked<> Executor::enter(const Routine &callee, TailKind tail) {
       return undefined("it calls a function that is norecurse and has not returned");
     }
   }
-  if (tail == TailKind::Must) {
-    if (callee.readsVariadics) {
-      return undefined("a variadic function cannot be the callee of a musttail call");
-    }
+  if (tail == TailKind::Must && callee.readsVariadics) {
+    return undefined("a variadic function cannot be the callee of a musttail call");
+  }
+  // A cycle of calls breaks norecurse even if they are tail calls, so such a frame stays.
+  if (tail == TailKind::Must && !frame().routine->noRecurse) {
     LOCKSTEP_TRY(leave());
-  } else if (tail == TailKind::Hint) {
+  } else if (tail == TailKind::Must || tail == TailKind::Hint) {
     hideFrame(true);
   }
   if (thread.frames.size() >= limits_.callDepth) {
