@@ -6,6 +6,7 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 
+#include <algorithm>
 #include <array>
 
 namespace lockstep::fuzz {
@@ -28,6 +29,15 @@ constexpr auto kAffinities = std::to_array<Affinity>({
     {"instcombine instsimplify reassociate bdce", "idiom fold vector flow"},
 });
 
+/// The others write for passes that such an engine does not run.
+constexpr std::string_view kForCodeGenerators =
+    "idiom fold dense overflow float vector atomic runtime abi";
+
+bool hasNoOptimizer(const std::string &engine) {
+  const Result<oracle::EngineSpec> spec = oracle::parseEngineSpec(engine);
+  return spec && std::ranges::count(spec->options, "noopt", &oracle::EngineSpec::Option::key) != 0;
+}
+
 void addSuiting(std::string_view pipeline, std::vector<std::string_view> &names) {
   for (const auto &[passes, generators] : kAffinities) {
     if (llvm::any_of(llvm::split(passes, ' '),
@@ -41,6 +51,10 @@ void addSuiting(std::string_view pipeline, std::vector<std::string_view> &names)
 
 std::vector<std::string_view> generatorsSuiting(std::span<const std::string> engines) {
   std::vector<std::string_view> names;
+  if (!engines.empty() && llvm::all_of(engines, hasNoOptimizer)) {
+    llvm::append_range(names, llvm::split(kForCodeGenerators, ' '));
+    return names;
+  }
   for (const std::string &engine : engines) {
     if (!oracle::namesItsPasses(engine)) {
       return {};

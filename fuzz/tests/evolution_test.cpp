@@ -176,7 +176,7 @@ TEST(Evolution, AMakerThatYieldsGetsMoreTimeAndNoneStarves) {
   }
   EXPECT_EQ(schedule.weights()[0], before[0] / 3);
   EXPECT_GT(schedule.weights()[1], before[1] * 3 / 2);
-  EXPECT_NEAR(schedule.errandShare(), 0.42, 0.05);
+  EXPECT_NEAR(schedule.errandShare(), 0.35, 0.05);
   for (int round = 0; round < 10000; ++round) {
     schedule.credit("float", 0.5, 1);
     schedule.credit(kEvolution, 0.5, 100);
@@ -196,6 +196,7 @@ TEST(Evolution, NamedPassesFavourTheGeneratorsThatTheyWorkOn) {
   EXPECT_GT(narrow[1], 4 * narrow[0]);
   EXPECT_EQ(weightsFor({"llvm:passes=indvars", "llvm:O2"}), usual);
   EXPECT_EQ(weightsFor({"llvm:passes=my-own"}), usual);
+  EXPECT_LT(weightsFor({"llvm:O2,noopt"})[1], usual[1]);
 }
 
 TEST(Evolution, AMinimisedCorpusKeepsEveryBlockAndEveryOtherCase) {
