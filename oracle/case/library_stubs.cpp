@@ -66,7 +66,12 @@ constexpr auto kRecipes = std::to_array<Recipe>({
       %own = zext i32 %printed to i64
       %r = trunc i64 %own to {R})"},
     {"bzero", "call void @llvm.memset(ptr %a, i8 0, {B} %b, i1 false)"},
+    // The intrinsic lets both be the same, and C does not.
     {"mempcpy", R"(
+      %differ = icmp ne ptr %a, %b
+      %empty = icmp eq {C} %c, 0
+      %apart = or i1 %differ, %empty
+      call void @llvm.assume(i1 %apart)
       call void @llvm.memcpy({all}, i1 false)
       %r = getelementptr i8, ptr %a, {C} %c)"},
     {"_Znwm _Znam _Znwj _Znaj _ZnwmRKSt9nothrow_t _ZnamRKSt9nothrow_t", R"(

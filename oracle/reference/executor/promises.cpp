@@ -115,7 +115,14 @@ Checked<> Executor::checkElement(const ValuePromise &promise, ValueType type,
       limbs[limb] = placed(limbs[limb], type.piece(limb).bits());
     }
   }
-  const Doubt broken = limbs.front().poison ? Doubt::None : brokenPromise(promise, type, limbs);
+  // A pointer that a mask has taken out of its object owes its alignment to the mask.
+  const Lane &first = limbs.front();
+  const bool isAstray =
+      chooses() && type.isPointer() && first.object != 0 && !memory().isInBounds(first);
+  const Lane address = isAstray ? placed(first, type.bits()) : first;
+  const std::span<const Lane> seen =
+      isAstray ? std::span(&address, 1) : std::span<const Lane>(limbs);
+  const Doubt broken = first.poison ? Doubt::None : brokenPromise(promise, type, seen);
   if (broken != Doubt::None) {
     std::ranges::fill(limbs, poisonLane(broken));
     return checkDefined();

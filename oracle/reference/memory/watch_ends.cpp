@@ -98,7 +98,12 @@ Checked<> Watches::finishPointer(Memory &memory, Watch &watch, uint32_t number) 
 /// `captures(ret: ...)`, and `noalias` on the result.
 Checked<> Watches::handBack(Memory &memory, const Watch &watch, Lane &result) {
   if (result.object == 0) {
-    return {};
+    // Such an address may be an old object's, as it is in an output, where objects have places.
+    const bool isUnknown = memory.choices() == Choices::LeftOpen && result.unspecified != 0 &&
+                           !result.isUndefOrPoison();
+    return watch.promise->freshResult && isUnknown
+               ? undefined("the result is noalias, and is not known to be newly allocated")
+               : Checked<>();
   }
   const Object *object = memory.find(result.object);
   if (watch.promise->freshResult && object != nullptr && object->birth <= watch.birth) {

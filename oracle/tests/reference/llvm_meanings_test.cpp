@@ -157,6 +157,18 @@ TEST(Refinement, AMultiplyAndAddMayBeFusedOrNotWhereOnlyOneGivesANan) {
       Ruled::Right);
 }
 
+TEST(Refinement, AMaskedPointerIsAsAlignedAsItsMaskAndIsNotNew) {
+  const auto masking = [](std::string_view promise) {
+    return fmt::format("%p = call {} ptr @llvm.ptrmask.p0.i64(ptr @a, i64 0)\n"
+                       "%r = ptrtoint ptr %p to i8",
+                       promise);
+  };
+  EXPECT_EQ(ruleOn("0", masking(""), masking("align 4294967296")), Ruled::Right);
+  const std::string_view isNew = "%p = call noalias ptr @llvm.ptrmask.p0.i64(ptr @a, i64 224)\n"
+                                 "%r = add i8 %x, 0";
+  EXPECT_EQ(ruleOn("0", isNew, isNew), Ruled::Rejected);
+}
+
 TEST(Refinement, ATargetThatNeverEndsIsWrong) {
   EXPECT_EQ(ruleOn("3", "%r = add i8 %x, 0",
                    "br label %spin\nspin:\nbr label %spin\nend:\n%r = add i8 0, 0"),
