@@ -57,6 +57,23 @@ void recognisePointers(const Pattern &expected, Pattern &got, const Executor &ta
   }
 }
 
+/// Where the source may give one of several pointers, it knows only the bits that they share.
+void spellOutPointers(const Pattern &expected, Pattern &got, const Executor &target) {
+  const uint32_t size = kPtr.storeSize();
+  for (const auto &[position, address] : std::vector(got.pointers)) {
+    const uint32_t object = objectAt(target.program(), address);
+    if (object != 0 && position + size <= expected.bytes.size() &&
+        readBits(expected.compared, position, size) != 0 &&
+        readBits(expected.compared, position, size) != UINT64_MAX) {
+      const Lane pointer = target.world().memory.pointerTo(object, address.offset);
+      putField(got, {.position = position,
+                     .type = kI64,
+                     .bits = placed(pointer, kPointerBits).bits,
+                     .compared = UINT64_MAX});
+    }
+  }
+}
+
 /// Nothing is asked of a global that the optimiser was free to change or remove.
 void fillLostGlobals(const Pattern &expected, Pattern &got, const Memory &memory) {
   uint32_t start = 0;
@@ -167,6 +184,7 @@ Refinement::Ruling Refinement::judgeRound(const Call &call, const Expectation &e
     fillLostGlobals(*expected.memory, *got->memory, target.world().memory);
     forEachPair(expected, *got, [&](const Pattern &wanted, Pattern &pattern) {
       recognisePointers(wanted, pattern, target);
+      spellOutPointers(wanted, pattern, target);
     });
   }
   if (implies(*got, expected)) {

@@ -169,6 +169,17 @@ TEST(Refinement, AMaskedPointerIsAsAlignedAsItsMaskAndIsNotNew) {
   EXPECT_EQ(ruleOn("0", isNew, isNew), Ruled::Rejected);
 }
 
+TEST(Refinement, APointerThatAddressesChooseMayBeEitherButMustKeepItsAlignment) {
+  const auto storing = [](std::string_view pointer) {
+    return fmt::format("%low = icmp ult ptr @a, @b\n%p = select i1 %low, ptr @a, ptr @b\n"
+                       "%odd = getelementptr i8, ptr %p, i64 1\n"
+                       "store ptr {}, ptr @a\n%r = add i8 %x, 0",
+                       pointer);
+  };
+  EXPECT_EQ(ruleOn("0", storing("%p"), storing("%p")), Ruled::Right);
+  EXPECT_EQ(ruleOn("0", storing("%p"), storing("%odd")), Ruled::Wrong);
+}
+
 TEST(Refinement, ATargetThatNeverEndsIsWrong) {
   EXPECT_EQ(ruleOn("3", "%r = add i8 %x, 0",
                    "br label %spin\nspin:\nbr label %spin\nend:\n%r = add i8 0, 0"),
