@@ -82,6 +82,8 @@ std::optional<Rejection> Executor::findUncomparedResult(const Thread &thread) {
     const Type type = param.type;
     if (std::none_of(lanes, lanes + type.lanes(),
                      [&](const Lane &lane) { return isCompared(lane, type, memory()); })) {
+      // The thread of a race that ran last may be gone.
+      thread_ = &alone_;
       current_ = thread.last;
       routine_ = thread.lastRoutine;
       return explain(inexact("the result", *lanes).error());
