@@ -9,14 +9,15 @@
 #include <spawn.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <cerrno>
 #include <csignal>
 #include <cstring>
-#include <thread>
 #include <utility>
 
 namespace lockstep::oracle {
@@ -25,7 +26,7 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr auto kCheckInterval = 100ms;
-constexpr auto kFirstPause = 100us;
+constexpr auto kFirstPause = 1ms;
 constexpr size_t kChunkSize = size_t{64} << 10U;
 /// Linux leaves room for this much below any stack, so it can be granted after the start.
 constexpr rlim_t kStackSize = rlim_t{120} << 20U;
@@ -200,10 +201,12 @@ Ending Process::finish() {
     transfer();
     output_.clear();
   }
-  // A program closes its streams a moment before it ends, so the first pauses are short.
-  for (std::chrono::microseconds pause = kFirstPause; !ending_;
-       pause = std::min<std::chrono::microseconds>(2 * pause, kCheckInterval)) {
-    std::this_thread::sleep_for(pause);
+  // A program closes its streams a moment before it ends. Without a pidfd this only sleeps.
+  const Descriptor end(ending_ ? -1 : static_cast<int>(syscall(SYS_pidfd_open, id_, 0)));
+  for (std::chrono::milliseconds pause = kFirstPause; !ending_;
+       pause = std::min(2 * pause, kCheckInterval)) {
+    pollfd ended{end.number(), POLLIN};
+    poll(&ended, 1, static_cast<int>(pause.count()));
     checkOn(pause);
   }
   return *ending_;
