@@ -107,7 +107,7 @@ Cost costOfOwn(const Module &module) {
 } // namespace
 
 uint64_t intricacy(const oracle::Datum &datum) {
-  return intricacyOfBits(datum.type, datum.lanes) + (datum.base ? 1 : 0);
+  return intricacyOfBits(datum.type, datum.lanes) + (datum.address() ? 1 : 0);
 }
 
 Cost costOf(const oracle::Case &subject) {

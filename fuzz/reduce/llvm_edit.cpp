@@ -32,6 +32,8 @@ void removeUnnamedByCalls(LlvmEdit &edit) {
     for (const oracle::Datum &argument : call.arguments) {
       if (argument.base) {
         named.insert(edit.outline.global(argument.base).name);
+      } else if (argument.function) {
+        named.insert(edit.outline.function(argument.function).name);
       }
     }
   }

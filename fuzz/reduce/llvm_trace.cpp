@@ -88,8 +88,9 @@ llvm::Constant *constantFrom(const Parts &parts, llvm::Type *type, const Module 
   auto next = parts.begin();
   return llvm::cast<llvm::Constant>(oracle::joinParts(folder, type, [&](llvm::Type *part) {
     const oracle::Datum &datum = *next++;
-    if (datum.base) {
-      llvm::Value *base = module.getNamedGlobal(outline.global(datum.base).name);
+    if (datum.address()) {
+      llvm::Value *base = module.getNamedValue(datum.base ? outline.global(datum.base).name
+                                                          : outline.function(datum.function).name);
       return folder.CreatePointerBitCastOrAddrSpaceCast(
           folder.CreatePtrAdd(base, folder.getInt64(static_cast<uint64_t>(datum.lanes.front()))),
           part);

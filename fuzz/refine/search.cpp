@@ -23,9 +23,9 @@ constexpr uint32_t kFruitlessRounds = 4;
 /// `other` with the buffers and the calls that were chosen for `own`, which has become `chosen`.
 Result<Case> shareInputs(const Case &own, const Case &chosen, const Case &other) {
   std::vector<oracle::NamedSymbol> buffers;
-  for (const llvm::GlobalVariable &variable : chosen.llvm->module().globals()) {
-    if (variable.hasName() && own.llvm->module().getNamedValue(variable.getName()) == nullptr) {
-      buffers.push_back({&variable, variable.getName().str()});
+  for (const llvm::GlobalObject &symbol : chosen.llvm->module().global_objects()) {
+    if (symbol.hasName() && own.llvm->module().getNamedValue(symbol.getName()) == nullptr) {
+      buffers.push_back({&symbol, symbol.getName().str()});
     }
   }
   const auto module = other.llvm->copyInto(chosen.llvm->module().getContext());
@@ -41,6 +41,10 @@ Result<Case> shareInputs(const Case &own, const Case &chosen, const Case &other)
       if (module->getNamedValue(buffer.name) != nullptr) {
         return fail("only one side has @" + buffer.name + ", a name that refine needs: rename it");
       }
+    }
+    // The linker leaves out a declaration that nothing uses, as a callback may be.
+    for (const llvm::Function &callback : *added) {
+      module->getOrInsertFunction(callback.getName(), callback.getFunctionType());
     }
     llvm::Linker::linkModules(*module, std::move(added));
   }

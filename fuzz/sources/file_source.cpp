@@ -32,7 +32,8 @@ constexpr unsigned kSecondsToRead = 60;
 
 bool wantsChosenInputs(const CaseFile &file, const Case &subject) {
   const FunctionId main = subject.module.findFunction("main");
-  const bool hasMain = main && subject.module.isDefined(main);
+  const bool hasMain =
+      main && subject.module.isDefined(main) && subject.module.signature(main).params.empty();
   return subject.calls.empty() && (file.inputs == CaseFile::Inputs::AlwaysChosen ||
                                    (file.inputs == CaseFile::Inputs::Chosen && !hasMain));
 }

@@ -14,7 +14,7 @@ struct CaseFile {
   /// Where the calls come from if it states none.
   enum class Inputs : uint8_t {
     Stated,      ///< that is an error
-    Chosen,      ///< unless it has a `@main`, which is then meant to be what runs
+    Chosen,      ///< unless it has a `@main()`, which is then meant to be what runs
     AlwaysChosen ///< it is a seed, in which any function is welcome
   };
 

@@ -34,6 +34,9 @@ struct Renumbering {
       if (argument.base) {
         argument.base = globals[argument.base.index];
         complete = complete && argument.base;
+      } else if (argument.function) {
+        argument.function = functions[argument.function.index];
+        complete = complete && argument.function;
       }
     }
     return complete;
@@ -120,8 +123,8 @@ SymbolSet usedSymbols(const oracle::Case &subject) {
   for (const oracle::Call &call : subject.calls) {
     pending.push_back({.function = call.function});
     for (const oracle::Datum &argument : call.arguments) {
-      if (argument.base) {
-        pending.push_back({.global = argument.base});
+      if (const std::optional<Address> address = argument.address()) {
+        pending.push_back(*address);
       }
     }
   }

@@ -109,6 +109,9 @@ std::vector<uint32_t> unusedParameters(const Module &module, FunctionId function
 }
 
 Value materialize(ir::Body &body, const oracle::Datum &datum) {
+  if (datum.function) {
+    return body.leaf(Op::FunctionAddress, kPtr, datum.function.index);
+  }
   if (!datum.base) {
     return body.constant(datum.type, datum.lanes);
   }

@@ -166,7 +166,7 @@ Type Retyping::apply(Type type) const {
 }
 
 oracle::Datum Retyping::apply(const oracle::Datum &datum, Carry carry) const {
-  oracle::Datum changed{apply(datum.type), {}, datum.base};
+  oracle::Datum changed{.type = apply(datum.type), .base = datum.base, .function = datum.function};
   const Type from = datum.type.element();
   const Type to = changed.type.element();
   const unsigned first = changed.type.lanes() == datum.type.lanes() ? 0 : firstLane;

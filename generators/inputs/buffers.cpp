@@ -190,6 +190,7 @@ std::vector<Buffer> addBuffers(llvm::Module &module, std::span<const Shape> shap
     symbols.push_back(global);
     if (shape.callee != nullptr) {
       symbols.back() = llvm::Function::Create(shape.callee, kExported, "callback", module);
+      buffer.callback = symbols.back()->getName();
     }
   }
   for (size_t index = 0; index < shapes.size(); ++index) {

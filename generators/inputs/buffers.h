@@ -14,6 +14,8 @@ namespace lockstep::generators {
 /// from the same memory, so it is by pointing at another record that a call reads other values.
 struct Buffer {
   std::string name;
+  /// If the pointer is called: the declared function that it leads to instead.
+  std::string callback;
   uint64_t size = 0;
   uint64_t records = 1;
   uint64_t recordSize = 0;

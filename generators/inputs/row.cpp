@@ -55,6 +55,7 @@ oracle::Call callOf(const Row &row, const Module &outline, FunctionId function) 
       part.poison |= uint64_t{scalar.poison} << part.lanes.size();
       // A run line says only `poison`, and must give compiled code the same bits again.
       part.base = scalar.poison ? GlobalId() : scalar.base;
+      part.function = scalar.poison ? FunctionId() : scalar.function;
       part.lanes.push_back(scalar.poison ? 0 : lowBitsOf(scalar.bits.lshr(low)));
     }
   }
@@ -65,6 +66,7 @@ uint64_t digestOf(const Row &row) {
   uint64_t digest = 0;
   for (const Scalar &scalar : row) {
     digest = Random(digest, scalar.poison ? 1 : uint64_t{scalar.base.index} << 1U).next();
+    digest += scalar.function ? 1 : 0;
     for (unsigned word = 0; word < scalar.bits.getNumWords() && !scalar.poison; ++word) {
       digest = Random(digest, scalar.bits.getRawData()[word]).next();
     }

@@ -27,6 +27,8 @@ struct Scalar {
   llvm::APInt bits;
   GlobalId base;
   bool poison = false;
+  /// For a pointer that is called.
+  FunctionId function;
 };
 
 /// The arguments of one call, a scalar for each slot.

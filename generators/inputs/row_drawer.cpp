@@ -176,6 +176,9 @@ Scalar RowDrawer::drawPointer(const Row &row, size_t index, Style style) {
   if (!isTame && mayBeNull(slot) && random_.oneIn(8)) {
     return pointerTo({}, 0);
   }
+  if (const std::string &callback = bufferOf(index).callback; !callback.empty()) {
+    return {.bits = APInt(kPointerBits, 0), .function = outline_.findFunction(callback)};
+  }
   if (!isExclusive(slot)) {
     if (std::optional<Scalar> shared = drawSharedPointer(row, index, style)) {
       return *std::move(shared);

@@ -162,6 +162,19 @@ TEST(ChosenInputs, MemoryHoldsPointersRangesAndCallbacks) {
   EXPECT_GE(bytesReturned(chosen).size(), 2);
 }
 
+TEST(ChosenInputs, AnArgumentThatIsCalledIsAStub) {
+  const ChosenInputs chosen = inputsFor(R"(
+    define i8 @f(ptr %callee, i8 %x) {
+      %r = call i8 %callee(i8 %x)
+      ret i8 %r
+    })");
+  EXPECT_GE(bytesReturned(chosen).size(), 2);
+  const std::string text = oracle::formatCase(chosen.subject);
+  EXPECT_THAT(text, HasSubstr("; run: @f(@callback, "));
+  EXPECT_EQ(oracle::parseCase(text).value().calls.front().arguments,
+            chosen.subject.calls.front().arguments);
+}
+
 TEST(ChosenInputs, AFunctionWithNoDefinedCallIsSkippedWithTheReason) {
   const ChosenInputs chosen = inputsFor(R"(
     define i32 @f(i32 %x) {

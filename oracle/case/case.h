@@ -23,7 +23,16 @@ struct Datum {
   GlobalId base;
   /// A bit for each lane that is poison. Compiled code gets the lane's bits.
   uint64_t poison = 0;
+  /// For a pointer with no `base`: the function that it points to, if any.
+  FunctionId function;
 
+  /// Nothing for a number.
+  std::optional<Address> address() const {
+    if (!base && !function) {
+      return std::nullopt;
+    }
+    return Address{base, function, static_cast<int64_t>(lanes.front())};
+  }
   bool operator==(const Datum &) const = default;
 };
 

@@ -33,9 +33,8 @@ std::string formatArgument(const Module &module, const Datum &argument) {
     }
     return argument.type.isVector() ? fmt::format("<{}>", fmt::join(lanes, ", ")) : lanes.front();
   }
-  if (argument.base) {
-    const auto offset = static_cast<int64_t>(argument.lanes.front());
-    return formatAddress(module, {.global = argument.base, .offset = offset});
+  if (const std::optional<Address> address = argument.address()) {
+    return formatAddress(module, *address);
   }
   return ir::formatConstant(argument.type, argument.lanes);
 }

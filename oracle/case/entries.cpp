@@ -134,6 +134,11 @@ std::vector<bool> visibleFunctions(const Case &subject) {
   std::vector<bool> visible(module.functionCount());
   for (const Call &call : subject.calls) {
     visible[call.function.index] = true;
+    for (const Datum &argument : call.arguments) {
+      if (argument.function) {
+        visible[argument.function.index] = true;
+      }
+    }
   }
   for (const FunctionId function : ir::functionsOf(module)) {
     markAddressesTaken(module.body(function), visible);
@@ -197,10 +202,10 @@ void writeInput(const Call &call, Input &input) {
   input.pointers.assign(1, {0, {.function = call.function}});
   for (const Datum &argument : call.arguments) {
     auto position = static_cast<uint32_t>(input.bytes.size());
-    input.bytes.resize(position + ir::unpackedSize(argument.type), argument.base ? 0 : kJunk);
-    if (argument.base) {
-      const auto offset = static_cast<int64_t>(argument.lanes.front());
-      input.pointers.push_back({position, {.global = argument.base, .offset = offset}});
+    const std::optional<Address> address = argument.address();
+    input.bytes.resize(position + ir::unpackedSize(argument.type), address ? 0 : kJunk);
+    if (address) {
+      input.pointers.push_back({position, *address});
       continue;
     }
     const uint32_t size = ir::unpackedLaneSize(argument.type);

@@ -26,6 +26,11 @@ std::optional<Call> carryOver(Call call, const Module &from, const Module &to) {
       if (!argument.base) {
         return std::nullopt;
       }
+    } else if (argument.function) {
+      argument.function = to.findFunction(from.function(argument.function).name);
+      if (!argument.function) {
+        return std::nullopt;
+      }
     }
   }
   call.stated.reset();
@@ -42,7 +47,6 @@ Result<Case> withCalls(const Case &before, std::span<const Call> calls,
       subject.calls.push_back(*std::move(carried));
     }
   }
-  subject.drawn = before.drawn;
   for (const FunctionId callee : before.callees) {
     if (const FunctionId id = subject.module.findFunction(before.module.function(callee).name)) {
       subject.callees.push_back(id);
@@ -80,6 +84,9 @@ Result<Case> cutOut(const Case &whole, FunctionId function) {
       if (argument.base) {
         roots.push_back(
             {&globalAt(module, argument.base), whole.module.global(argument.base).name});
+      } else if (argument.function) {
+        roots.push_back({&functionAt(module, argument.function),
+                         whole.module.function(argument.function).name});
       }
     }
   }

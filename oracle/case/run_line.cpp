@@ -27,11 +27,14 @@ Result<Datum> parseArgument(ir::Lexer &lexer, const Module &module, Type type) {
   ValueParser values(lexer, module, ValueParser::Role::Argument);
   const std::vector<Field> lanes = LOCKSTEP_TRY(values.value(type));
   const std::optional<Address> &pointer = lanes.front().pointer;
-  if (pointer && !pointer->global) {
-    return failAt(start, "a pointer argument is null, a number or points into a global");
+  if (pointer && pointer->function && pointer->offset != 0) {
+    return failAt(start, "a pointer to a function has no offset");
   }
   if (pointer) {
-    return Datum{type, {static_cast<uint64_t>(pointer->offset)}, pointer->global};
+    return Datum{.type = type,
+                 .lanes = {static_cast<uint64_t>(pointer->offset)},
+                 .base = pointer->global,
+                 .function = pointer->function};
   }
   Datum datum{.type = type};
   for (const Field &lane : lanes) {

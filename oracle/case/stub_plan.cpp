@@ -26,6 +26,11 @@ bool containsPointer(const llvm::Type *type) {
 
 bool isNeverCalled(const llvm::Function &function) { return function.use_empty(); }
 
+/// A declaration that nothing uses may be an argument in a run line.
+bool mayBeCalledIndirectly(const llvm::Function &function) {
+  return function.hasAddressTaken() || (function.isDeclaration() && function.use_empty());
+}
+
 /// Such metadata says what the call does not touch.
 bool hasAliasMetadata(const llvm::CallBase *site) {
   return static_cast<bool>(site->getAAMetadata());
@@ -158,7 +163,7 @@ StubPlanner::Sites StubPlanner::sitesOf(const llvm::Function &function) const {
       sites.push_back(call);
     }
   }
-  if (function.hasAddressTaken()) {
+  if (mayBeCalledIndirectly(function)) {
     llvm::copy_if(indirectCalls_, std::back_inserter(sites), fits);
   }
   return sites;
@@ -235,7 +240,7 @@ StubAccess StubPlanner::accessThrough(const llvm::Argument &parameter, const Sit
               access.showsAddress && other.showsAddress, access.escapes && other.escapes};
   }
   // An indirect call does not show what the declaration says.
-  if (parameter.getParent()->hasAddressTaken()) {
+  if (mayBeCalledIndirectly(*parameter.getParent())) {
     return {.showsAddress = access.showsAddress && !parameter.hasNoCaptureAttr()};
   }
   return access;

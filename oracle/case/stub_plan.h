@@ -56,6 +56,10 @@ public:
   explicit StubPlanner(const llvm::Module &module);
 
   StubPlan plan(const llvm::Function &declaration) const;
+  /// Whether the module uses it, or has an indirect call that could reach it.
+  bool isWanted(const llvm::Function &declaration) const {
+    return !declaration.use_empty() || !sitesOf(declaration).empty();
+  }
 
 private:
   using Sites = std::vector<const llvm::CallBase *>;

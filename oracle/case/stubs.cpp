@@ -76,9 +76,8 @@ void defineReset(llvm::Module &stubs) {
   builder.CreateRetVoid();
 }
 
-bool wantsStub(const llvm::Function &function) {
-  return function.isDeclaration() && function.hasName() && !function.use_empty() &&
-         mayBeStub(function.getName()) &&
+bool canHaveStub(const llvm::Function &function) {
+  return function.isDeclaration() && function.hasName() && mayBeStub(function.getName()) &&
          llvm::all_of(function.getFunctionType()->subtypes(), hasParts);
 }
 
@@ -101,10 +100,13 @@ std::unique_ptr<llvm::Module> makeStubs(const llvm::Module &module) {
   }
   std::optional<StubPlanner> planner;
   for (const auto &[index, function] : llvm::enumerate(module)) {
-    if (wantsStub(function)) {
-      if (!planner) {
-        planner.emplace(module);
-      }
+    if (!canHaveStub(function)) {
+      continue;
+    }
+    if (!planner) {
+      planner.emplace(module);
+    }
+    if (planner->isWanted(function)) {
       defineStub(function, FunctionId{static_cast<uint32_t>(index)}, planner->plan(function),
                  *stubs);
     }

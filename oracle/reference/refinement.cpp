@@ -35,10 +35,6 @@ void forEachPair(One &one, Other &other, Visit visit) {
   }
 }
 
-uint32_t objectAt(const Program &program, const Address &address) {
-  return address.global ? program.objectOf(address.global) : program.objectOf(address.function);
-}
-
 /// The target may hold an address as the number that it is, and need not have every symbol.
 void recognisePointers(const Pattern &expected, Pattern &got, const Executor &target) {
   const Memory &memory = target.world().memory;
@@ -48,7 +44,7 @@ void recognisePointers(const Pattern &expected, Pattern &got, const Executor &ta
         std::ranges::count(got.pointers, position, &Relocation::position) != 0) {
       continue;
     }
-    const uint32_t object = objectAt(target.program(), address);
+    const uint32_t object = target.program().objectOf(address);
     const Bits number = placed(memory.pointerTo(object, address.offset), kPointerBits).bits;
     if (object == 0 || (readBits(got.compared, position, size) == UINT64_MAX &&
                         readBits(got.bytes, position, size) == number)) {
@@ -61,7 +57,7 @@ void recognisePointers(const Pattern &expected, Pattern &got, const Executor &ta
 void spellOutPointers(const Pattern &expected, Pattern &got, const Executor &target) {
   const uint32_t size = kPtr.storeSize();
   for (const auto &[position, address] : std::vector(got.pointers)) {
-    const uint32_t object = objectAt(target.program(), address);
+    const uint32_t object = target.program().objectOf(address);
     if (object != 0 && position + size <= expected.bytes.size() &&
         readBits(expected.compared, position, size) != 0 &&
         readBits(expected.compared, position, size) != UINT64_MAX) {

@@ -135,6 +135,8 @@ Case joinCases(Bundle cases) {
       arguments = subject->calls[index].arguments;
       for (Datum &argument : arguments) {
         argument.base = argument.base ? symbols.globals[argument.base.index] : GlobalId();
+        argument.function =
+            argument.function ? symbols.functions[argument.function.index] : FunctionId();
       }
     }
     // A host function goes by its own name again.

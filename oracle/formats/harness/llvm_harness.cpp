@@ -152,6 +152,11 @@ llvm::GlobalVariable &LlvmHarness::writeTable(std::string_view name,
   llvm::SmallPtrSet<const llvm::GlobalValue *, 8> called;
   for (const Call &call : subject_.calls) {
     called.insert(&symbolAt({.function = call.function}));
+    for (const Datum &argument : call.arguments) {
+      if (argument.function) {
+        called.insert(&symbolAt({.function = argument.function}));
+      }
+    }
   }
   const auto isListed = [&](const llvm::GlobalObject *symbol) {
     if (const auto *function = llvm::dyn_cast<llvm::Function>(symbol)) {

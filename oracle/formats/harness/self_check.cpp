@@ -246,6 +246,10 @@ private:
     const Signature &signature = subject_.module.signature(call.function);
     std::vector<Value> arguments;
     for (const Datum &argument : call.arguments) {
+      if (argument.function) {
+        arguments.push_back(builder_.address(argument.function));
+        continue;
+      }
       const Type type = signature.params[arguments.size()].type;
       const Value number = builder_.constant(argument.base ? kI64 : type, argument.lanes.front());
       const Value base = argument.base ? builder_.address(argument.base) : Value();

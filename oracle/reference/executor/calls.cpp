@@ -62,12 +62,12 @@ Checked<> Executor::passArguments(const Call &call) {
     for (const Bits bits : datum.lanes) {
       setExact(passed_.emplace_back(), bits);
     }
-    if (datum.base) {
-      if (program_->objectOf(datum.base) == 0) {
-        return unsupported("an argument that points to a global which the module does not have");
+    if (const std::optional<Address> address = datum.address()) {
+      const uint32_t object = program_->objectOf(*address);
+      if (object == 0) {
+        return unsupported("an argument that points to a symbol which the module does not have");
       }
-      passed_.back() = memory().pointerTo(program_->objectOf(datum.base),
-                                          static_cast<int64_t>(datum.lanes.front()));
+      passed_.back() = memory().pointerTo(object, address->offset);
     } else if (datum.type.isPointer()) {
       passed_.back().bits &= ir::lowMask(memory().model().addressBits);
     }

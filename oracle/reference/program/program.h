@@ -57,6 +57,9 @@ public:
   const std::vector<Routine> &routines() const { return routines_; }
   /// 0 for a symbol that the program has lost.
   uint32_t objectOf(GlobalId global) const { return objects_[global.index]; }
+  uint32_t objectOf(const Address &address) const {
+    return address.global ? objectOf(address.global) : objectOf(address.function);
+  }
   uint32_t objectOf(FunctionId function) const {
     return objects_[outline_.globalCount() + function.index];
   }

@@ -214,7 +214,7 @@ TEST(CaseFile, NamesThePlaceAndCauseOfAnError) {
       {"; run: @f(1) == 1,", "1:19: expected"},
       {"; run: @f(any)", "1:11: "},
       {"; run: @nothing() == 1", "the call has no result"},
-      {"; run: @pointer(@pointer)", "null, a number or points into a global"},
+      {"; run: @pointer(@pointer+8)", "a pointer to a function has no offset"},
       {"; run: @lanes(<1.0>, <1, 2>)", "<3 x f32> has 3 lanes, not 1"},
       {"; run: @f(1), @fixed = 1", "not a global that a call can change"},
       {"; run: @f(1), @count+4 = 1", "outside the global's 4 bytes"},
