@@ -66,6 +66,13 @@ void copyFunctionBody(const llvm::Function &function, llvm::Function &copy,
   llvm::SmallVector<llvm::ReturnInst *> returns;
   llvm::CloneFunctionInto(&copy, &function, copies, llvm::CloneFunctionChangeType::ClonedModule,
                           returns);
+  // A location in place of a loop's id means nothing, and would outlive the debug information.
+  for (llvm::Instruction &instruction : llvm::instructions(copy)) {
+    if (llvm::isa_and_nonnull<llvm::DILocation>(
+            instruction.getMetadata(llvm::LLVMContext::MD_loop))) {
+      instruction.setMetadata(llvm::LLVMContext::MD_loop, nullptr);
+    }
+  }
 }
 
 void defineLike(const llvm::GlobalValue &symbol, llvm::ValueToValueMapTy &copies) {

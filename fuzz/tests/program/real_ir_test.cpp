@@ -78,6 +78,24 @@ TEST_F(RealIr, EachFunctionRunsByItselfOrIsSkippedWithItsReason) {
   EXPECT_EQ(comparedAndSkipped(replayed), std::pair(2L, 1L));
 }
 
+TEST_F(RealIr, TheOdditiesOfLlvmsOwnTestsRaiseNoAlarm) {
+  const Ended ended = lockstep({"run", std::filesystem::absolute("fuzz/tests/data/oddities.ll"),
+                                "-e", "llvm:O2,interpret", "--json"});
+  EXPECT_EQ(ended.status, 0) << ended.out;
+  EXPECT_EQ(comparedAndSkipped(ended), std::pair(int64_t{5}, int64_t{0}));
+}
+
+TEST_F(RealIr, AnArgumentThatIsCalledRunsInMachineCodeToo) {
+  folder.write("test.ll", R"(
+    define i32 @main(ptr %callee, i32 %x) {
+      %r = call i32 %callee(i32 %x)
+      ret i32 %r
+    })");
+  const Ended ended = lockstep({"run", "test.ll", "-e", "llvm:O2", "-e", "llvm-22:O2", "--json"});
+  EXPECT_EQ(ended.status, 0) << ended.out;
+  EXPECT_EQ(comparedAndSkipped(ended), std::pair(int64_t{1}, int64_t{0}));
+}
+
 TEST_F(RealIr, AFileOfWhichNothingRunsIsNoPass) {
   folder.write("none.ll", "define void @f() {\n  unreachable\n}\n");
   const Ended ended = lockstep({"run", "none.ll", "--json"});

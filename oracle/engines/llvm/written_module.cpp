@@ -13,6 +13,7 @@
 #include "oracle/formats/llvm_program.h"
 #include "oracle/reference/host/host.h"
 #include "oracle/system/linked_release.h"
+#include "oracle/system/subtarget.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -23,10 +24,20 @@ namespace {
 
 constexpr std::string_view kNoTarget = "unknown";
 
-/// A module with no triple is taken for x86-64's, but that cost model dies on scalable vectors.
+bool namesOtherCpu(const llvm::Function &function) {
+  const llvm::StringRef cpu = function.getFnAttribute("target-cpu").getValueAsString();
+  if (cpu.empty()) {
+    return false;
+  }
+  const Subtarget subtarget = subtargetOf(kLlvmTriple, cpu, {});
+  return !subtarget.isKnown || !subtarget.features.contains("64bit");
+}
+
+/// A module with no triple is taken for x86-64's, but that cost model dies on scalable vectors and
+/// on the CPUs of other targets.
 bool needsNoTarget(const LlvmSource &source) {
   return llvm::Triple(source.module().getTargetTriple()).str().empty() &&
-         source.text().contains("<vscale x ");
+         (source.text().contains("<vscale x ") || llvm::any_of(source.module(), namesOtherCpu));
 }
 
 void renameReservedSymbols(LlvmHarness &harness) {

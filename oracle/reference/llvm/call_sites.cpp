@@ -24,6 +24,14 @@ bool anyHas(llvm::ArrayRef<llvm::AttributeList> lists, llvm::Attribute::AttrKind
   return llvm::any_of(lists, [&](llvm::AttributeList list) { return list.hasFnAttr(kind); });
 }
 
+/// The LangRef wants attributes of the ABI on both sides.
+bool hidesCopy(const llvm::CallBase &call) {
+  return llvm::any_of(llvm::seq(call.arg_size()), [&](unsigned index) {
+    return call.isByValArgument(index) &&
+           !call.getAttributes().hasParamAttr(index, llvm::Attribute::ByVal);
+  });
+}
+
 } // namespace
 
 FunctionDecoder::Decoded<> FunctionDecoder::decodeCall(const llvm::CallBase &call) {
@@ -88,6 +96,9 @@ FunctionDecoder::Decoded<> FunctionDecoder::emitCall(const llvm::CallBase &call,
     return std::unexpected("musttail from a variadic function");
   }
   assumeCallee(call);
+  if (hidesCopy(call)) {
+    out_.addWithText(Operation::Fail, "an argument is byval in the callee, and not in the call");
+  }
   const Place result = out_.reserve(types_.laneCount(call.getType()));
   const uint64_t signature = *types_.signatureOf(call.getFunctionType(), call.getCallingConv());
   Instruction &added = out_.add({.op = Operation::Call, .immediate = signature},

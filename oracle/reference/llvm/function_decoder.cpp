@@ -10,16 +10,39 @@
 #include "oracle/system/spelled.h"
 
 #include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/CFG.h>
 
 namespace lockstep::oracle {
+namespace {
+
+/// What the value alone does not show: a slot is alive until after the `ret`, and a null pointer
+/// has no object to say which argument it came from. Empty if there is nothing.
+std::string_view promiseBrokenByReturning(const llvm::Value &value, const ValuePromise &promise) {
+  const auto *number = llvm::dyn_cast<llvm::PtrToIntInst>(&value);
+  const llvm::Value *base =
+      llvm::getUnderlyingObject(number != nullptr ? number->getPointerOperand() : &value);
+  if (llvm::isa<llvm::AllocaInst>(base) && promise.dereferenceable != 0) {
+    return "the result is dereferenceable, and points to the function's own stack";
+  }
+  const auto *argument = llvm::dyn_cast<llvm::Argument>(base);
+  return argument != nullptr && argument->hasNoCaptureAttr()
+             ? "it returns an argument, though captures(...) rules that out"
+             : "";
+}
+
+} // namespace
 
 FunctionDecoder::FunctionDecoder(const llvm::Function &function, Routine &routine,
                                  LlvmModuleContext &context, const Memory &memory)
     : function_(function), context_(context), types_(context.types),
       constants_(context.types, context.objects, memory),
-      out_(routine, function.size(), context.types, context.decoding), watches_(out_, function),
-      functionMath_(context.decoding.choices == Choices::LeftOpen ? mathFlagsOf(function) : 0) {}
+      out_(routine, function.size(), context.types, context.decoding), watches_(out_, function) {
+  if (context.decoding.choices == Choices::LeftOpen) {
+    functionMath_ = mathFlagsOf(function);
+    regrouped_ = operandsOfReassociated(function);
+  }
+}
 
 void FunctionDecoder::decode() {
   for (const llvm::BasicBlock &block : function_) {
@@ -94,8 +117,13 @@ Place FunctionDecoder::checked(Place place, llvm::Type *type, const ValuePromise
 
 void FunctionDecoder::addValuePromises(ValuePromise &promise, llvm::AttributeSet attributes) const {
   addPromises(promise, attributes, [&](llvm::Type *type) {
-    return types_.fixed(types_.layout().getTypeStoreSize(type));
+    return type->isSized() ? types_.fixed(types_.layout().getTypeStoreSize(type)) : 0;
   });
+  llvm::Type *result = attributes.getStructRetType();
+  if (result != nullptr && result->isSized() && !attributes.getAlignment()) {
+    promise.alignment =
+        std::max(promise.alignment, types_.layout().getABITypeAlign(result).value());
+  }
 }
 
 void FunctionDecoder::setSite(const llvm::Value &value) {
@@ -266,6 +294,12 @@ void FunctionDecoder::decodeReturn(const llvm::ReturnInst &instruction) {
   const llvm::Value *value = instruction.getReturnValue();
   ValuePromise promise;
   addValuePromises(promise, function_.getAttributes().getRetAttrs());
+  if (value != nullptr && context_.decoding.choices == Choices::LeftOpen) {
+    if (const std::string_view broken = promiseBrokenByReturning(*value, promise);
+        !broken.empty()) {
+      out_.addWithText(Operation::Fail, std::string(broken));
+    }
+  }
   Place place = value != nullptr ? checked(places_.lookup(value), type, promise) : 0;
   for (const llvm::Argument &argument : function_.args()) {
     if (argument.hasReturnedAttr() && argument.getType() == type && !type->isAggregateType()) {

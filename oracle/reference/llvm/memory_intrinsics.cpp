@@ -33,6 +33,11 @@ Lowered accessMasked(Emitter &out, const IntrinsicCall &call, bool isLoad, bool 
   const LaneAddresses where{call.arguments[pointer], std::max<uint64_t>(alignment, 1),
                             isContiguous ? type.element().storeSize() : 0};
   const Operand mask = call.arguments[pointer + (hasAlignment ? 2 : 1)];
+  if (isLoad && isContiguous && where.alignment > 1 &&
+      out.decoding().choices == Choices::LeftOpen) {
+    // It is as aligned as the plain load that it may become, even if no lane is chosen.
+    out.check(where.pointers, {.noUndef = true, .alignment = where.alignment});
+  }
   if (isLoad) {
     return loadLanes(out, where, mask, call.arguments.back(), call.use);
   }
@@ -98,7 +103,8 @@ Operand markInvariant(Emitter &out, const IntrinsicCall &call, bool starts) {
   const Operand pointer = call.arguments.back();
   const Operand size = call.arguments[call.arguments.size() - 2];
   out.add({.op = Operation::SetInvariant, .immediate = starts ? 1U : 0U}, {pointer, size});
-  return starts ? out.number(call.type, 0) : Operand{};
+  // The result is only for `invariant.end` to name, and LLVM replaces it by poison.
+  return starts ? out.poison(call.type) : Operand{};
 }
 
 Lowered lowerStackIntrinsic(Emitter &out, const IntrinsicCall &call) {

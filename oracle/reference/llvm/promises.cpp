@@ -49,8 +49,8 @@ constexpr llvm::StringRef kCheckedMetadata =
 /// An access group means something only to a loop's `parallel_accesses`, which is refused.
 constexpr llvm::StringRef kMetadataWithoutMeaning =
     "DIAssignID alloc_token annotation callee_type callsite dbg heapallocsite irr_loop "
-    "llvm.access.group make.implicit memprof nontemporal nosanitize pcsections prof srcloc "
-    "unpredictable";
+    "llvm.access.group make.implicit memprof mmra nontemporal nosanitize pcsections prof "
+    "srcloc unpredictable";
 
 Effects effectsOf(llvm::ModRefInfo access) { return {isRefSet(access), isModSet(access)}; }
 

@@ -105,13 +105,11 @@ void writeInexact(Pattern &pattern, uint32_t position, Type element, const Lane 
   Bits compared = 0;
   if (lane.poison) {
     allowPoison(pattern, position, size);
-  } else if (isWholeAddress) {
-    if (const std::optional<Address> target = memory.addressIn(lane)) {
-      pattern.pointers.push_back({position, *target});
-    }
+  } else if (const auto target = isWholeAddress ? memory.addressIn(lane) : std::nullopt) {
+    pattern.pointers.push_back({position, *target});
   } else if (lane.anyNan && element.isFloat()) {
     pattern.nans.push_back({position, element});
-  } else {
+  } else if (!isWholeAddress || memory.choices() == Choices::Made) {
     const Lane number = memory.choices() == Choices::Made ? placed(lane, element.bits())
                                                           : asNumber(lane, element.bits());
     const Bits known = knownOnes(number);
