@@ -3,7 +3,7 @@ lockstep_layer(generators
   values
   writer
   edit vary
-  abi affine atomic builtins dense float fold idiom kaleidoscope overflow program
+  abi affine atomic builtins dense float fold idiom kaleidoscope overflow program single
   runtime vector memory
   kernel flow lanes loop
   llvm_mutate promise widen

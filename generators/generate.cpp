@@ -12,7 +12,7 @@
 namespace lockstep::generators {
 namespace {
 
-constexpr unsigned kMaxAttempts = 8;
+constexpr unsigned kMaxAttempts = 16;
 
 /// Takes out the functions that need what the profile avoids, with their calls.
 void dropAvoidedFunctions(Candidate &candidate, const Profile &profile) {

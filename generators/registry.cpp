@@ -16,6 +16,7 @@
 #include "generators/overflow/overflow.h"
 #include "generators/program/program.h"
 #include "generators/runtime/runtime.h"
+#include "generators/single/single.h"
 #include "generators/vector/vector.h"
 
 #include <algorithm>
@@ -26,31 +27,32 @@ namespace {
 
 // Name, summary, version, weight, maker, and whether it makes races.
 constexpr auto kGenerators = std::to_array<Generator>({
-    {"fold", "short integer expressions at every width", 2, 4, makeFoldCase},
-    {"idiom", "patterns that optimisers match, mutated and composed", 2, 20, makeIdiomCase},
-    {"dense", "any two or three ops on the narrowest integers", 2, 1, makeDenseCase},
-    {"overflow", "checked arithmetic and the uses of its flags", 2, 2, makeOverflowCase},
-    {"float", "float arithmetic, comparisons and conversions", 2, 2, makeFloatCase},
-    {"vector", "vectors, masks, shuffles and reductions", 2, 4, makeVectorCase},
-    {"atomic", "atomic operations in one thread", 2, 2, makeAtomicCase},
-    {"program", "control flow, aliasing memory, calls and register pressure", 2, 3,
+    {"fold", "short integer expressions at every width", 3, 4, makeFoldCase},
+    {"idiom", "patterns that optimisers match, mutated and composed", 3, 12, makeIdiomCase},
+    {"single", "each op alone, at each kind of type", 1, 4, makeSingleCase},
+    {"dense", "any two or three ops on the narrowest integers", 3, 1, makeDenseCase},
+    {"overflow", "checked arithmetic and the uses of its flags", 3, 2, makeOverflowCase},
+    {"float", "float arithmetic, comparisons and conversions", 3, 2, makeFloatCase},
+    {"vector", "vectors, masks, shuffles and reductions", 3, 4, makeVectorCase},
+    {"atomic", "atomic operations in one thread", 3, 2, makeAtomicCase},
+    {"program", "control flow, aliasing memory, calls and register pressure", 3, 3,
      makeProgramCase},
-    {"loop", "loops over arrays: reductions, recurrences, strides, exits and nests", 2, 7,
+    {"loop", "loops over arrays: reductions, recurrences, strides, exits and nests", 3, 7,
      makeLoopCase},
-    {"lanes", "rows of nearly equal scalar work on adjacent memory", 2, 4, makeLanesCase},
-    {"memory", "overlapping stores, copies and fills; slots that split, escape and end", 2, 4,
+    {"lanes", "rows of nearly equal scalar work on adjacent memory", 3, 4, makeLanesCase},
+    {"memory", "overlapping stores, copies and fills; slots that split, escape and end", 3, 4,
      makeMemoryCase},
-    {"flow", "small graphs of blocks that set flags and states, and branch on them", 2, 3,
+    {"flow", "small graphs of blocks that set flags and states, and branch on them", 3, 3,
      makeFlowCase},
-    {"runtime", "guards, pinned registers, dynamic stack, indirect and tail calls", 3, 1,
+    {"runtime", "guards, pinned registers, dynamic stack, indirect and tail calls", 4, 1,
      makeRuntimeCase},
-    {"abi", "calls with many and mixed arguments, also across engines", 2, 1, makeAbiCase},
-    {"kaleidoscope", "programs of the tutorial language, checked at source level", 2, 1,
+    {"abi", "calls with many and mixed arguments, also across engines", 3, 1, makeAbiCase},
+    {"kaleidoscope", "programs of the tutorial language, checked at source level", 3, 1,
      makeKaleidoscopeCase},
-    {"concurrent", "threads that race on atomics", 3, 1, makeConcurrentCase, true},
-    {"affine", "Polly's expressions and loop nests, checked in exact arithmetic", 2, 1,
+    {"concurrent", "threads that race on atomics", 4, 1, makeConcurrentCase, true},
+    {"affine", "Polly's expressions and loop nests, checked in exact arithmetic", 3, 1,
      makeAffineCase},
-    {"builtins", "Clang's portable builtins, checked against their definitions", 2, 1,
+    {"builtins", "Clang's portable builtins, checked against their definitions", 3, 1,
      makeBuiltinsCase},
 });
 

@@ -31,7 +31,7 @@ constexpr auto kAffinities = std::to_array<Affinity>({
 
 /// The others write for passes that such an engine does not run.
 constexpr std::string_view kForCodeGenerators =
-    "idiom fold dense overflow float vector atomic runtime abi";
+    "idiom single fold dense overflow float vector atomic runtime abi";
 
 bool hasNoOptimizer(const std::string &engine) {
   const Result<oracle::EngineSpec> spec = oracle::parseEngineSpec(engine);

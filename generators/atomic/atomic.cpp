@@ -4,7 +4,7 @@
 #include "generators/writer/atomics.h"
 #include "generators/writer/branches.h"
 #include "generators/writer/pressure.h"
-#include "generators/writer/scribe.h"
+#include "generators/writer/strands.h"
 
 #include <algorithm>
 #include <utility>
@@ -12,7 +12,8 @@
 namespace lockstep::generators {
 namespace {
 
-constexpr unsigned kFunctions = 6;
+constexpr unsigned kFunctions = 4;
+constexpr unsigned kStrands = 4;
 /// Room for a word around every cell, as some machines update the whole word.
 constexpr uint16_t kCellBytes = 16;
 
@@ -74,6 +75,21 @@ void writeOperations(Scribe &scribe, GlobalId cells, Type type) {
   }
 }
 
+/// It has cells of its own, so that no other strand overwrites what it got wrong.
+void writeStrand(Scribe &scribe, Type type) {
+  Random &random = scribe.random;
+  const GlobalId cells =
+      scribe.writer.owner().addGlobal(type, kCellBytes / type.storeSize(), kCellBytes);
+  if (random.oneIn(32)) {
+    writePointerCell(scribe, cells, type);
+  } else if (random.oneIn(16)) {
+    writeUnderPressure(scribe, [&] { writeOperations(scribe, cells, type); });
+  } else {
+    writeOperations(scribe, cells, type);
+  }
+  scribe.expressions.steps(random.below(2));
+}
+
 void writeFunction(CaseWriter &owner, bool wide) {
   Random &random = owner.random();
   const Type type = drawCellType(random, owner.dialect(), wide);
@@ -81,17 +97,8 @@ void writeFunction(CaseWriter &owner, bool wide) {
   swarm.types.insert(swarm.types.end(), swarm.types.size(), type);
   swarm.dirtyLeaves = std::max(swarm.dirtyLeaves, random.pick({0U, 64U}));
   swarm.maxArguments += 1;
-  const GlobalId cells = owner.addGlobal(type, kCellBytes / type.storeSize(), kCellBytes);
   Scribe scribe(owner, std::move(swarm));
-  if (random.oneIn(32)) {
-    writePointerCell(scribe, cells, type);
-  } else if (random.oneIn(8)) {
-    writeUnderPressure(scribe, [&] { writeOperations(scribe, cells, type); });
-  } else {
-    writeOperations(scribe, cells, type);
-  }
-  scribe.expressions.steps(random.below(2));
-  scribe.finish();
+  writeStrands(scribe, kStrands, [&] { writeStrand(scribe, type); });
 }
 
 } // namespace

@@ -44,6 +44,7 @@ void writeSubject(CaseWriter &owner, const SharedCell &cell) {
   } else {
     writeOperations();
   }
+  scribe.writer.wantRows(kRowCount);
   scribe.finish();
 }
 
@@ -55,7 +56,7 @@ Candidate makeInterferenceCase(Random &random, const Profile &profile) {
   const uint32_t count = SharedCell::kGlobalSize / type.storeSize();
   const SharedCell cell{owner.addGlobal(type, count, SharedCell::kGlobalAlignment), type};
   writeSubject(owner, cell);
-  Candidate candidate = std::move(owner).finish(kRowCount);
+  Candidate candidate = std::move(owner).finish();
   std::vector<oracle::Call> calls = std::exchange(candidate.subject.calls, {});
   candidate.anchors.clear();
   calls.resize(std::min<size_t>(calls.size(), kRowCount));

@@ -9,11 +9,13 @@
 namespace lockstep::generators {
 namespace {
 
-constexpr unsigned kFunctions = 12;
+constexpr unsigned kFunctions = 5;
 constexpr unsigned kStrands = 12;
 
-void writeFunction(CaseWriter &owner, const Packing &packing, unsigned width, Type other) {
+void writeFunction(CaseWriter &owner) {
   Random &random = owner.random();
+  const unsigned width = random.between(1, kAlwaysExhaustiveBits);
+  const Type other = Type::integer(random.between(1, kBitsPerByte));
   Swarm swarm = drawSwarm(random, owner.dialect(), {.integers = 1, .overflow = 1});
   swarm.types.assign(4, Type::integer(width));
   swarm.types.push_back(other);
@@ -21,7 +23,7 @@ void writeFunction(CaseWriter &owner, const Packing &packing, unsigned width, Ty
   swarm.dirtyLeaves = swarm.loadedLeaves = swarm.extraExports = 0;
   swarm.anchorsKept = 1;
   Scribe scribe(owner, std::move(swarm));
-  writeStrands(scribe, packing, [&] {
+  writeStrands(scribe, kStrands, [&] {
     scribe.operands.fresh(Type::integer(width));
     scribe.expressions.steps(random.between(2, 3));
   });
@@ -31,13 +33,10 @@ void writeFunction(CaseWriter &owner, const Packing &packing, unsigned width, Ty
 
 Candidate makeDenseCase(Random &random, const Profile &profile) {
   CaseWriter owner(random, profile);
-  const unsigned width = random.between(1, kAlwaysExhaustiveBits);
-  const Type other = Type::integer(random.between(1, kBitsPerByte));
-  const Packing packing = drawPacking(random, kFunctions, kStrands);
-  for (unsigned count = 0; count < packing.functions; ++count) {
-    writeFunction(owner, packing, width, other);
+  for (unsigned count = 0; count < kFunctions; ++count) {
+    writeFunction(owner);
   }
-  return std::move(owner).finish(packing.rows);
+  return std::move(owner).finish();
 }
 
 } // namespace lockstep::generators

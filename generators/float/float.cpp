@@ -9,8 +9,8 @@
 namespace lockstep::generators {
 namespace {
 
-constexpr unsigned kFunctions = 8;
-constexpr unsigned kStrands = 8;
+constexpr unsigned kFunctions = 4;
+constexpr unsigned kStrands = 10;
 /// Rounding soon drowns a small error, and a NaN everything, so these are short.
 constexpr std::array kLengths = {1U, 2U, 2U, 3U, 3U, 4U, 6U};
 
@@ -23,25 +23,24 @@ void writeStrand(Scribe &scribe) {
   }
 }
 
-void writeFunction(CaseWriter &owner, const Packing &packing) {
+void writeFunction(CaseWriter &owner) {
   Random &random = owner.random();
   Swarm swarm = drawSwarm(random, owner.dialect(), {.integers = 1, .floats = 3});
   if (random.oneIn(4)) {
     foldConstants(random, swarm);
   }
   Scribe scribe(owner, std::move(swarm));
-  writeStrands(scribe, packing, [&] { writeStrand(scribe); });
+  writeStrands(scribe, kStrands, [&] { writeStrand(scribe); });
 }
 
 } // namespace
 
 Candidate makeFloatCase(Random &random, const Profile &profile) {
   CaseWriter owner(random, profile);
-  const Packing packing = drawPacking(random, kFunctions, kStrands);
-  for (unsigned count = 0; count < packing.functions; ++count) {
-    writeFunction(owner, packing);
+  for (unsigned count = 0; count < kFunctions; ++count) {
+    writeFunction(owner);
   }
-  return std::move(owner).finish(packing.rows);
+  return std::move(owner).finish();
 }
 
 } // namespace lockstep::generators

@@ -10,8 +10,8 @@
 namespace lockstep::generators {
 namespace {
 
-constexpr unsigned kFunctions = 8;
-constexpr unsigned kStrands = 4;
+constexpr unsigned kFunctions = 5;
+constexpr unsigned kStrands = 6;
 constexpr std::array kLengths = {2U, 3U, 4U, 4U, 5U, 6U, 8U, 12U};
 
 void writeStrand(Scribe &scribe) {
@@ -32,7 +32,7 @@ void writeStrand(Scribe &scribe) {
   }
 }
 
-void writeFunction(CaseWriter &owner, const Packing &packing) {
+void writeFunction(CaseWriter &owner) {
   Random &random = owner.random();
   Swarm swarm =
       drawSwarm(random, owner.dialect(), {.integers = 1, .overflow = random.below(3) / 2});
@@ -40,18 +40,17 @@ void writeFunction(CaseWriter &owner, const Packing &packing) {
     foldConstants(random, swarm);
   }
   Scribe scribe(owner, std::move(swarm));
-  writeStrands(scribe, packing, [&] { writeStrand(scribe); });
+  writeStrands(scribe, kStrands, [&] { writeStrand(scribe); });
 }
 
 } // namespace
 
 Candidate makeFoldCase(Random &random, const Profile &profile) {
   CaseWriter owner(random, profile);
-  const Packing packing = drawPacking(random, kFunctions, kStrands);
-  for (unsigned count = 0; count < packing.functions; ++count) {
-    writeFunction(owner, packing);
+  for (unsigned count = 0; count < kFunctions; ++count) {
+    writeFunction(owner);
   }
-  return std::move(owner).finish(packing.rows);
+  return std::move(owner).finish();
 }
 
 } // namespace lockstep::generators

@@ -19,8 +19,8 @@ using idiom::Pattern;
 using idiom::Setting;
 using idiom::Twist;
 
-constexpr unsigned kFunctions = 10;
-constexpr unsigned kStrands = 8;
+constexpr unsigned kFunctions = 8;
+constexpr unsigned kStrands = 12;
 constexpr unsigned kAttempts = 4;
 constexpr unsigned kMaxArguments = 6;
 constexpr std::array kMutationChances = {0U, 0U, 4U, 8U, 16U};
@@ -33,7 +33,7 @@ struct Library {
   std::vector<Pattern> vectors = idiom::parsePatterns(idiom::kVectorIdioms).value();
 };
 
-/// What the functions of one case have in common.
+/// What the strands of one function have in common.
 struct Subjects {
   bool floats = false;
   bool vectors = false;
@@ -153,9 +153,18 @@ void writeStrand(Scribe &scribe, Subjects subjects, Setting setting) {
   }
 }
 
-void writeFunction(CaseWriter &owner, const Packing &packing, Subjects subjects,
-                   const Setting &setting) {
+/// A compiler takes such vectors apart lane by lane, so their idioms are not short to it.
+bool hasOddLanes(const Setting &setting) {
+  return setting.shape.isVector() && std::ranges::any_of(setting.integers.rungs, [](Type rung) {
+           return !std::has_single_bit(rung.bits()) || rung == kI128;
+         });
+}
+
+void writeFunction(CaseWriter &owner, bool mayHaveVectors) {
   Random &random = owner.random();
+  const Subjects subjects{.floats = random.oneIn(4), .vectors = mayHaveVectors && random.oneIn(2)};
+  const Dialect dialect = subjects.vectors ? owner.dialect().forVectors() : owner.dialect();
+  const Setting setting = drawSetting(random, dialect, subjects, drawInteger(random, dialect));
   Swarm swarm =
       drawSwarm(random, owner.dialect(),
                 {.floats = subjects.floats ? 2U : 0U, .vectors = subjects.vectors ? 1U : 0U});
@@ -167,7 +176,8 @@ void writeFunction(CaseWriter &owner, const Packing &packing, Subjects subjects,
   swarm.maxArguments = kMaxArguments;
   swarm.loadedLeaves /= 2;
   Scribe scribe(owner, std::move(swarm));
-  writeStrands(scribe, packing, [&] { writeStrand(scribe, subjects, setting); });
+  writeStrands(scribe, hasOddLanes(setting) ? 2 : kStrands,
+               [&] { writeStrand(scribe, subjects, setting); });
 }
 
 } // namespace
@@ -184,20 +194,11 @@ void writeIdiomOn(Scribe &scribe, std::span<const Value> inputs) {
 
 Candidate makeIdiomCase(Random &random, const Profile &profile) {
   CaseWriter owner(random, profile);
-  const Subjects subjects{.floats = random.oneIn(4),
-                          .vectors = random.oneIn(4) && owner.dialect().vectors};
-  const Dialect dialect = subjects.vectors ? owner.dialect().forVectors() : owner.dialect();
-  const Setting setting = drawSetting(random, dialect, subjects, drawInteger(random, dialect));
-  // A compiler takes these apart lane by lane, so they are not short to it.
-  const bool hasOddLanes =
-      subjects.vectors && std::ranges::any_of(setting.integers.rungs, [](Type rung) {
-        return !std::has_single_bit(rung.bits()) || rung == kI128;
-      });
-  const Packing packing = drawPacking(random, kFunctions, hasOddLanes ? 2 : kStrands);
-  for (unsigned count = 0; count < packing.functions; ++count) {
-    writeFunction(owner, packing, subjects, setting);
+  const bool mayHaveVectors = owner.dialect().vectors && random.oneIn(2);
+  for (unsigned count = 0; count < kFunctions; ++count) {
+    writeFunction(owner, mayHaveVectors);
   }
-  return std::move(owner).finish(packing.rows);
+  return std::move(owner).finish();
 }
 
 } // namespace lockstep::generators

@@ -16,10 +16,8 @@ constexpr unsigned kKernelArguments = 10;
 
 Swarm drawKernelSwarm(CaseWriter &owner) {
   Random &random = owner.random();
-  Dialect dialect = owner.dialect().forVectors();
-  dialect.typeSeed = random.next();
   Swarm swarm = drawSwarm(
-      random, dialect,
+      random, owner.dialect().forVectors(),
       {.integers = 2, .overflow = random.below(4) / 3, .floats = random.oneIn(3) ? 2U : 0U});
   if (!random.oneIn(4)) {
     keepToPlainOps(swarm);

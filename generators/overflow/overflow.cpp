@@ -2,7 +2,7 @@
 
 #include "backend/ir/op_table.h"
 #include "generators/writer/branches.h"
-#include "generators/writer/scribe.h"
+#include "generators/writer/strands.h"
 
 #include <utility>
 #include <vector>
@@ -10,7 +10,8 @@
 namespace lockstep::generators {
 namespace {
 
-constexpr unsigned kFunctions = 6;
+constexpr unsigned kFunctions = 4;
+constexpr unsigned kStrands = 4;
 
 Op drawCheckedOp(Random &random) {
   std::vector<Op> ops;
@@ -71,6 +72,19 @@ void consume(Scribe &scribe, Op op, ValuePair checked) {
   }
 }
 
+void writeStrand(Scribe &scribe) {
+  Random &random = scribe.random;
+  scribe.expressions.steps(random.below(2));
+  for (uint32_t count = random.pick({1U, 1U, 1U, 2U, 3U}); count > 0; --count) {
+    const Op op = drawCheckedOp(random);
+    const Value x = scribe.operands.variable(scribe.operands.anyType());
+    if (const Value result = scribe.expressions.apply(op, x)) {
+      consume(scribe, op, scribe.builder.results(result));
+    }
+  }
+  scribe.expressions.steps(random.below(2));
+}
+
 void writeFunction(CaseWriter &owner, bool vectors) {
   Random &random = owner.random();
   Swarm swarm = drawSwarm(random, owner.dialect(),
@@ -79,23 +93,14 @@ void writeFunction(CaseWriter &owner, bool vectors) {
     foldConstants(random, swarm);
   }
   Scribe scribe(owner, std::move(swarm));
-  scribe.expressions.steps(random.below(2));
-  for (uint32_t count = random.pick({1U, 1U, 2U, 3U}); count > 0; --count) {
-    const Op op = drawCheckedOp(random);
-    const Value x = scribe.operands.variable(scribe.operands.anyType());
-    if (const Value result = scribe.expressions.apply(op, x)) {
-      consume(scribe, op, scribe.builder.results(result));
-    }
-  }
-  scribe.expressions.steps(random.below(2));
-  scribe.finish();
+  writeStrands(scribe, kStrands, [&] { writeStrand(scribe); });
 }
 
 } // namespace
 
 Candidate makeOverflowCase(Random &random, const Profile &profile) {
   CaseWriter owner(random, profile);
-  const bool vectors = random.oneIn(8) && owner.dialect().vectors;
+  const bool vectors = random.oneIn(4) && owner.dialect().vectors;
   for (unsigned count = 0; count < kFunctions; ++count) {
     writeFunction(owner, vectors);
   }

@@ -120,15 +120,16 @@ TEST(Generators, ASeedGivesTheSameCaseEachTimeAndAnotherSeedAnother) {
 
 TEST(Generators, AVersionAlwaysGivesTheSameCases) {
   const std::map<std::string, uint64_t> pinned = {
-      {"fold 2", 0xd9524065b4729308},         {"idiom 2", 0x202f64277e5ee745},
-      {"dense 2", 0xa0808735839310c9},        {"overflow 2", 0x7e77467266292da6},
-      {"float 2", 0xbb1f900dedb2c391},        {"vector 2", 0x89e6205a409d287a},
-      {"atomic 2", 0x390a9862278631f0},       {"program 2", 0x6cdf9be911a4307b},
-      {"runtime 3", 0x172d66e62933592d},      {"abi 2", 0x43f7511118645af6},
-      {"kaleidoscope 2", 0xcfc86ab57b5c5b2c}, {"concurrent 3", 0x6c22fb0ab682a7d8},
-      {"affine 2", 0x07e8ce01130dd20c},       {"builtins 2", 0x11feb0544b8b88df},
-      {"loop 2", 0xef1a58ef99ab5d41},         {"lanes 2", 0xd8435f5809b66f8d},
-      {"flow 2", 0xc5d544c8ef78ca80},         {"memory 2", 0x364c432563c2170e},
+      {"abi 3", 0x8921bcfe9e2dafac},          {"affine 3", 0xd4a3ab7b7d652eb9},
+      {"atomic 3", 0xdeb7d8578008d6c0},       {"builtins 3", 0x67bbdc1a81ece699},
+      {"concurrent 4", 0x9b8c02eeb983fe06},   {"dense 3", 0xb3ad5562a4da098a},
+      {"float 3", 0x28cbb44ccf960eb4},        {"flow 3", 0x4ea18df56fdee2c4},
+      {"fold 3", 0xcab81128f96f20bb},         {"idiom 3", 0x4d9cf84fe53b8c7f},
+      {"kaleidoscope 3", 0x6cf5f9442e2e6317}, {"lanes 3", 0xdc88477000372956},
+      {"loop 3", 0xbfed678421ec116a},         {"memory 3", 0x43563ac52f39e8e7},
+      {"overflow 3", 0x452f1d395be93d09},     {"program 3", 0xf56daeee1ed1b8a6},
+      {"runtime 4", 0x234e7d102d9f1ddf},      {"single 1", 0x5978338bf378af46},
+      {"vector 3", 0xc1a8bcf01d5a3946},
   };
   for (const Generator &generator : allGenerators()) {
     Digest digest;

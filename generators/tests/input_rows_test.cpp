@@ -74,6 +74,21 @@ TEST(InputRows, StayInTheirDomains) {
   EXPECT_TRUE(dirty);
 }
 
+TEST(InputRows, GiveEachArgumentEachChiefBoundary) {
+  const Module module = parseModule("define i32 @f(i32 %x, f64 %y) {\n ret i32 %x\n}").value();
+  for (uint64_t seed = 0; seed < 20; ++seed) {
+    std::set<uint64_t> integers;
+    std::set<uint64_t> floats;
+    for (const oracle::Call &row : rowsFor(module, seed)) {
+      integers.insert(static_cast<uint64_t>(row.arguments[0].lanes[0]));
+      floats.insert(static_cast<uint64_t>(row.arguments[1].lanes[0]));
+    }
+    EXPECT_THAT(integers, testing::IsSupersetOf({0U, 1U, 0xffffffffU, 0x80000000U, 0x7fffffffU}));
+    EXPECT_THAT(floats, testing::IsSupersetOf({0x0UL, 0x8000000000000000UL, 0xfff0000000000000UL,
+                                               0x7ff8000000000000UL}));
+  }
+}
+
 TEST(InputRows, FlipAComparisonThatChanceNeverWould) {
   EXPECT_GE(seedsThatReach(R"(define i1 @f(i64 %x, i64 %y) {
   %a = mul i64 %x, 0x1234567

@@ -19,6 +19,8 @@ using oracle::Datum;
 /// Up to here arguments are tried in full the more seldom the more it costs.
 constexpr unsigned kMaxExhaustiveBits = 12;
 constexpr unsigned kMaxTraces = 2;
+/// For integers these go up to the neighbours of the limits, and for floats up to the NaNs.
+constexpr unsigned kChiefBoundaries = 8;
 
 class RowMaker {
 public:
@@ -39,6 +41,7 @@ public:
     } else {
       rememberConstants();
       addSolved(reference);
+      addChiefBoundaries();
       addDrawn();
     }
     return std::move(rows_);
@@ -153,6 +156,28 @@ private:
           keepIfNew(std::move(row));
         }
       }
+    }
+  }
+
+  /// Each argument has each of them in some row. Chance alone leaves one out for most arguments.
+  void addChiefBoundaries() {
+    if (rows_.size() + kChiefBoundaries > request_.count) {
+      return;
+    }
+    std::vector<Call> rows(kChiefBoundaries, zeroRow());
+    for (size_t index = 0; index < params_.size(); ++index) {
+      const Type type = params_[index].type;
+      std::vector<Bits> values = boundaryValues(type.isPointer() ? kI64 : type);
+      values.resize(std::min<size_t>(values.size(), kChiefBoundaries));
+      for (unsigned lane = 0; lane < type.lanes(); ++lane) {
+        random_.shuffle(values);
+        for (size_t row = 0; row < rows.size(); ++row) {
+          rows[row].arguments[index].lanes[lane] = values[row % values.size()];
+        }
+      }
+    }
+    for (Call &row : rows) {
+      keepIfNew(std::move(row));
     }
   }
 

@@ -4,6 +4,7 @@
 
 #include <llvm/ADT/STLExtras.h>
 
+#include <span>
 #include <vector>
 
 namespace lockstep::generators {
@@ -14,6 +15,23 @@ constexpr uint32_t kOutliningChance = 20;
 constexpr uint32_t kUntakenPathChance = 15;
 constexpr uint32_t kTwinChance = 30;
 constexpr uint32_t kMostTwins = 16;
+/// A larger case gets more rounds of changes.
+constexpr uint32_t kInstructionsPerRound = 200;
+
+void changeSome(oracle::Case &subject, std::span<const FunctionId> functions, Random &random) {
+  for (uint32_t count = random.percent(kUntakenPathChance) ? random.between(1, 4) : 0; count > 0;
+       --count) {
+    addUntakenPath(subject, random.pick(functions), random);
+  }
+  for (uint32_t count = random.percent(kTwinChance) ? random.between(1, kMostTwins) : 0; count > 0;
+       --count) {
+    addTwins(subject, random.pick(functions), random);
+  }
+  for (uint32_t count = random.percent(kOutliningChance) ? random.between(1, 3) : 0; count > 0;
+       --count) {
+    outlineInstructions(subject.module, random.pick(functions), random);
+  }
+}
 
 } // namespace
 
@@ -28,17 +46,9 @@ void vary(oracle::Case &subject, Random &random) {
       functions.push_back(function);
     }
   }
-  for (uint32_t count = random.percent(kUntakenPathChance) ? random.between(1, 4) : 0; count > 0;
-       --count) {
-    addUntakenPath(subject, random.pick(functions), random);
-  }
-  for (uint32_t count = random.percent(kTwinChance) ? random.between(1, kMostTwins) : 0; count > 0;
-       --count) {
-    addTwins(subject, random.pick(functions), random);
-  }
-  for (uint32_t count = random.percent(kOutliningChance) ? random.between(1, 3) : 0; count > 0;
-       --count) {
-    outlineInstructions(subject.module, random.pick(functions), random);
+  const uint32_t rounds = 1 + ir::instructionCount(subject.module) / kInstructionsPerRound;
+  for (uint32_t round = 0; round < rounds; ++round) {
+    changeSome(subject, functions, random);
   }
 }
 

@@ -12,8 +12,8 @@
 namespace lockstep::generators {
 namespace {
 
-constexpr unsigned kFunctions = 5;
-constexpr unsigned kStrands = 4;
+constexpr unsigned kFunctions = 4;
+constexpr unsigned kStrands = 5;
 constexpr std::array kLengths = {1U, 2U, 2U, 3U, 3U, 4U, 6U};
 constexpr unsigned kMaxBuiltLanes = 8;
 constexpr uint16_t kBufferBytes = 64;
@@ -110,7 +110,7 @@ void writeStrand(Scribe &scribe, GlobalId buffer) {
   }
 }
 
-void writeFunction(CaseWriter &owner, const Packing &packing, GlobalId buffer) {
+void writeFunction(CaseWriter &owner, GlobalId buffer) {
   Random &random = owner.random();
   const Theme theme{.integers = 2,
                     .overflow = random.below(2) * 2,
@@ -121,7 +121,7 @@ void writeFunction(CaseWriter &owner, const Packing &packing, GlobalId buffer) {
     foldConstants(random, swarm);
   }
   Scribe scribe(owner, std::move(swarm));
-  writeStrands(scribe, packing, [&] { writeStrand(scribe, buffer); });
+  writeStrands(scribe, kStrands, [&] { writeStrand(scribe, buffer); });
 }
 
 } // namespace
@@ -131,11 +131,10 @@ Candidate makeVectorCase(Random &random, const Profile &profile) {
   const GlobalId buffer = random.oneIn(4)
                               ? owner.addGlobal(kI32, kBufferBytes / kI32.storeSize(), kBufferBytes)
                               : GlobalId{};
-  const Packing packing = drawPacking(random, kFunctions, kStrands);
-  for (unsigned count = 0; count < packing.functions; ++count) {
-    writeFunction(owner, packing, buffer);
+  for (unsigned count = 0; count < kFunctions; ++count) {
+    writeFunction(owner, buffer);
   }
-  return std::move(owner).finish(packing.rows);
+  return std::move(owner).finish();
 }
 
 } // namespace lockstep::generators

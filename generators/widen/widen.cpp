@@ -12,7 +12,8 @@ namespace {
 
 using Addition = bool (*)(widening::Site &);
 
-constexpr unsigned kSiteAttempts = 12;
+constexpr unsigned kAttemptsPerSite = 6;
+constexpr unsigned kValuesPerFurtherSite = 12;
 constexpr unsigned kTailCallOdds = 12;
 
 bool isMustTailCall(const llvm::Value *value) {
@@ -28,8 +29,8 @@ void addAtSomeSites(llvm::Function &function, Addition addition, Random &random)
     }
   }
   Draft draft(function, random, function);
-  uint32_t wanted = random.between(1, 3);
-  for (unsigned attempt = 0; attempt < kSiteAttempts && wanted > 0 && !values.empty(); ++attempt) {
+  size_t wanted = random.between(1, 3) + values.size() / kValuesPerFurtherSite;
+  for (size_t left = wanted * kAttemptsPerSite; left > 0 && wanted > 0 && !values.empty(); --left) {
     widening::Site site(draft, *random.pick(values));
     if (addition(site)) {
       --wanted;

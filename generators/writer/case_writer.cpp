@@ -22,15 +22,14 @@ constexpr unsigned kMaxRepairRounds = 8;
 Dialect drawDialect(Random &random) {
   // Bugs in the types that front ends emit are the ones that users meet.
   if (random.oneIn(2)) {
-    return {.oddLaneCounts = random.oneIn(4), .typeSeed = random.next()};
+    return {.oddLaneCounts = random.oneIn(4)};
   }
   return {.oddWidths = !random.oneIn(3),
           .wideIntegers = random.oneIn(2),
           .halves = random.oneIn(2),
           .preemptableSymbols = random.oneIn(4),
           .oddLaneCounts = !random.oneIn(3),
-          .oddLaneTypes = random.oneIn(3),
-          .typeSeed = random.next()};
+          .oddLaneTypes = random.oneIn(3)};
 }
 
 Dialect keepInside(Dialect dialect, const Profile &profile) {
@@ -121,7 +120,7 @@ GlobalId CaseWriter::outputs(uint32_t size) {
   return outputs_;
 }
 
-Candidate CaseWriter::finish(uint32_t rowsPerSubject) && {
+Candidate CaseWriter::finish() && {
   if (!candidate_.fault.empty()) {
     return std::move(candidate_);
   }
@@ -129,13 +128,12 @@ Candidate CaseWriter::finish(uint32_t rowsPerSubject) && {
     guessedFlags_ = dropBrokenFlags(module(), subjects_);
   }
   std::vector<oracle::Call> &calls = candidate_.subject.calls;
-  calls.reserve(subjects_.size() * rowsPerSubject);
   oracle::Reference reference(module(), kGeneratedLimits);
   for (const Subject &subject : subjects_) {
     for (size_t index = 0; index < subject.anchors.size(); ++index) {
       candidate_.anchors.push_back(static_cast<uint32_t>(calls.size() + index));
     }
-    const RowRequest request{subject.function, subject.domains, subject.anchors, rowsPerSubject};
+    const RowRequest request{subject.function, subject.domains, subject.anchors, subject.rows};
     std::ranges::move(inputRows(random_, module(), reference, request), std::back_inserter(calls));
   }
   return std::move(candidate_);

@@ -28,9 +28,6 @@ struct Dialect {
   bool oddLaneTypes = false;
   /// Only a profile takes these away.
   bool vectors = true;
-  /// Each function draws its types from this seed, so that their signatures often agree. An engine
-  /// compiles an entry wrapper for each signature, which costs half as much as a small function.
-  uint64_t typeSeed = 0;
 
   /// With only the integers that C has.
   Dialect withUsualWidths() const;
@@ -45,6 +42,7 @@ struct Subject {
   FunctionId function;
   std::vector<Domain> domains;
   std::vector<oracle::Call> anchors;
+  uint32_t rows = RowRequest::kDefaultCount;
 };
 
 /// Collects the functions and globals of one case, and gives each subject its inputs.
@@ -71,7 +69,7 @@ public:
   /// Says that the builder refused something, which is a bug in the generator.
   void noteFault(const Error &error) { candidate_.fault = error.message; }
 
-  Candidate finish(uint32_t rowsPerSubject = RowRequest::kDefaultCount) &&;
+  Candidate finish() &&;
 
 private:
   Random &random_;

@@ -14,9 +14,22 @@ using ir::Shape;
 constexpr unsigned kStepAttempts = 24;
 constexpr unsigned kTypeAttempts = 8;
 
-/// Whether a value of `type` can be the chief operand of an op.
-bool accepts(Shape shape, Type type) {
-  switch (shape) {
+/// Whether the op has no single result for some floats, so that guesses will not do as samples.
+bool isPickyAboutFloats(Op op) {
+  return op == Op::FPToSI || op == Op::FPToUI || op == Op::Bitcast || op == Op::CopySign ||
+         op == Op::MinNum || op == Op::MaxNum || op == Op::ReduceMinNum || op == Op::ReduceMaxNum;
+}
+
+/// What a flag is mostly wanted for. Arithmetic on `i1` would soon leave nothing else.
+bool consumesFlag(Op op) {
+  return op == Op::Select || op == Op::And || op == Op::Or || op == Op::Xor || ir::isCast(op) ||
+         ir::shapeOf(op) == Shape::IntReduce || op == Op::Shuffle;
+}
+
+} // namespace
+
+bool takesAsChiefOperand(Op op, Type type) {
+  switch (ir::shapeOf(op)) {
   case Shape::IntUnary:
   case Shape::IntBinary:
   case Shape::IntTernary:
@@ -58,20 +71,6 @@ bool accepts(Shape shape, Type type) {
     return false;
   }
 }
-
-/// Whether the op has no single result for some floats, so that guesses will not do as samples.
-bool isPickyAboutFloats(Op op) {
-  return op == Op::FPToSI || op == Op::FPToUI || op == Op::Bitcast || op == Op::CopySign ||
-         op == Op::MinNum || op == Op::MaxNum || op == Op::ReduceMinNum || op == Op::ReduceMaxNum;
-}
-
-/// What a flag is mostly wanted for. Arithmetic on `i1` would soon leave nothing else.
-bool consumesFlag(Op op) {
-  return op == Op::Select || op == Op::And || op == Op::Or || op == Op::Xor || ir::isCast(op) ||
-         ir::shapeOf(op) == Shape::IntReduce || op == Op::Shuffle;
-}
-
-} // namespace
 
 bool isShift(Op op) { return op == Op::Shl || op == Op::LShr || op == Op::AShr; }
 
@@ -316,7 +315,7 @@ Value Expressions::write(Instruction instruction) {
 }
 
 Value Expressions::apply(Op op, Value x) {
-  if (!accepts(ir::shapeOf(op), writer_.typeOf(x))) {
+  if (!takesAsChiefOperand(op, writer_.typeOf(x))) {
     return {};
   }
   std::optional<Instruction> instruction = draft(op, x);

@@ -58,6 +58,8 @@ private:
   bool reckless_ = false;
 };
 
+/// Whether `Expressions::apply` can write `op` on a value of `type`.
+bool takesAsChiefOperand(Op op, Type type);
 bool isShift(Op op);
 /// Any that compares values of `type`.
 Predicate drawPredicate(Random &random, Type type);

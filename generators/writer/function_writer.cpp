@@ -319,7 +319,7 @@ std::vector<oracle::Call> FunctionWriter::anchorCalls() {
 void FunctionWriter::finish() {
   if (isSubject_) {
     declareResults(signature_.results);
-    owner_.addSubject({function_, domains_, anchorCalls()});
+    owner_.addSubject({function_, domains_, anchorCalls(), rows_});
   }
   if (const Result<void> finished = builder_.finish(); !finished) {
     owner_.noteFault(finished.error());

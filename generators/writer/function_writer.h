@@ -109,6 +109,8 @@ public:
   AnchorSet active() const { return (active_ & live_).any() ? active_ & live_ : live_; }
   void setActive(AnchorSet anchors) { active_ = anchors; }
 
+  /// How many calls a subject is to get.
+  void wantRows(uint32_t count) { rows_ = count; }
   /// Sets the results of a subject, before its first `ret`.
   void declareResults(std::vector<Param> results);
   /// Call it last, when every block has ended.
@@ -144,6 +146,7 @@ private:
   Signature signature_;
   std::vector<Value> arguments_;
   std::vector<Domain> domains_;
+  uint32_t rows_ = RowRequest::kDefaultCount;
   std::vector<Fact> facts_;
   /// The values below this index have been searched for uses.
   uint32_t searched_ = 0;

@@ -47,7 +47,7 @@ void Scribe::closeScope(size_t scope) {
     const Value first = writer.body().definition(value);
     const Value twin = first == value ? writer.body().second(value) : first;
     const bool needed = isLoose(value) && !(twin && writer.isUsed(twin) && random.oneIn(2));
-    if (needed || random.percent(operands.swarm().extraExports)) {
+    if (needed || (!writer.body().isLeaf(first) && random.percent(operands.swarm().extraExports))) {
       observe(value);
     }
   }

@@ -98,8 +98,7 @@ std::vector<Op> drawOps(Random &random, const Theme &theme) {
   return ops;
 }
 
-std::vector<Type> drawTypes(const Dialect &dialect, const Theme &theme) {
-  Random random(dialect.typeSeed);
+std::vector<Type> drawTypes(Random &random, const Dialect &dialect, const Theme &theme) {
   std::vector<Type> types;
   for (const unsigned weight : {4U, 1U, 1U}) {
     const bool isFloat = random.below(theme.floats * 2 + theme.integers) >= theme.integers;
@@ -154,7 +153,7 @@ Swarm drawSwarm(Random &random, const Dialect &dialect, const Theme &theme) {
   return {.theme = theme,
           .dialect = spoken,
           .ops = drawOps(random, theme),
-          .types = drawTypes(spoken, theme),
+          .types = drawTypes(random, spoken, theme),
           .constantOperands = random.pick(kConstantChances),
           .dirtyLeaves = random.pick(kFeatureChances),
           .loadedLeaves = random.pick(kFeatureChances),
