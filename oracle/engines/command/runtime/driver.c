@@ -84,21 +84,33 @@ static void put_text(const char *text) {
   }
 }
 
-static void put_digit(word digit) { put("0123456789abcdef"[digit & 15]); }
+static const char DIGITS[] = "0123456789abcdef";
 
 static void put_number(unsigned number) {
   for (int shift = 28; shift >= 0; shift -= 4) {
-    put_digit(number >> shift);
+    put(DIGITS[number >> shift & 15]);
   }
 }
 
-/* Ends a line with a space and the bytes. */
+/* Ends a line with a space and the bytes. Most of the driver's time goes here, so it checks for
+ * room only once for each bufferful. */
 static void put_bytes(const void *start, word size) {
-  const byte *bytes = start;
+  const byte *from = start;
+  const byte *end = from + size;
   put(' ');
-  for (word index = 0; index < size; ++index) {
-    put_digit(bytes[index] >> 4);
-    put_digit(bytes[index]);
+  while (from != end) {
+    if (output_size > BUFFER_SIZE - 2) {
+      flush();
+    }
+    word room = (word)(BUFFER_SIZE - output_size) >> 1;
+    const byte *stop = (word)(end - from) > room ? from + room : end;
+    char *text = output + output_size;
+    for (; from != stop; ++from) {
+      byte value = *from;
+      *text++ = DIGITS[value >> 4];
+      *text++ = DIGITS[value & 15];
+    }
+    output_size = text - output;
   }
   put('\n');
 }
