@@ -29,6 +29,9 @@ constexpr size_t kMostSuspects = 6;
 constexpr size_t kMostLayers = 4;
 /// What needs a large module stays large, and each probe of it is slow.
 constexpr uint32_t kProbesForBundle = 60;
+/// What one reduction may take of a run that fails already. The share is of the time so far.
+constexpr double kLeastSecondsToReduce = 15;
+constexpr double kShareToReduce = 0.1;
 
 /// A case that is not reduced shows its cause only if it is as small as one that is.
 constexpr uint32_t kMostInstructionsExplained = 40;
@@ -80,7 +83,8 @@ void stateRightOutcomes(Case &subject) {
 } // namespace
 
 bool Investigator::isTimeUp() {
-  return run_.deadline.isPast(earnsOvertime_ ? run_.deadline.overtimeToReduce() : 0);
+  return run_.deadline.isPast(earnsOvertime_ ? run_.deadline.overtimeToReduce() : 0) ||
+         (putOffAt_ && run_.deadline.elapsed() >= *putOffAt_);
 }
 
 bool Investigator::isGraceOver() {
@@ -398,6 +402,12 @@ Investigator::Conclusion Investigator::conclude(Finding finding, const Neighbour
                                                 bool &isSample) {
   const std::string engine = finding.disagreement.engine;
   earnsOvertime_ = run_.hangsOn(engine) && (run_.options.base || run_.known.mayMatch(finding));
+  putOffAt_.reset();
+  // The run fails already, and there are always more cases, so one must not hold it up for long.
+  if (run_.options.seconds && !run_.source.size() && run_.ledger.hasNewBugIn(engine)) {
+    const double now = run_.deadline.elapsed();
+    putOffAt_ = now + std::max(kLeastSecondsToReduce, kShareToReduce * now);
+  }
   run_.statistics.beginDisagreement(engine);
   const Base base = askBase(finding.subject, finding.disagreement);
   std::optional<Conclusion> conclusion;

@@ -79,6 +79,8 @@ private:
   std::optional<Reduced> narrowest_;
   /// Whether the disagreement in hand is new or not only by its reduction, and the exit status too.
   bool earnsOvertime_ = false;
+  /// When the disagreement in hand is left for a later run, if it can be.
+  std::optional<double> putOffAt_;
 };
 
 } // namespace lockstep::fuzz

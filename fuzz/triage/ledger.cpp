@@ -1,6 +1,7 @@
 #include "fuzz/triage/ledger.h"
 
 #include "generators/generator.h"
+#include "oracle/formats/llvm_fit.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -18,6 +19,15 @@ bool isSmaller(const Finding &one, const Finding &other) {
     return std::tuple(!each.unusualTypes.empty(), each.instructions(), each.position);
   };
   return sizeOf(one) < sizeOf(other);
+}
+
+std::vector<oracle::Ability> waysOfCallingIn(const oracle::Case &reduced) {
+  using enum oracle::Ability;
+  std::vector ways{MustTail, Variadic, ByValue};
+  std::erase_if(ways, [&](oracle::Ability way) {
+    return !oracle::firstAvoidedIn(reduced, {.lacking = {way}});
+  });
+  return ways;
 }
 
 } // namespace
@@ -77,6 +87,7 @@ Ledger::Entry Ledger::add(Finding finding, double seconds) {
   note(bucket, finding);
   const bool isSmallest = startsAnew || isSmaller(finding, bucket.smallest);
   if (isSmallest) {
+    bucket.waysOfCalling = waysOfCallingIn(finding.subject);
     bucket.smallest = std::move(finding);
   }
   const bool wasAbsorbed = std::exchange(bucket.absorber, nullptr) != nullptr;
@@ -194,6 +205,9 @@ std::string Ledger::steering(Berth berth) const {
       if (counts.at(bugOf(bucket)) > 1) {
         profile.add(profileAvoiding(*hint, berth));
       }
+    }
+    if (counts.at(bugOf(bucket)) > 1) {
+      profile.add({.lacking = bucket.waysOfCalling});
     }
   }
   return generators::formatProfile(profile);

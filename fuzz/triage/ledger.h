@@ -65,6 +65,8 @@ private:
 
   struct Bucket {
     Finding smallest;
+    /// Those that it has, which no op of a shape stands for.
+    std::vector<oracle::Ability> waysOfCalling;
     /// One for each engine and shape in which it was seen.
     std::vector<BugSignature> signatures;
     std::set<std::string> engines;
