@@ -14,6 +14,8 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 150
     steps:
+      # The actions choose their image by project.yaml, before they have cloned anything.
+      - uses: actions/checkout@v4
       - uses: google/clusterfuzzlite/actions/build_fuzzers@v1
         with:
           language: c++
@@ -24,5 +26,12 @@ jobs:
         with:
           mode: ${{ github.event_name == 'schedule' && 'batch' || 'code-change' }}
           fuzz-seconds: ${{ github.event_name == 'schedule' && 3600 || 600 }}
+          sanitizer: address
+          github-token: ${{ secrets.GITHUB_TOKEN }}
+      - if: ${{ !cancelled() && github.event_name == 'schedule' }}
+        uses: google/clusterfuzzlite/actions/run_fuzzers@v1
+        with:
+          mode: prune
+          fuzz-seconds: 600
           sanitizer: address
           github-token: ${{ secrets.GITHUB_TOKEN }}

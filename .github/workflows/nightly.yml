@@ -48,9 +48,12 @@ jobs:
         env:
           SHARD: ${{ matrix.shard }}/${{ strategy.job-total }}
         run: |
-          mkdir -p merged/corpus
-          lockstep fuzz --time 1h --seed "$GITHUB_RUN_ID" --shard "$SHARD" \
-            --corpus merged/corpus --out shard || [ $? -eq 1 ]
+          # In the run's own folder, what the cases reached counts without compiling them again.
+          mkdir -p merged/corpus shard
+          cp -r merged/corpus shard/
+          lockstep fuzz --time 1h --seed "$GITHUB_RUN_ID" --shard "$SHARD" --out shard \
+            -e native -e llvm:passes=random,vary,interpret -e llvm:O3,vary -e llvm:O2,noopt,vary ||
+            [ $? -eq 1 ]
       # An artifact cannot keep a script executable, but an archive in it can.
       - if: ${{ always() }}
         run: tar --create --gzip --file shard.tar.gz --directory shard .
