@@ -28,7 +28,8 @@ std::optional<uint16_t> TypeClaims::step(Claim claim, uint16_t tag, Access acces
     if (isStrict && (isApart(claim.writer) || std::ranges::any_of(claim.readers, isApart))) {
       return std::nullopt;
     }
-    claim = {.writer = tag};
+    // And it may delete a write with no tag, as one that copies bytes onto themselves.
+    claim = isStrict && tag == 0 ? claim : Claim{.writer = tag};
   }
   const auto number = static_cast<size_t>(std::ranges::find(claims_, claim) - claims_.begin());
   if (number == kInvariant) {

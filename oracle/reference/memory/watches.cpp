@@ -88,13 +88,22 @@ Checked<> Watches::checkPointer(const Memory &memory, Watch &watch, uint32_t num
                            touched.pointer);
       }
     }
+    const bool otherSideWrote =
+        isBasis ? state.written && !state.writtenThrough : state.writtenThrough;
     (isBasis ? state.through : state.otherwise) = true;
     state.written |= isWrite;
     state.writtenThrough |= isWrite && isBasis;
-    if (promise.noAlias && state.through && state.otherwise && state.written) {
+    if (!promise.noAlias || !state.through || !state.otherwise || !state.written) {
+      continue;
+    }
+    // An optimiser widens and hoists loads without a look at noalias.
+    if (memory.choices() == Choices::LeftOpen || (isWrite && otherSideWrote)) {
       return undefinedAt("memory that changes is accessed through a noalias argument and "
                          "through another pointer",
                          touched.pointer);
+    }
+    if (otherSideWrote) {
+      unwritten.push_back(place);
     }
   }
   return {};
