@@ -70,7 +70,11 @@ void Decorator::promiseResult() {
 void Decorator::promiseAtCall(llvm::CallBase &call) {
   call.setAttributes(
       call.getAttributes().addRetAttributes(context_, drawAttributes(call.getType(), seen(&call))));
-  if (call.arg_empty() || !random_.oneIn(3)) {
+  // No front end promises anything of an intrinsic's arguments, and LLVM so often forgets to drop
+  // such a promise that it would bury all else.
+  constexpr unsigned kOddsForIntrinsic = 32;
+  const bool isIntrinsic = call.getIntrinsicID() != llvm::Intrinsic::not_intrinsic;
+  if (call.arg_empty() || !random_.oneIn(isIntrinsic ? kOddsForIntrinsic : 3)) {
     return;
   }
   const unsigned position = random_.below(call.arg_size());
