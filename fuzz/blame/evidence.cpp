@@ -20,6 +20,8 @@ namespace {
 using oracle::CompilerHalf;
 
 constexpr std::string_view kCodeGeneratorStage = "codegen";
+/// In a site that the blocks alone do not make sure of, this comes before the case's ops.
+constexpr std::string_view kBeforeOps = ", for ";
 constexpr size_t kMostSuspects = 8;
 /// Further out, one crash may be reached in many ways.
 constexpr size_t kTellingFrames = 3;
@@ -32,6 +34,13 @@ bool reachesShareOf(const Blocks &core, const Blocks &blocks, double share) {
   const auto reached = std::ranges::count_if(
       core, [&](uint32_t block) { return std::ranges::binary_search(blocks, block); });
   return !core.empty() && static_cast<double>(reached) >= share * static_cast<double>(core.size());
+}
+
+/// Whether one case rules in the very rewrite that the other, for want of right neighbours, only
+/// suspects.
+bool confirmsRewriteOf(const Cause &sure, const Cause &unsure) {
+  return unsure.site.starts_with(sure.site + std::string(kBeforeOps)) &&
+         reachesShareOf(sure.core, unsure.reached, kShareOtherwise);
 }
 
 /// One rewrite may have two faults: a wrong value, and a promise that it fails to drop.
@@ -55,7 +64,8 @@ std::set<std::string> opsOf(const oracle::Case &subject) {
         ops.insert(llvm::Intrinsic::getBaseName(call->getIntrinsicID()).str());
       } else if (!instruction.isTerminator() &&
                  !llvm::isa<llvm::TruncInst, llvm::ZExtInst, llvm::SExtInst, llvm::ExtractValueInst,
-                            llvm::GetElementPtrInst, llvm::PHINode>(instruction)) {
+                            llvm::GetElementPtrInst, llvm::PHINode, llvm::AllocaInst>(
+                     instruction)) {
         ops.insert(instruction.getOpcodeName());
       }
     }
@@ -91,7 +101,7 @@ std::optional<Evidence> evidenceFromStack(const Witness &witness, Workbench &ben
                                     hasWords ? ": " + crashMessage(witness.disagreement) : "");
   // One `switch` gives up in the same words on every op that it lacks.
   if (evidence.cause.site.contains("Do not know how to")) {
-    evidence.cause.site += fmt::format(", for {}", fmt::join(opsOf(witness.subject), " "));
+    evidence.cause.site += fmt::format("{}{}", kBeforeOps, fmt::join(opsOf(witness.subject), " "));
   }
   return evidence;
 }
@@ -116,7 +126,7 @@ std::optional<Evidence> evidenceFromSpectrum(const Witness &witness, Workbench &
   evidence.cause.blocksSuffice = ranking->isSharp || witness.half == CompilerHalf::CodeGenerator;
   evidence.cause.site = ranking->rewrite ? map.placeOf(*ranking->rewrite) : "an analysis";
   if (!ranking->isSharp) {
-    evidence.cause.site += fmt::format(", for {}", fmt::join(opsOf(witness.subject), " "));
+    evidence.cause.site += fmt::format("{}{}", kBeforeOps, fmt::join(opsOf(witness.subject), " "));
   }
   return evidence;
 }
@@ -160,6 +170,9 @@ bool isSameCause(const Cause &one, const Cause &other) {
   }
   if (one.build != other.build || one.reached.empty() || other.reached.empty()) {
     return one.site == other.site;
+  }
+  if (confirmsRewriteOf(one, other) || confirmsRewriteOf(other, one)) {
+    return true;
   }
   if (one.site != other.site && !(one.blocksSuffice && other.blocksSuffice)) {
     return false;

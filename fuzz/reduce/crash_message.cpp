@@ -114,8 +114,14 @@ std::string crashPlace(const oracle::Disagreement &disagreement) {
 }
 
 bool failsAlike(const oracle::Disagreement &one, const oracle::Disagreement &other) {
-  return one.kind == other.kind && crashMessage(one) == crashMessage(other) &&
-         crashPlace(one) == crashPlace(other);
+  // Later passes carry broken IR along, and the verifier then complains of something else.
+  const auto isVerifiers = [](const oracle::Disagreement &each) {
+    return each.kind == oracle::FindingKind::CompilerCrash &&
+           each.got.contains("Broken module found");
+  };
+  return (isVerifiers(one) && isVerifiers(other)) ||
+         (one.kind == other.kind && crashMessage(one) == crashMessage(other) &&
+          crashPlace(one) == crashPlace(other));
 }
 
 } // namespace lockstep::fuzz

@@ -17,7 +17,7 @@ std::string crashWords(const oracle::Disagreement &disagreement);
 /// Where in its own source the compiler says that it crashed, such as "lower.rs:120", or empty.
 std::string crashPlace(const oracle::Disagreement &disagreement);
 
-/// The same kind, `crashMessage` and `crashPlace`.
+/// The same kind, `crashMessage` and `crashPlace`, or any two complaints of LLVM's verifier.
 bool failsAlike(const oracle::Disagreement &one, const oracle::Disagreement &other);
 
 } // namespace lockstep::fuzz

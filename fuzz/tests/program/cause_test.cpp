@@ -113,6 +113,49 @@ define i32 @f(i32 %bits) {
               ElementsAre(isKnown(false)));
 }
 
+TEST_F(Causes, AnEntryThatFailsEitherWayCoversTheCrashesThatNeedItsOps) {
+  folder.write("taken.lir", R"(; run: @f(<1.0, 1.0>)
+define <2 x f64> @f(<2 x f64> %x) {
+  %m, %e = frexp <2 x f64> %x
+  %r = sitofp <2 x i32> %e to <2 x f64>
+  ret <2 x f64> %r
+})");
+  EXPECT_THAT(lockstep({"replay", "taken.lir", "-e", "llvm:O0", "--json"}).findings(),
+              ElementsAre(Field(&ListedFinding::known, true)));
+}
+
+TEST_F(Causes, AnEntryForOddLanesCoversOtherSuchTypes) {
+  folder.write("a.lir", R"(; run: @f(<1, 1, 1, 1, 1, 1>)
+define <6 x i12> @f(<6 x i12> %x) {
+  ret <6 x i12> %x
+})");
+  EXPECT_THAT(lockstep({"replay", "a.lir", "-e", "llvm:O0", "--json"}).findings(),
+              ElementsAre(Field(&ListedFinding::known, true)));
+}
+
+TEST_F(Causes, BrokenIrIsBlamedOnThePassThatBrokeIt) {
+  folder.write("a.lir", R"(; run: @f(<0, 0>, 1, 0)
+define <2 x i32> @f(<2 x i32> %0, i32 %1, i32 %2) noinline {
+b0:
+  %3 = trunc i32 %1 to i1
+  br.if i1 %3, label %b1, label %b2
+b1:
+  ret <2 x i32> <0, 0>
+b2:
+  %4 = trunc i32 %2 to i1
+  br.if i1 %4, label %b3, label %b4
+b3:
+  %5 = phi <2 x i32> [%7, %b4], [%0, %b2]
+  ret <2 x i32> %5
+b4:
+  %6 = call <2 x i32> @f(<2 x i32> <0, 0>, i32 0, i32 0)
+  %7 = smin <2 x i32> <0, 0>, %6
+  br label %b3
+})");
+  const Ended ended = lockstep({"replay", "a.lir", "-e", "llvm:O2", "--no-known", "--json"});
+  EXPECT_THAT(ended.findings().at(0).title, testing::StartsWith("[Tailcallelim]"));
+}
+
 TEST_F(Causes, ACrashIsToldByItsFrames) {
   const Ended ended =
       lockstep({"reduce", knownFile("x86-frexp-v4f64-crash"), "-e", "llvm:O2,noopt", "--json"});
