@@ -40,6 +40,26 @@ TEST(Vary, AnUntakenPathChangesNoOutcome) { EXPECT_GT(countHarmlessChanges(addUn
 
 TEST(Vary, TwinsChangeNoOutcome) { EXPECT_GT(countHarmlessChanges(addTwins), 10); }
 
+TEST(Vary, ADeadBlockStaysValid) {
+  for (uint64_t seed = 0; seed < 200; ++seed) {
+    oracle::Case subject = oracle::caseOf(R"(; run: @f(1)
+define i32 @f(i32 %x) {
+entry:
+  ret i32 %x
+dead:
+  %a = add i32 %x, 1
+  %b = mul i32 %a, %a
+  ret i32 %b
+})");
+    Random random(seed);
+    for (unsigned round = 0; round < 4; ++round) {
+      addTwins(subject, FunctionId{0}, random);
+      addUntakenPath(subject, FunctionId{0}, random);
+    }
+    ASSERT_TRUE(verify(subject.module)) << seed;
+  }
+}
+
 TEST(Vary, NoPathIsUntakenIfEveryInputIsTried) {
   oracle::Case subject = oracle::caseOf(R"(; run: @f(0)
 ; run: @f(1)

@@ -1,6 +1,7 @@
 #include "generators/vary/falsehood.h"
 
 #include "backend/ir/bits.h"
+#include "backend/ir/cfg.h"
 #include "generators/edit/parameters.h"
 #include "generators/values/patterns.h"
 
@@ -46,6 +47,10 @@ bool canSplitBefore(const ir::Body &body, Value instruction) {
     if (body.op(later) == Op::Slot || body.op(later) == Op::Phi) {
       return false;
     }
+  }
+  // Dead blocks must define their values in the order of the layout, and a new block goes last.
+  if (!ir::Cfg(body).isReachable(body.blockOf(instruction))) {
+    return false;
   }
   const Value previous = body.previous(instruction);
   return !previous || body.details(previous).tail != TailKind::Must;
