@@ -11,8 +11,8 @@ using namespace std::chrono_literals;
 constexpr auto kShortInterval = 10ms;
 constexpr auto kLongInterval = 50ms;
 
-// About thirty times what LLVM's whole optimiser takes, and a hundred times unoptimised code.
-constexpr double kSecondsPerInstruction = 1e-3;
+// Several times what LLVM takes for the widest types, and a hundred times unoptimised code.
+constexpr double kSecondsPerInstruction = 4e-3;
 constexpr double kSecondsPerStep = 2e-7;
 
 /// The reference stops itself by counting steps, and a script has its own time-outs.
