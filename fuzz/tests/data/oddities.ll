@@ -40,22 +40,6 @@ exit:
 
 declare void @use(i32)
 
-; The load becomes one of a whole vector, which covers what the store then writes.
-@row = global [8 x i64] zeroinitializer, align 16
-
-define <2 x i64> @widens_a_load_under_noalias(i64 %x) {
-  %second = getelementptr i64, ptr @row, i64 1
-  %r = call <2 x i64> @reads_the_first(ptr %second, i64 %x)
-  ret <2 x i64> %r
-}
-
-define <2 x i64> @reads_the_first(ptr noalias %p, i64 %x) noinline {
-  %first = load i64, ptr @row, align 16
-  %lane = insertelement <2 x i64> poison, i64 %first, i64 0
-  store i64 %x, ptr %p
-  ret <2 x i64> %lane
-}
-
 !llvm.dbg.cu = !{!0}
 !llvm.module.flags = !{!2}
 !0 = distinct !DICompileUnit(language: DW_LANG_C, file: !1, emissionKind: FullDebug)

@@ -82,7 +82,7 @@ TEST_F(RealIr, TheOdditiesOfLlvmsOwnTestsRaiseNoAlarm) {
   const Ended ended = lockstep({"run", std::filesystem::absolute("fuzz/tests/data/oddities.ll"),
                                 "-e", "llvm:O2,interpret", "--json"});
   EXPECT_EQ(ended.status, 0) << ended.out;
-  EXPECT_EQ(comparedAndSkipped(ended), std::pair(int64_t{7}, int64_t{0}));
+  EXPECT_EQ(comparedAndSkipped(ended), std::pair(int64_t{5}, int64_t{0}));
 }
 
 TEST_F(RealIr, AnArgumentThatIsCalledRunsInMachineCodeToo) {

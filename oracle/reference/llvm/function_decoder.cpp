@@ -37,12 +37,8 @@ FunctionDecoder::FunctionDecoder(const llvm::Function &function, Routine &routin
                                  LlvmModuleContext &context, const Memory &memory)
     : function_(function), context_(context), types_(context.types),
       constants_(context.types, context.objects, memory),
-      out_(routine, function.size(), context.types, context.decoding), watches_(out_, function) {
-  if (context.decoding.choices == Choices::LeftOpen) {
-    functionMath_ = mathFlagsOf(function);
-    regrouped_ = operandsOfReassociated(function);
-  }
-}
+      out_(routine, function.size(), context.types, context.decoding), watches_(out_, function),
+      functionMath_(context.decoding.choices == Choices::LeftOpen ? mathFlagsOf(function) : 0) {}
 
 void FunctionDecoder::decode() {
   for (const llvm::BasicBlock &block : function_) {

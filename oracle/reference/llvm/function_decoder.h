@@ -6,7 +6,6 @@
 #include "oracle/reference/llvm/watch_decoder.h"
 
 #include <llvm/ADT/DenseMap.h>
-#include <llvm/ADT/DenseSet.h>
 #include <llvm/IR/Instructions.h>
 
 #include <expected>
@@ -95,7 +94,6 @@ private:
   Emitter out_;
   WatchDecoder watches_;
   MathFlags functionMath_ = 0;
-  llvm::DenseSet<const llvm::Instruction *> regrouped_;
   bool isWatched_ = false;
   llvm::DenseMap<const llvm::Value *, Place> places_;
   /// A phi's own registers, to which edges move.

@@ -60,7 +60,7 @@ FunctionDecoder::decodeInstruction(const llvm::Instruction &instruction) {
 }
 
 MathFlags FunctionDecoder::mathOf(const llvm::Instruction &instruction) const {
-  return mathFlagsOf(instruction) | (regrouped_.contains(&instruction) ? kReassociate : 0) |
+  return mathFlagsOf(instruction) |
          (llvm::isa<llvm::FPMathOperator>(instruction) ? functionMath_ : 0);
 }
 

@@ -5,8 +5,6 @@
 
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/IR/Function.h>
-#include <llvm/IR/InstIterator.h>
-#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Operator.h>
 
 namespace lockstep::oracle {
@@ -148,29 +146,6 @@ MathFlags mathFlagsOf(const llvm::Function &function) {
     flags |= forcesVectorising(*block.getTerminator()) ? kReassociate : 0;
   }
   return flags;
-}
-
-llvm::DenseSet<const llvm::Instruction *> operandsOfReassociated(const llvm::Function &function) {
-  const auto isArithmetic = [](const llvm::Value *value) {
-    return llvm::isa<llvm::Instruction>(value) && llvm::isa<llvm::FPMathOperator>(value) &&
-           (!llvm::isa<llvm::CallBase>(value) || llvm::isa<llvm::IntrinsicInst>(value));
-  };
-  llvm::SmallVector<const llvm::Instruction *> waiting;
-  for (const llvm::Instruction &instruction : llvm::instructions(function)) {
-    if (isArithmetic(&instruction) && instruction.hasAllowReassoc()) {
-      waiting.push_back(&instruction);
-    }
-  }
-  llvm::DenseSet<const llvm::Instruction *> found;
-  while (!waiting.empty()) {
-    for (const llvm::Value *operand : waiting.pop_back_val()->operand_values()) {
-      if (operand->getType()->isFPOrFPVectorTy() && isArithmetic(operand) &&
-          found.insert(llvm::cast<llvm::Instruction>(operand)).second) {
-        waiting.push_back(llvm::cast<llvm::Instruction>(operand));
-      }
-    }
-  }
-  return found;
 }
 
 } // namespace lockstep::oracle

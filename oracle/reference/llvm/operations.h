@@ -2,7 +2,6 @@
 
 #include "oracle/reference/values/operation.h"
 
-#include <llvm/ADT/DenseSet.h>
 #include <llvm/IR/InstrTypes.h>
 #include <llvm/IR/Instructions.h>
 
@@ -22,8 +21,5 @@ Flags flagsOf(const llvm::Value &value);
 MathFlags mathFlagsOf(const llvm::Instruction &instruction);
 /// What a function's attributes and loop hints allow of all its arithmetic.
 MathFlags mathFlagsOf(const llvm::Function &function);
-/// The arithmetic that an instruction with `reassoc` is computed from. LLVM regroups it on the
-/// strength of that one flag, and its tests require this.
-llvm::DenseSet<const llvm::Instruction *> operandsOfReassociated(const llvm::Function &function);
 
 } // namespace lockstep::oracle

@@ -88,16 +88,13 @@ Checked<> Watches::checkPointer(const Memory &memory, Watch &watch, uint32_t num
                            touched.pointer);
       }
     }
-    const bool otherSideWrote = state.wasWrittenByOtherThan(isBasis);
-    const bool clashes = state.note(isBasis, isWrite) && promise.noAlias;
-    // An optimiser widens and hoists loads without a look at noalias.
-    if (clashes && (memory.choices() == Choices::LeftOpen || (isWrite && otherSideWrote))) {
+    (isBasis ? state.through : state.otherwise) = true;
+    state.written |= isWrite;
+    state.writtenThrough |= isWrite && isBasis;
+    if (promise.noAlias && state.through && state.otherwise && state.written) {
       return undefinedAt("memory that changes is accessed through a noalias argument and "
                          "through another pointer",
                          touched.pointer);
-    }
-    if (clashes && otherSideWrote) {
-      unwritten.push_back(place);
     }
   }
   return {};

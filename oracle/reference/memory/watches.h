@@ -50,17 +50,6 @@ private:
     bool otherwise = false;
     bool written = false;
     bool writtenThrough = false;
-
-    bool wasWrittenByOtherThan(bool isBasis) const {
-      return isBasis ? written && !writtenThrough : writtenThrough;
-    }
-    /// True if the byte has now been changed, and accessed from both sides.
-    bool note(bool isBasis, bool isWrite) {
-      (isBasis ? through : otherwise) = true;
-      written |= isWrite;
-      writtenThrough |= isWrite && isBasis;
-      return through && otherwise && written;
-    }
   };
 
   struct Watch {
