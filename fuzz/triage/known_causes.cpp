@@ -1,6 +1,5 @@
 #include "fuzz/blame/bare_module.h"
 #include "fuzz/blame/pass_names.h"
-#include "fuzz/reduce/ordinary.h"
 #include "fuzz/reduce/patience.h"
 #include "fuzz/triage/explanation.h"
 #include "fuzz/triage/known_findings.h"
@@ -41,26 +40,6 @@ bool hasAllOpsOf(const oracle::Case &subject, const oracle::Case &part) {
            code.first == Instruction::Ret;
   });
   return std::ranges::includes(opCodesOf(subject), needed);
-}
-
-/// For each type that no front end emits, whether it is a scalar, one lane or several.
-std::set<std::string> odditiesOf(const oracle::Case &subject) {
-  std::set<std::string> oddities;
-  for (const std::string &type : unusualTypesOf(*bareModuleOf(subject).module)) {
-    const char *const lanes = type.starts_with("<1 x") ? "one lane" : "lanes";
-    oddities.insert(type.starts_with('<') ? lanes : "scalar");
-  }
-  return oddities;
-}
-
-/// The legaliser takes another path for each odd type, so blocks do not show that a fault in it is
-/// the same. Its ops and the kind of type do.
-bool isSameOddity(const Finding &finding, const KnownCase &known) {
-  const std::set<std::string> oddities = odditiesOf(finding.subject);
-  return finding.witness->half == oracle::CompilerHalf::CodeGenerator &&
-         finding.disagreement.kind == FindingKind::WrongCode && !oddities.empty() &&
-         !oddities.contains("scalar") && oddities == odditiesOf(known.subject) &&
-         hasAllOpsOf(finding.subject, known.subject) && hasAllOpsOf(known.subject, finding.subject);
 }
 
 /// From 0 to 1.
@@ -136,12 +115,6 @@ bool KnownFindings::sharesCause(const Finding &finding, const KnownCase &known, 
       narrow == nullptr || failsAtAll(known, finding.engine.spec, lab.prober) ? finding.engine
                                                                               : narrow->info();
   const Cause &cause = finding.signature.causes.front();
-  if (known.isBuiltIn && isSameOddity(finding, known)) {
-    const std::vector<Cause> its = causesOf(known, engine, Form::AsWritten, lab);
-    if (!its.empty() && its.front().stage == cause.stage) {
-      return true;
-    }
-  }
   // A malformed node gives a wrong value or any of many crashes, by what is around it. The entry
   // may say so.
   const bool failsEitherWay = known.mayFailAs(engine, FindingKind::CompilerCrash) &&

@@ -124,15 +124,6 @@ define <2 x f64> @f(<2 x f64> %x) {
               ElementsAre(Field(&ListedFinding::known, true)));
 }
 
-TEST_F(Causes, AnEntryForOddLanesCoversOtherSuchTypes) {
-  folder.write("a.lir", R"(; run: @f(<1, 1, 1, 1, 1, 1>)
-define <6 x i12> @f(<6 x i12> %x) {
-  ret <6 x i12> %x
-})");
-  EXPECT_THAT(lockstep({"replay", "a.lir", "-e", "llvm:O0", "--json"}).findings(),
-              ElementsAre(Field(&ListedFinding::known, true)));
-}
-
 TEST_F(Causes, BrokenIrIsBlamedOnThePassThatBrokeIt) {
   folder.write("a.lir", R"(; run: @f(<0, 0>, 1, 0)
 define <2 x i32> @f(<2 x i32> %0, i32 %1, i32 %2) noinline {
