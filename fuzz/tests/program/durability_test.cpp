@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>
+#include <sys/resource.h>
 
 #include <csignal>
 #include <fstream>
@@ -106,10 +107,13 @@ TEST_F(Durability, WhatSigkillLeftUnreducedIsResumed) {
 }
 
 TEST_F(Durability, AFullDiskLeavesNothingHalfWritten) {
-  // The case fits into so large a file, and a report with this name in it does not.
-  const std::string engine = "faulty:ashr,family=" + std::string(1000, 'x');
-  const Ended ended =
-      finish(start({"reduce", "cases/a.lir", "-e", engine, "--out", "out"}, {.maxFileSize = 2000}));
+  const pid_t process =
+      start({"reduce", "cases/a.lir", "-e", "unruly:slow,base=[faulty:ashr]", "--out", "out"});
+  ASSERT_TRUE(eventually([&] { return holdsFiles("out/unreduced"); }));
+  // The summary fits into so large a file, and a report does not.
+  constexpr rlimit kFull{600, 600};
+  ASSERT_EQ(prlimit(process, RLIMIT_FSIZE, &kFull, nullptr), 0);
+  const Ended ended = finish(process);
   EXPECT_EQ(ended.status, 2);
   EXPECT_THAT(ended.err, HasSubstr("cannot write"));
   EXPECT_THAT(ended.out, HasSubstr("wrong-code"));
