@@ -21,7 +21,8 @@ constexpr double kLastResortSeconds = 300;
 } // namespace
 
 std::chrono::milliseconds Watchdog::interval() const {
-  return hangSeconds_ ? kShortInterval : kLongInterval;
+  // Most requests are answered before the first look, which is costly.
+  return hangSeconds_ && sequence_ ? kShortInterval : kLongInterval;
 }
 
 double Watchdog::allowedSeconds(const Progress &progress) const {

@@ -35,12 +35,15 @@ Result<BlockMap> BlockMap::create(std::vector<IndexedFile> files) {
     if (stat(file.file.path.c_str(), &status) != 0) {
       return systemFailure("read " + file.file.path.string());
     }
+    const uint64_t codeSize = llvm::alignTo(file.index.heads.back() + 1, kCodePageSize);
+    // A huge page can be mapped only where its place in the file and its address are aligned alike.
+    size += codeSize > kHugePageSize ? (file.index.address - size) % kHugePageSize : 0;
     ArmedFile &armed = board->files[board->fileCount++];
     armed = {.device = status.st_dev,
              .inode = status.st_ino,
              .modified = status.st_mtime,
              .address = file.index.address,
-             .size = llvm::alignTo(file.index.heads.back() + 1, kCodePageSize),
+             .size = codeSize,
              .position = size,
              .firstBlock = file.firstBlock,
              .blockCount = static_cast<uint32_t>(file.index.heads.size()),

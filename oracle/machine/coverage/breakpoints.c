@@ -62,6 +62,14 @@ uint32_t lockstep_hash_name(const char *name, uint64_t size) {
   return hash | 1;
 }
 
+void lockstep_use_huge_pages(void *start, uint64_t size) {
+  enum { COLLAPSE = 25 }; /* MADV_COLLAPSE, which older headers lack. */
+  const uint64_t lead = -(uintptr_t)start % kHugePageSize;
+  if (size > lead) {
+    madvise((char *)start + lead, (size - lead) / kHugePageSize * kHugePageSize, COLLAPSE);
+  }
+}
+
 static const uint32_t *heads(void) { return (const uint32_t *)(board + 1); }
 
 static uint8_t firstByte(uint32_t block) {
@@ -277,9 +285,15 @@ static int armCode(void *code, const struct ArmedFile *file) {
     return mprotect(code, file->size, writable) == 0;
   }
   const int isShared = arming == kSharedBoard;
-  return mmap(code, file->size, isShared ? PROT_READ | PROT_EXEC : writable,
-              (isShared ? MAP_SHARED : MAP_PRIVATE) | MAP_FIXED, boardFile,
-              (off_t)file->position) != MAP_FAILED;
+  if (mmap(code, file->size, isShared ? PROT_READ | PROT_EXEC : writable,
+           (isShared ? MAP_SHARED : MAP_PRIVATE) | MAP_FIXED, boardFile,
+           (off_t)file->position) == MAP_FAILED) {
+    return 0;
+  }
+  if (isShared) {
+    lockstep_use_huge_pages(code, file->size);
+  }
+  return 1;
 }
 
 static int armObject(struct dl_phdr_info *object, size_t size, void *isWorker) {

@@ -24,6 +24,7 @@ enum {
   kMostHits = 1 << 20,
   kLongestBoardPath = 64,
   kMostStackFrames = 64,
+  kHugePageSize = 2 << 20,
 };
 
 /* Which breakpoints a process has. */
@@ -86,6 +87,11 @@ struct HitLog {
 /* Once in a process, and for good. A worker arms only the files of in-process engines. If it cannot
  * be done, the process runs as it would have and the log stays empty. */
 void lockstep_set_breakpoints(const char *logPath, int isWorker);
+
+/* Asks for the huge pages that lie within so many bytes. Many kernels refuse, which costs only
+ * time.
+ */
+void lockstep_use_huge_pages(void *start, uint64_t size);
 
 /* Never 0. */
 uint32_t lockstep_hash_name(const char *name, uint64_t size);

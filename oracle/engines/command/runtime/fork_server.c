@@ -10,14 +10,17 @@
 
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <link.h>
 #include <sched.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { REQUEST_SIZE = 1 << 16, FAILED = 127 };
+enum { REQUEST_SIZE = 1 << 16, FAILED = 127, NAMED_FRAMES = 4093 };
 
 typedef int (*main_function)(int, char **, char **);
 
@@ -26,6 +29,50 @@ static char request[REQUEST_SIZE];
 static char *arguments[REQUEST_SIZE];
 
 static char *after(char *string) { return string + strlen(string) + 1; }
+
+/* Naming a frame is a search of all LLVM's symbols, so that a crash costs as much as ten
+ * compilations. The copies have the same addresses, and share what they have found. */
+static struct NamedFrame {
+  const void *address;
+  Dl_info info;
+} *named_frames;
+
+int dladdr(const void *address, Dl_info *info) {
+  __typeof__(dladdr) *search = dlsym(RTLD_NEXT, "dladdr");
+  if (named_frames == NULL || named_frames == MAP_FAILED) {
+    return search(address, info);
+  }
+  struct NamedFrame *frame = &named_frames[(uintptr_t)address % NAMED_FRAMES];
+  if (frame->address != address) {
+    if (!search(address, info)) {
+      return 0;
+    }
+    *frame = (struct NamedFrame){address, *info};
+  }
+  *info = frame->info;
+  return 1;
+}
+
+/* This runs after all that main has left for the end. What would follow are the destructors of
+ * LLVM's options, which only cost the copy of each page that holds one. */
+static void end_early(int status, void *unused) {
+  (void)unused;
+  fflush(NULL);
+  _exit(status);
+}
+
+/* A copy starts with none of the code mapped, and page faults would be a third of its time. */
+static int map_in_huge_pages(struct dl_phdr_info *object, size_t size, void *unused) {
+  (void)size;
+  (void)unused;
+  for (int index = 0; index < object->dlpi_phnum; ++index) {
+    const ElfW(Phdr) *segment = &object->dlpi_phdr[index];
+    if (segment->p_type == PT_LOAD && (segment->p_flags & PF_W) == 0) {
+      lockstep_use_huge_pages((void *)(object->dlpi_addr + segment->p_vaddr), segment->p_memsz);
+    }
+  }
+  return 0;
+}
 
 /* The first `count` arguments are the tool's name and, for a script, its interpreter. */
 static int run_copy(int output, const char *end, int count, char **own) {
@@ -42,6 +89,7 @@ static int run_copy(int output, const char *end, int count, char **own) {
   if (*hit_log != '\0') {
     lockstep_set_breakpoints(hit_log, 0);
   }
+  on_exit(end_early, NULL);
   return real_main(count, arguments, environ);
 }
 
@@ -61,6 +109,9 @@ static void forget_preload(char **environment) {
 static int serve(int count, char **own, char **environment) {
   (void)environment;
   forget_preload(environ);
+  dl_iterate_phdr(map_in_huge_pages, NULL);
+  named_frames = mmap(NULL, NAMED_FRAMES * sizeof *named_frames, PROT_READ | PROT_WRITE,
+                      MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   for (int reply = getpid(); write(0, &reply, sizeof reply) == sizeof reply;) {
     long size = read(0, request, sizeof request);
     if (size <= 0) {
