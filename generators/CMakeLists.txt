@@ -1,9 +1,9 @@
 # A folder may include only from those before it.
 lockstep_layer(generators
   values
-  writer
-  edit vary
-  abi affine atomic builtins dense float fold idiom kaleidoscope overflow program single
+  edit
+  writer vary
+  abi address affine atomic builtins float fold idiom dense kaleidoscope overflow program single
   runtime vector memory
   kernel flow lanes loop
   llvm_mutate promise widen

@@ -1,4 +1,5 @@
 #include "generators/abi/abi.h"
+#include "generators/address/address.h"
 #include "generators/affine/affine.h"
 #include "generators/atomic/atomic.h"
 #include "generators/builtins/builtins.h"
@@ -27,22 +28,24 @@ namespace {
 
 // Name, summary, version, weight, maker, and whether it makes races.
 constexpr auto kGenerators = std::to_array<Generator>({
-    {"fold", "short integer expressions at every width", 3, 4, makeFoldCase},
-    {"idiom", "patterns that optimisers match, mutated and composed", 3, 12, makeIdiomCase},
-    {"single", "each op alone, at each kind of type", 1, 4, makeSingleCase},
-    {"dense", "any two or three ops on the narrowest integers", 3, 1, makeDenseCase},
-    {"overflow", "checked arithmetic and the uses of its flags", 3, 2, makeOverflowCase},
-    {"float", "float arithmetic, comparisons and conversions", 3, 2, makeFloatCase},
-    {"vector", "vectors, masks, shuffles and reductions", 3, 4, makeVectorCase},
-    {"atomic", "atomic operations in one thread", 3, 2, makeAtomicCase},
+    {"fold", "short integer expressions at every width", 4, 4, makeFoldCase},
+    {"idiom", "patterns that optimisers match, mutated and composed", 4, 12, makeIdiomCase},
+    {"single", "each op alone, at each kind of type", 2, 4, makeSingleCase},
+    {"dense", "patterns and any two or three ops on the narrowest integers", 4, 6, makeDenseCase},
+    {"overflow", "checked arithmetic and the uses of its flags", 4, 2, makeOverflowCase},
+    {"float", "float arithmetic, comparisons and conversions", 4, 2, makeFloatCase},
+    {"vector", "vectors, masks, shuffles and reductions", 4, 4, makeVectorCase},
+    {"atomic", "atomic operations in one thread", 4, 2, makeAtomicCase},
+    {"address", "pointers as values: steps, choices, comparisons, distances and tables", 1, 3,
+     makeAddressCase},
     {"program", "control flow, aliasing memory, calls and register pressure", 3, 3,
      makeProgramCase},
     {"loop", "loops over arrays: reductions, recurrences, strides, exits and nests", 3, 7,
      makeLoopCase},
     {"lanes", "rows of nearly equal scalar work on adjacent memory", 3, 4, makeLanesCase},
-    {"memory", "overlapping stores, copies and fills; slots that split, escape and end", 3, 4,
+    {"memory", "overlapping stores, copies and fills; slots that split, escape and end", 4, 4,
      makeMemoryCase},
-    {"flow", "small graphs of blocks that set flags and states, and branch on them", 3, 3,
+    {"flow", "small graphs of blocks that set flags and states, and branch on them", 4, 3,
      makeFlowCase},
     {"runtime", "guards, pinned registers, dynamic stack, indirect and tail calls", 4, 1,
      makeRuntimeCase},
@@ -50,7 +53,7 @@ constexpr auto kGenerators = std::to_array<Generator>({
     {"kaleidoscope", "programs of the tutorial language, checked at source level", 3, 1,
      makeKaleidoscopeCase},
     {"concurrent", "threads that race on atomics", 4, 1, makeConcurrentCase, true},
-    {"affine", "Polly's expressions and loop nests, checked in exact arithmetic", 3, 1,
+    {"affine", "Polly's expressions and loop nests, checked in exact arithmetic", 4, 1,
      makeAffineCase},
     {"builtins", "Clang's portable builtins, checked against their definitions", 3, 1,
      makeBuiltinsCase},

@@ -23,10 +23,10 @@ constexpr auto kAffinities = std::to_array<Affinity>({
     {"slp load-store-vectorizer", "lanes"},
     {"vector-combine scalarizer", "vector lanes"},
     {"gvn dse memcpyopt sroa mem2reg early-cse mldst sink argpromotion globalopt",
-     "memory program"},
+     "memory program address"},
     {"simplifycfg jump-threading correlated sccp adce constraint unswitch", "flow fold"},
-    {"ipsccp inline attrs attributor deadargelim tailcallelim", "program memory"},
-    {"instcombine instsimplify reassociate bdce", "idiom fold vector flow"},
+    {"ipsccp inline attrs attributor deadargelim tailcallelim", "program memory address"},
+    {"instcombine instsimplify reassociate bdce", "idiom dense fold vector flow address"},
 });
 
 /// The others write for passes that such an engine does not run.

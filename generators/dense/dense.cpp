@@ -1,5 +1,6 @@
 #include "generators/dense/dense.h"
 
+#include "generators/idiom/idiom.h"
 #include "generators/writer/strands.h"
 
 #include <utility>
@@ -9,10 +10,10 @@
 namespace lockstep::generators {
 namespace {
 
-constexpr unsigned kFunctions = 5;
+constexpr unsigned kFunctions = 8;
 constexpr unsigned kStrands = 12;
 
-void writeFunction(CaseWriter &owner) {
+void writeRandomOps(CaseWriter &owner) {
   Random &random = owner.random();
   const unsigned width = random.between(1, kAlwaysExhaustiveBits);
   const Type other = Type::integer(random.between(1, kBitsPerByte));
@@ -34,7 +35,11 @@ void writeFunction(CaseWriter &owner) {
 Candidate makeDenseCase(Random &random, const Profile &profile) {
   CaseWriter owner(random, profile);
   for (unsigned count = 0; count < kFunctions; ++count) {
-    writeFunction(owner);
+    if (random.oneIn(3)) {
+      writeRandomOps(owner);
+    } else {
+      writeNarrowIdioms(owner, random.pick({2U, 3U, 3U, 4U, 4U, 5U, 6U}));
+    }
   }
   return std::move(owner).finish();
 }

@@ -26,6 +26,9 @@ public:
   explicit Flow(CaseWriter &owner) : kernel_(owner) {}
 
   void write() && {
+    if (!burnsFuel_) {
+      kernel_.scribe.writer.doubtEnd();
+    }
     declareVariables();
     blocks_.resize(random_.between(3, kMostBlocks));
     for (Block &block : blocks_) {
@@ -158,7 +161,7 @@ private:
       goesBack = goesBack || target <= index;
       targets.push_back(blocks_[target]);
     }
-    if (goesBack) {
+    if (goesBack && burnsFuel_) {
       burnFuel();
     }
     if (random_.oneIn(2)) {
@@ -204,6 +207,8 @@ private:
   const int64_t firstState_ = random_.pick({0, 0, 0, 1, -1, -2});
   const uint32_t backChance_ = random_.pick(kBackChances);
   const uint32_t markChance_ = random_.pick(kMarkChances);
+  /// Without fuel a block can be a loop by itself, and only the states decide when it ends.
+  const bool burnsFuel_ = random_.oneIn(2);
   std::vector<Local> numbers_;
   std::vector<Local> flags_;
   /// Computed in the entry block.

@@ -24,6 +24,7 @@ constexpr unsigned kStrands = 12;
 constexpr unsigned kAttempts = 4;
 constexpr unsigned kMaxArguments = 6;
 constexpr std::array kMutationChances = {0U, 0U, 4U, 8U, 16U};
+constexpr std::array kNarrowFlagChances = {0U, 20U, 50U, 80U};
 
 struct Library {
   std::vector<Pattern> general = idiom::parsePatterns(idiom::kGeneralShapes).value();
@@ -160,11 +161,8 @@ bool hasOddLanes(const Setting &setting) {
          });
 }
 
-void writeFunction(CaseWriter &owner, bool mayHaveVectors) {
+Swarm drawSwarmFor(CaseWriter &owner, Subjects subjects, const Setting &setting) {
   Random &random = owner.random();
-  const Subjects subjects{.floats = random.oneIn(4), .vectors = mayHaveVectors && random.oneIn(2)};
-  const Dialect dialect = subjects.vectors ? owner.dialect().forVectors() : owner.dialect();
-  const Setting setting = drawSetting(random, dialect, subjects, drawInteger(random, dialect));
   Swarm swarm =
       drawSwarm(random, owner.dialect(),
                 {.floats = subjects.floats ? 2U : 0U, .vectors = subjects.vectors ? 1U : 0U});
@@ -175,12 +173,37 @@ void writeFunction(CaseWriter &owner, bool mayHaveVectors) {
   swarm.types.push_back(swarm.types[setting.integers.home]);
   swarm.maxArguments = kMaxArguments;
   swarm.loadedLeaves /= 2;
-  Scribe scribe(owner, std::move(swarm));
+  // A flag beside an extreme constant holds for few inputs.
+  swarm.anchorsKept = random.oneIn(2) ? 1 : swarm.anchorsKept;
+  return swarm;
+}
+
+void writeFunction(CaseWriter &owner, bool mayHaveVectors) {
+  Random &random = owner.random();
+  const Subjects subjects{.floats = random.oneIn(4), .vectors = mayHaveVectors && random.oneIn(2)};
+  const Dialect dialect = subjects.vectors ? owner.dialect().forVectors() : owner.dialect();
+  const Setting setting = drawSetting(random, dialect, subjects, drawInteger(random, dialect));
+  Scribe scribe(owner, drawSwarmFor(owner, subjects, setting));
   writeStrands(scribe, hasOddLanes(setting) ? 2 : kStrands,
                [&] { writeStrand(scribe, subjects, setting); });
 }
 
 } // namespace
+
+void writeNarrowIdioms(CaseWriter &owner, unsigned width) {
+  Random &random = owner.random();
+  const unsigned narrower = random.between((width + 1) / 2, width - 1);
+  const unsigned wider = random.oneIn(2) ? 2 * width : random.between(width + 1, 2 * width);
+  const Setting setting{
+      .integers = {{Type::integer(narrower), Type::integer(width), Type::integer(wider)}, 1},
+      .floats = {{kF32, kF64}}};
+  Swarm swarm = drawSwarmFor(owner, {}, setting);
+  swarm.dirtyLeaves = swarm.loadedLeaves = swarm.extensions = 0;
+  swarm.flags = random.pick(kNarrowFlagChances);
+  swarm.anchorsKept = 1;
+  Scribe scribe(owner, std::move(swarm));
+  writeStrands(scribe, kStrands, [&] { writeStrand(scribe, {}, setting); });
+}
 
 void writeIdiomOn(Scribe &scribe, std::span<const Value> inputs) {
   const Type type = scribe.writer.typeOf(inputs.front());

@@ -116,7 +116,6 @@ constexpr auto kMemoryStatements = std::to_array<StatementKind>({
     {[](Statements &s) { s.memory.add(hide(s, drawPlace(s))); }, 2},
     {[](Statements &s) { compareByPieces(s, drawPlace(s)); }, 1},
     {addVariable, 2},
-    {computeWithAddresses, 1},
     {useTemporary, 6, true},
     {revisit, 5, true},
 });

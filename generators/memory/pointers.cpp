@@ -79,32 +79,4 @@ Region hide(Statements &s, const Region &region) {
   return route(s, region);
 }
 
-void computeWithAddresses(Statements &s) {
-  Scribe &scribe = s.scribe;
-  Builder &builder = scribe.builder;
-  const auto drawAddress = [&] {
-    Value number = scribe.operands.variable(kI64);
-    if (scribe.random.oneIn(2)) {
-      const Op op = scribe.random.pick({Op::Or, Op::And, Op::Add});
-      number = scribe.writer.emit(op, number, scribe.operands.constant(kI64));
-    }
-    Value pointer = scribe.writer.cast(Op::IntToPtr, number, kPtr);
-    for (uint32_t count = scribe.random.below(3); count > 0; --count) {
-      const Value index = scribe.operands.any(scribe.random.pick({kI32, kI64, kI64}));
-      const uint32_t scale = scribe.random.pick({1U, 1U, 3U, 4U, 8U});
-      pointer = scribe.writer.emit({Op::PtrAdd, {pointer, index}, {.immediate = scale}});
-    }
-    return pointer;
-  };
-  const Value x = drawAddress();
-  if (scribe.random.oneIn(3)) {
-    scribe.operands.add(scribe.writer.cast(Op::PtrToInt, x, scribe.operands.integerType()));
-    return;
-  }
-  const Value y = scribe.random.oneIn(2) ? builder.null() : drawAddress();
-  const Predicate predicate =
-      scribe.random.oneIn(2) ? Predicate::Eq : drawPredicate(scribe.random, kPtr);
-  scribe.operands.add(scribe.writer.compare(predicate, x, y));
-}
-
 } // namespace lockstep::generators

@@ -7,7 +7,4 @@ namespace lockstep::generators {
 /// A region that is this one on some or all inputs, behind a pointer that has come another way.
 Region hide(Statements &statements, const Region &region);
 
-/// Moves and compares pointers that were made of plain numbers, and accesses nothing.
-void computeWithAddresses(Statements &statements);
-
 } // namespace lockstep::generators

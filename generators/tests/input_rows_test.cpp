@@ -89,6 +89,36 @@ TEST(InputRows, GiveEachArgumentEachChiefBoundary) {
   }
 }
 
+TEST(InputRows, OfAFunctionThatWantsMoreHoldEveryPairOfBoundariesAndRoundingTies) {
+  const Module module =
+      parseModule("define f16 @f(i32 %x, i64 %y, f16 %a, f16 %b, f16 %c) {\n ret f16 %a\n}")
+          .value();
+  oracle::Reference reference(module);
+  unsigned seedsWithTie = 0;
+  for (uint64_t seed = 0; seed < 40; ++seed) {
+    Random random(seed);
+    std::set<std::pair<int32_t, int64_t>> pairs;
+    bool roundsTwiceWrongly = false;
+    for (const oracle::Call &row :
+         inputRows(random, module, reference, {FunctionId{0}, {}, {}, 45})) {
+      pairs.emplace(row.arguments[0].lanes[0], row.arguments[1].lanes[0]);
+      const auto at = [&](size_t index) {
+        return ir::toDouble(kF16, row.arguments[index].lanes[0]);
+      };
+      const double exact = at(2) * at(3) + at(4);
+      roundsTwiceWrongly |=
+          ir::fromDouble(kF16, exact) != ir::fromDouble(kF16, static_cast<float>(exact));
+    }
+    for (const int32_t x : {0, 1, -1, INT32_MIN, INT32_MAX}) {
+      for (const int64_t y : {int64_t{0}, int64_t{-1}, INT64_MIN, INT64_MAX}) {
+        EXPECT_TRUE(pairs.contains({x, y})) << x << " " << y;
+      }
+    }
+    seedsWithTie += roundsTwiceWrongly;
+  }
+  EXPECT_GE(seedsWithTie, 4);
+}
+
 TEST(InputRows, FlipAComparisonThatChanceNeverWould) {
   EXPECT_GE(seedsThatReach(R"(define i1 @f(i64 %x, i64 %y) {
   %a = mul i64 %x, 0x1234567

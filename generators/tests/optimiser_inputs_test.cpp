@@ -59,6 +59,20 @@ TEST(OptimiserInputs, LoopsMakeFewTripsAndManyAndPassEachPowerOfTwo) {
   }
 }
 
+TEST(OptimiserInputs, SomeBlocksOfAFlowAreLoopsByThemselves) {
+  unsigned selfLoops = 0;
+  for (uint64_t index = 0; index < 20; ++index) {
+    const Module module = generate(*findGenerator("flow"), 1, index).subject.module;
+    for (const FunctionId function : ir::functionsOf(module)) {
+      const ir::Body &body = module.body(function);
+      for (const Block block : body.layout()) {
+        selfLoops += std::ranges::count(body.successors(block), block);
+      }
+    }
+  }
+  EXPECT_GE(selfLoops, 5);
+}
+
 TEST(OptimiserInputs, DefinedCallsComputePoisonThatTheyDoNotUse) {
   for (const char *name : {"fold", "vector"}) {
     unsigned sheltered = 0;

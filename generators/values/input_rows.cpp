@@ -21,6 +21,9 @@ constexpr unsigned kMaxExhaustiveBits = 12;
 constexpr unsigned kMaxTraces = 2;
 /// For integers these go up to the neighbours of the limits, and for floats up to the NaNs.
 constexpr unsigned kChiefBoundaries = 8;
+/// A prime, so that the lines of a square with this side meet once each.
+constexpr unsigned kPairedBoundaries = 7;
+constexpr unsigned kRoundingRows = 8;
 
 class RowMaker {
 public:
@@ -43,6 +46,11 @@ public:
       addSolved(reference);
       addChiefBoundaries();
       addDrawn();
+      // These come on top, for the functions that are worth more than the usual number.
+      if (request_.count > RowRequest::kDefaultCount) {
+        addPairsOfBoundaries();
+        addRoundingRows();
+      }
     }
     return std::move(rows_);
   }
@@ -159,24 +167,53 @@ private:
     }
   }
 
-  /// Each argument has each of them in some row. Chance alone leaves one out for most arguments.
-  void addChiefBoundaries() {
-    if (rows_.size() + kChiefBoundaries > request_.count) {
-      return;
-    }
-    std::vector<Call> rows(kChiefBoundaries, zeroRow());
+  /// Adds `count` rows from the first `levels` boundaries of each type, in an order that differs
+  /// from lane to lane. `levelIn` says which of them an argument has in a row.
+  void addBoundaries(size_t count, size_t levels,
+                     llvm::function_ref<size_t(size_t row, size_t argument)> levelIn) {
+    std::vector<Call> rows(count, zeroRow());
     for (size_t index = 0; index < params_.size(); ++index) {
       const Type type = params_[index].type;
       std::vector<Bits> values = boundaryValues(type.isPointer() ? kI64 : type);
-      values.resize(std::min<size_t>(values.size(), kChiefBoundaries));
+      values.resize(std::min(values.size(), levels));
       for (unsigned lane = 0; lane < type.lanes(); ++lane) {
         random_.shuffle(values);
         for (size_t row = 0; row < rows.size(); ++row) {
-          rows[row].arguments[index].lanes[lane] = values[row % values.size()];
+          rows[row].arguments[index].lanes[lane] = values[levelIn(row, index) % values.size()];
         }
       }
     }
     for (Call &row : rows) {
+      keepIfNew(std::move(row));
+    }
+  }
+
+  /// Each argument has each of them in some row. Chance alone leaves one out for most arguments.
+  void addChiefBoundaries() {
+    if (rows_.size() + kChiefBoundaries <= request_.count) {
+      addBoundaries(kChiefBoundaries, kChiefBoundaries, [](size_t row, size_t) { return row; });
+    }
+  }
+
+  /// Any two of seven neighbouring arguments have each pair of them in some row.
+  void addPairsOfBoundaries() {
+    constexpr size_t kSide = kPairedBoundaries;
+    addBoundaries(kSide * kSide, kSide, [](size_t row, size_t argument) {
+      return (row + argument * (row / kSide)) % kSide;
+    });
+  }
+
+  void addRoundingRows() {
+    if (std::ranges::none_of(params_, [](const Param &param) { return param.type.isFloat(); })) {
+      return;
+    }
+    for (unsigned count = 0; count < kRoundingRows; ++count) {
+      Call row = drawnRow();
+      for (Datum &datum : row.arguments) {
+        if (datum.type.isFloat()) {
+          std::ranges::generate(datum.lanes, [&] { return roundingPattern(random_, datum.type); });
+        }
+      }
       keepIfNew(std::move(row));
     }
   }

@@ -219,6 +219,18 @@ Bits smallPattern(Random &random, Type type) {
   return static_cast<Bits>(number) & lowMask(type.bits());
 }
 
+Bits roundingPattern(Random &random, Type type) {
+  const Bits sign = random.oneIn(2) ? signBit(type.bits()) : 0;
+  if (random.oneIn(3)) {
+    return sign | random.between(1, 3);
+  }
+  // Two of these have a product that is often one bit too long.
+  const unsigned all = ir::mantissaBits(type.element());
+  const unsigned length = (all + 1) / 2 + random.below(2);
+  const Bits fraction = ((random.wide() & lowMask(length)) | 1) << (all - length);
+  return sign | powerOfTwo(type.element(), static_cast<int>(random.below(8))) | fraction;
+}
+
 Bits relatedPattern(Random &random, Type type, Bits seed) {
   if (type.isFloat()) {
     return quieted(type, relatedFloat(random, type, seed) & lowMask(type.bits()));

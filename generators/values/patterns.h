@@ -22,6 +22,9 @@ Bits uniformPattern(Random &random, Type type);
 /// A value close to zero, with which little overflows.
 Bits smallPattern(Random &random, Type type);
 
+/// A float of which several make products and sums that lie on a rounding tie, or just beside one.
+Bits roundingPattern(Random &random, Type type);
+
 /// A neighbour of `seed`, or `seed` negated, inverted, shifted or the like.
 Bits relatedPattern(Random &random, Type type, Bits seed);
 

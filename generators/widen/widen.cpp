@@ -29,7 +29,10 @@ void addAtSomeSites(llvm::Function &function, Addition addition, Random &random)
     }
   }
   Draft draft(function, random, function);
-  size_t wanted = random.between(1, 3) + values.size() / kValuesPerFurtherSite;
+  // Each of these adds three functions, which cost a compiler more than all the rest.
+  const bool isCostly =
+      addition == widening::makeTailCalls || addition == widening::makeUnevenTailCalls;
+  size_t wanted = isCostly ? 1 : random.between(1, 3) + values.size() / kValuesPerFurtherSite;
   for (size_t left = wanted * kAttemptsPerSite; left > 0 && wanted > 0 && !values.empty(); --left) {
     widening::Site site(draft, *random.pick(values));
     if (addition(site)) {

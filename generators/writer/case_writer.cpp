@@ -2,6 +2,7 @@
 
 #include "backend/ir/bits.h"
 #include "backend/ir/body.h"
+#include "generators/edit/compact.h"
 #include "generators/values/patterns.h"
 #include "oracle/reference/reference.h"
 
@@ -18,6 +19,8 @@ namespace {
 
 constexpr uint8_t kUnwrittenByte = 0xa5;
 constexpr unsigned kMaxRepairRounds = 8;
+/// For a function that may not end, of which many calls have to be tried.
+constexpr oracle::ReferenceLimits kShortRun{.steps = 600};
 
 Dialect drawDialect(Random &random) {
   // Bugs in the types that front ends emit are the ones that users meet.
@@ -129,12 +132,25 @@ Candidate CaseWriter::finish() && {
   }
   std::vector<oracle::Call> &calls = candidate_.subject.calls;
   oracle::Reference reference(module(), kGeneratedLimits);
-  for (const Subject &subject : subjects_) {
+  oracle::Reference impatient(module(), kShortRun);
+  bool isAnyUncalled = false;
+  for (Subject &subject : subjects_) {
+    const auto isEndless = [&](const oracle::Call &call) {
+      return subject.mayNotEnd && !impatient.run(call);
+    };
+    std::erase_if(subject.anchors, isEndless);
     for (size_t index = 0; index < subject.anchors.size(); ++index) {
       candidate_.anchors.push_back(static_cast<uint32_t>(calls.size() + index));
     }
     const RowRequest request{subject.function, subject.domains, subject.anchors, subject.rows};
-    std::ranges::move(inputRows(random_, module(), reference, request), std::back_inserter(calls));
+    std::vector<oracle::Call> rows =
+        inputRows(random_, module(), subject.mayNotEnd ? impatient : reference, request);
+    std::erase_if(rows, isEndless);
+    isAnyUncalled |= rows.empty();
+    std::ranges::move(rows, std::back_inserter(calls));
+  }
+  if (isAnyUncalled) {
+    compact(candidate_.subject, usedSymbols(candidate_.subject));
   }
   return std::move(candidate_);
 }

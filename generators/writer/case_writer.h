@@ -43,6 +43,7 @@ struct Subject {
   std::vector<Domain> domains;
   std::vector<oracle::Call> anchors;
   uint32_t rows = RowRequest::kDefaultCount;
+  bool mayNotEnd = false;
 };
 
 /// Collects the functions and globals of one case, and gives each subject its inputs.

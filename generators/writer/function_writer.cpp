@@ -224,6 +224,11 @@ bool FunctionWriter::require(Value value, unsigned anchorsKept) {
   return giveUp(undefined & active(), anchorsKept);
 }
 
+bool FunctionWriter::reviveAnchors() {
+  active_.set();
+  return !std::exchange(live_, active_).all();
+}
+
 void FunctionWriter::rollBack(const Checkpoint &checkpoint) {
   const Block block = builder_.currentBlock();
   while (body_.last(block) != checkpoint.last) {
@@ -319,7 +324,7 @@ std::vector<oracle::Call> FunctionWriter::anchorCalls() {
 void FunctionWriter::finish() {
   if (isSubject_) {
     declareResults(signature_.results);
-    owner_.addSubject({function_, domains_, anchorCalls(), rows_});
+    owner_.addSubject({function_, domains_, anchorCalls(), rows_, mayNotEnd_});
   }
   if (const Result<void> finished = builder_.finish(); !finished) {
     owner_.noteFault(finished.error());

@@ -61,6 +61,7 @@ public:
   const ir::Body &body() const { return body_; }
   Type typeOf(Value value) const { return body_.type(value); }
 
+  FunctionId id() const { return function_; }
   bool isSubject() const { return isSubject_; }
   std::span<const Value> arguments() const { return arguments_; }
   /// Only for a subject.
@@ -76,6 +77,10 @@ public:
   Value compare(Predicate predicate, Value x, Value y);
   /// Gives up the anchors on which `value` has no single right result, unless too few would remain.
   bool require(Value value, unsigned anchorsKept);
+
+  /// Takes back the anchors that were given up, and returns whether there were any. The caller sees
+  /// to it that what is undefined on them does no harm.
+  bool reviveAnchors();
 
   /// A place to come back to, within one block.
   struct Checkpoint {
@@ -111,6 +116,8 @@ public:
 
   /// How many calls a subject is to get.
   void wantRows(uint32_t count) { rows_ = count; }
+  /// Says that some calls of a subject may never end. Those are left out, even anchors.
+  void doubtEnd() { mayNotEnd_ = true; }
   /// Sets the results of a subject, before its first `ret`.
   void declareResults(std::vector<Param> results);
   /// Call it last, when every block has ended.
@@ -147,6 +154,7 @@ private:
   std::vector<Value> arguments_;
   std::vector<Domain> domains_;
   uint32_t rows_ = RowRequest::kDefaultCount;
+  bool mayNotEnd_ = false;
   std::vector<Fact> facts_;
   /// The values below this index have been searched for uses.
   uint32_t searched_ = 0;
