@@ -24,21 +24,6 @@ constexpr std::chrono::milliseconds kProgressInterval(250);
 constexpr uint64_t kCasesThatDrawAlike = 16;
 constexpr double kRecordSeconds = 5;
 
-/// A timed run that is about passes gives them its time, and the code generators a sample. The
-/// patch in a rebuild may be anywhere.
-std::vector<std::string> scoutsOf(const RunState &run) {
-  const CampaignOptions &options = run.options;
-  std::vector<std::string> scouts;
-  for (const std::string &spec : options.engines) {
-    scouts.push_back(run.engines.infoOf(spec).interpreter);
-    if (options.guide == nullptr || !oracle::namesItsPasses(spec) || scouts.back().empty() ||
-        (options.base && isRebuildOf(spec, *options.base))) {
-      return {};
-    }
-  }
-  return scouts;
-}
-
 Result<Workers> startWorkers(const oracle::EngineRegistry &registry, const RunState &run) {
   Guide *guide = run.options.guide;
   const oracle::WorkerSetup setup{.registry = &registry,
@@ -49,7 +34,8 @@ Result<Workers> startWorkers(const oracle::EngineRegistry &registry, const RunSt
                                   .checker = run.options.checker,
                                   .base = run.options.base,
                                   .guidance = guide != nullptr ? guide->guidance() : std::nullopt,
-                                  .scouts = scoutsOf(run)};
+                                  .scouting =
+                                      guide != nullptr ? guide->scouting() : oracle::Scouting()};
   Workers workers;
   for (unsigned job = 0; job < run.options.jobs; ++job) {
     workers.push_back(LOCKSTEP_TRY(oracle::Worker::start(setup)));

@@ -8,6 +8,7 @@
 #include "fuzz/guided/evolving_source.h"
 #include "fuzz/guided/guide.h"
 #include "fuzz/guided/guided_source.h"
+#include "fuzz/guided/scouting.h"
 #include "fuzz/sources/file_source.h"
 #include "fuzz/sources/mutant_source.h"
 #include "fuzz/store/files.h"
@@ -194,6 +195,15 @@ chooseGenerators(const Invocation &invocation, const CampaignOptions &options) {
   return chosen;
 }
 
+/// The patch in a rebuild may be anywhere, so that gets every case.
+oracle::Scouting scoutingOf(const CampaignOptions &options) {
+  const auto isRebuild = [&](const std::string &engine) {
+    return options.base && isRebuildOf(engine, *options.base);
+  };
+  return llvm::any_of(options.engines, isRebuild) ? oracle::Scouting()
+                                                  : scoutingFor(options.engines);
+}
+
 Result<int> fuzz(const Invocation &invocation) {
   if (invocation.has(kTimeOption) && invocation.has(kProgramsOption)) {
     return fail("--time and --programs exclude each other");
@@ -237,7 +247,7 @@ Result<int> fuzz(const Invocation &invocation) {
   if (options.seconds) {
     guide = std::make_unique<Guide>(generated.choices(),
                                     LOCKSTEP_TRY(watchCompilers(invocation, options)),
-                                    *options.out / kCorpusFolder);
+                                    scoutingOf(options), *options.out / kCorpusFolder);
     options.guide = guide.get();
   }
   FileSource files(std::move(first));

@@ -21,9 +21,10 @@ constexpr double kYieldOfAimedBlock = 20;
 } // namespace
 
 Guide::Guide(std::span<const generators::Generator *const> choices, WatchedCompilers compilers,
-             std::filesystem::path corpus)
-    : compilers_(std::move(compilers)), corpus_(std::move(corpus)),
+             oracle::Scouting scouting, std::filesystem::path corpus)
+    : compilers_(std::move(compilers)), scouting_(std::move(scouting)), corpus_(std::move(corpus)),
       schedule_(choices, generatorsSuiting(compilers_.engines())) {
+  schedule_.multiply(scouting_.makers, scouting_.casesForEachCompiled);
   if (compilers_.map() != nullptr && !choices.empty()) {
     goOnFromCorpus();
   }

@@ -25,10 +25,11 @@ public:
   /// Goes on from the cases that earlier runs kept in `corpus`, unless there is no generator:
   /// then the user wants only mutants of their own files.
   Guide(std::span<const generators::Generator *const> choices, WatchedCompilers compilers,
-        std::filesystem::path corpus);
+        oracle::Scouting scouting, std::filesystem::path corpus);
 
   /// For workers. Nothing if no compiler is watched.
   std::optional<oracle::Guidance> guidance() const;
+  const oracle::Scouting &scouting() const { return scouting_; }
 
   /// For so many cases in a row.
   Plan plan(std::string profile, uint32_t cases);
@@ -47,6 +48,7 @@ private:
   double yieldOf(const oracle::Reach &reach) const;
 
   const WatchedCompilers compilers_;
+  const oracle::Scouting scouting_;
   const std::filesystem::path corpus_;
   std::mutex mutex_;
   Schedule schedule_;

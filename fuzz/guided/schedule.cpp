@@ -51,6 +51,12 @@ Schedule::Schedule(std::span<const generators::Generator *const> choices,
   }
 }
 
+void Schedule::multiply(std::span<const std::string> makers, double factor) {
+  for (Account &account : accounts_) {
+    account.usualWeight *= llvm::is_contained(makers, account.maker) ? factor : 1;
+  }
+}
+
 void Schedule::credit(std::string_view maker, double seconds, double yield) {
   allSeconds_ += seconds;
   const double kept = std::exp2(-seconds / kHalfLife);

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -15,6 +16,9 @@ public:
   /// The generators that are `favoured` start with most of the weight.
   explicit Schedule(std::span<const generators::Generator *const> choices,
                     std::span<const std::string_view> favoured = {});
+
+  /// For generators of which only some cases are compiled.
+  void multiply(std::span<const std::string> makers, double factor);
 
   /// For one case.
   void credit(std::string_view maker, double seconds, double yield);

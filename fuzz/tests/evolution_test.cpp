@@ -2,6 +2,7 @@
 #include "fuzz/guided/errands.h"
 #include "fuzz/guided/leads.h"
 #include "fuzz/guided/schedule.h"
+#include "fuzz/guided/scouting.h"
 #include "fuzz/tests/support/program_test_base.h"
 #include "generators/mutate/neighbours.h"
 #include "generators/mutate/packing.h"
@@ -182,6 +183,19 @@ TEST(Evolution, AMakerThatYieldsGetsMoreTimeAndNoneStarves) {
     schedule.credit(kEvolution, 0.5, 100);
   }
   EXPECT_NEAR(schedule.errandShare(), 0.75, 0.05);
+}
+
+TEST(Evolution, OnlyRunsOfOptimisersAloneHaveScouts) {
+  using Specs = std::vector<std::string>;
+  const oracle::Scouting named = scoutingFor(Specs{"llvm-19:passes=gvn"});
+  EXPECT_TRUE(named.coversAll());
+  EXPECT_EQ(named.scouts, Specs{"llvm-19:passes=gvn,interpret"});
+  const oracle::Scouting usual = scoutingFor(Specs{"llvm:O3", "llvm-19"});
+  EXPECT_EQ(usual.scouts.size(), 2U);
+  EXPECT_FALSE(usual.coversAll());
+  for (const char *other : {"native", "llvm:O0", "llvm:O2,noopt", "llvm:O2,vary", "gcc"}) {
+    EXPECT_EQ(scoutingFor(Specs{"llvm:O2", other}).scouts, Specs()) << other;
+  }
 }
 
 TEST(Evolution, NamedPassesFavourTheGeneratorsThatTheyWorkOn) {

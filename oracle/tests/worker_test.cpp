@@ -65,7 +65,7 @@ protected:
                             .source = &source,
                             .engines = std::move(engines),
                             .limits = limits,
-                            .scouts = scouts})
+                            .scouting = scouting})
                  .value();
     return *worker;
   }
@@ -77,7 +77,7 @@ protected:
   EngineRegistry registry = unrulyRegistry();
   OpSource source;
   WorkerLimits limits;
-  std::vector<std::string> scouts;
+  Scouting scouting{.casesForEachCompiled = 4};
   std::unique_ptr<Worker> worker;
 };
 
@@ -102,7 +102,7 @@ TEST_F(WorkerTest, StopsAtADisagreementAndIsReplaced) {
 }
 
 TEST_F(WorkerTest, AnEngineGetsASampleAndWhatItsScoutObjectsTo) {
-  scouts = {"faulty:ashr"};
+  scouting.scouts = {"faulty:ashr"};
   source.maker = "fold";
   const auto cases = start({"native"}, {"add", "add", "ashr"}).check(0, 3);
   ASSERT_EQ(cases.size(), 3U);
@@ -112,8 +112,19 @@ TEST_F(WorkerTest, AnEngineGetsASampleAndWhatItsScoutObjectsTo) {
   EXPECT_THAT(cases[2].verdict.engines.at(0).disagreements, IsEmpty());
 }
 
+TEST_F(WorkerTest, OnlyTheNamedMakersAreScouted) {
+  scouting.scouts = {"native"};
+  scouting.makers = {"fold"};
+  for (const std::string maker : {"fold", "loop"}) {
+    source.maker = maker;
+    const auto cases = start({"native"}, {"add", "add"}).check(0, 2);
+    EXPECT_FALSE(cases.at(0).isOnlyScouted);
+    EXPECT_EQ(cases.at(1).isOnlyScouted, maker == "fold");
+  }
+}
+
 TEST_F(WorkerTest, AUsersCaseGetsPastTheScouts) {
-  scouts = {"native"};
+  scouting.scouts = {"native"};
   const auto cases = start({"faulty:ashr"}, {"add", "ashr"}).check(0, 2);
   ASSERT_EQ(cases.size(), 2U);
   EXPECT_EQ(cases[1].verdict.engines.at(0).disagreements.at(0).engine, "faulty:ashr");

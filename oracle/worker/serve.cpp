@@ -26,9 +26,6 @@ namespace {
 constexpr size_t kBundleCases = 64;
 constexpr size_t kBundleInstructions = 4000;
 constexpr size_t kBundleCalls = 40000;
-/// A code generator takes about ten times as long as a few passes, so this leaves it a share of the
-/// time, and them most of it.
-constexpr uint64_t kScoutedForEachCompiled = 16;
 
 bool enginesDisagree(const Verdict &verdict) {
   return std::ranges::any_of(
@@ -141,7 +138,7 @@ private:
   Result<Verdict> askScouts(const Case &subject, const Answers &answers) {
     std::vector<uint32_t> numbers;
     std::vector<Engine *> scouts;
-    for (const std::string &spec : setup_.scouts) {
+    for (const std::string &spec : scouting_.scouts) {
       numbers.push_back(scouts.size());
       scouts.push_back(LOCKSTEP_TRY(engineFor(spec)));
     }
@@ -167,15 +164,21 @@ private:
     return verdict;
   }
 
-  /// Only an engine's own verdict can be a finding, and only the scouts' blocks guide the run.
+  bool isSampled(uint64_t position) const { return position % scouting_.casesForEachCompiled == 0; }
+
+  bool goesToScouts(std::string_view maker, uint64_t position) const {
+    return scouting_.coversAll() ||
+           (llvm::is_contained(scouting_.makers, maker) && !isSampled(position));
+  }
+
+  /// Only an engine's own verdict can be a finding.
   Result<void> checkByScouts(const SourcedCase &made, CheckedCase &checked) {
     const Verdict scouted = LOCKSTEP_TRY(askScouts(made.subject, made.answers));
     if (watch_) {
       watch_->creditHitsTo(made.subject);
     }
     const bool isUsersOwn = checked.census.generator.empty();
-    checked.isOnlyScouted =
-        isAllRight(scouted) && !isUsersOwn && checked.position % kScoutedForEachCompiled != 0;
+    checked.isOnlyScouted = isAllRight(scouted) && !isUsersOwn && !isSampled(checked.position);
     checked.verdict =
         checked.isOnlyScouted ? scouted : LOCKSTEP_TRY(askEngines(made.subject, made.answers, {}));
     if (watch_) {
@@ -197,7 +200,7 @@ private:
     }
     checked.instructions = instructionCount(subject);
     Verdict &verdict = checked.verdict;
-    if (!setup_.scouts.empty() && request.skipped.empty()) {
+    if (goesToScouts(checked.census.generator, position) && request.skipped.empty()) {
       LOCKSTEP_TRY(checkByScouts(made, checked));
     } else {
       verdict = LOCKSTEP_TRY(askEngines(subject, answers, request.skipped));
@@ -216,7 +219,7 @@ private:
   Engine *bundlingEngineAt(uint32_t number) {
     Engine *engine = engineFor(setup_.engines[number]).value_or(nullptr);
     const bool bundles = engine != nullptr && engine->bundler() != nullptr;
-    return bundles && setup_.scouts.empty() ? engine : nullptr;
+    return bundles && !scouting_.coversAll() ? engine : nullptr;
   }
 
   Result<SourcedCase> makeCase(uint64_t position, std::string_view steering) {
@@ -244,8 +247,10 @@ private:
       if (!made) {
         break;
       }
-      instructions += instructionCount(made->subject);
-      calls += made->subject.calls.size();
+      if (!goesToScouts(made->maker, position + bundle.size() - 1)) {
+        instructions += instructionCount(made->subject);
+        calls += made->subject.calls.size();
+      }
     }
     return bundle;
   }
@@ -255,11 +260,16 @@ private:
   }
 
   void watchToolsWith(ToolWatcher *watcher) {
-    for (uint32_t number = 0; number < setup_.engines.size(); ++number) {
-      const std::string &spec = (setup_.scouts.empty() ? setup_.engines : setup_.scouts)[number];
-      if (const Result<Engine *> engine = engineFor(spec); engine && isWatched(number)) {
-        (*engine)->watchable()->watchTools(watcher);
+    const auto watch = [&](std::span<const std::string> specs) {
+      for (const auto [number, spec] : llvm::enumerate(specs)) {
+        if (const Result<Engine *> engine = engineFor(spec); engine && isWatched(number)) {
+          (*engine)->watchable()->watchTools(watcher);
+        }
       }
+    };
+    watch(scouting_.scouts);
+    if (!scouting_.coversAll()) {
+      watch(setup_.engines);
     }
   }
 
@@ -288,7 +298,8 @@ private:
   void lookAhead(std::span<const Result<SourcedCase>> bundle, const CheckRequest &request) {
     std::vector<const Case *> cases;
     for (const Result<SourcedCase> &made : bundle) {
-      if (made && !made->subject.calls.empty()) {
+      if (made && !made->subject.calls.empty() &&
+          !goesToScouts(made->maker, positions_.at(&made->subject))) {
         cases.push_back(&made->subject);
       }
     }
@@ -423,6 +434,7 @@ private:
   }
 
   const WorkerSetup &setup_;
+  const Scouting &scouting_ = setup_.scouting;
   Logbook &logbook_;
   const SharedFile &hitLog_;
   /// From the first cases on, so that a process that only probes has no breakpoints.

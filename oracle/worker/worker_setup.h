@@ -42,6 +42,18 @@ struct Guidance {
   std::function<Case(const Case &, FunctionId)> cutDown;
 };
 
+/// Cases go to scouts, which have the reference run what some passes make of them, and on to the
+/// engines only if one objects, or now and then.
+struct Scouting {
+  /// None, or a spec for each engine.
+  std::vector<std::string> scouts;
+  /// Whose cases are scouted. With none named, everyone's are, and only the scouts' blocks count.
+  std::vector<std::string> makers;
+  uint32_t casesForEachCompiled = 1;
+
+  bool coversAll() const { return !scouts.empty() && makers.empty(); }
+};
+
 /// A worker sees what this points to as it was when the worker was started.
 struct WorkerSetup {
   const EngineRegistry *registry = nullptr;
@@ -56,9 +68,7 @@ struct WorkerSetup {
   std::optional<std::string> base;
   /// With none, no breakpoints are set.
   std::optional<Guidance> guidance;
-  /// None, or for each engine the spec that has the reference run what its passes make. Made cases
-  /// go to these, and on to the engines only if one objects, or now and then.
-  std::vector<std::string> scouts;
+  Scouting scouting;
 
   /// Engines and pairs are numbered together, as in a verdict.
   const std::string &specAt(size_t index) const {

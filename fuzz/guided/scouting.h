@@ -1,0 +1,14 @@
+#pragma once
+
+#include "oracle/worker/worker_setup.h"
+
+#include <span>
+#include <string>
+
+namespace lockstep::fuzz {
+
+/// How a timed run spares these engines' code generators. None unless all are LLVM with an
+/// optimiser.
+oracle::Scouting scoutingFor(std::span<const std::string> engines);
+
+} // namespace lockstep::fuzz
