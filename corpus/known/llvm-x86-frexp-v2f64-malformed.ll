@@ -12,6 +12,7 @@
 ; versions: 22
 ; fails: compiler-crash
 ; blame: codegen (dag)
+; cause: the exponents of a vector frexp
 ; run: @f(<1.0, 1.0>) == {<0.5, 0.5>, <1, 1>}, nothing else
 
 target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128"

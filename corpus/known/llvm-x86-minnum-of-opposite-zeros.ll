@@ -9,6 +9,7 @@
 ; versions: 21 22
 ; fails: wrong-code
 ; blame: codegen (dag)
+; cause: minnum and maxnum do not order zeros
 ; run: @f(0.0, -0.0) == -0.0
 
 define float @f(float %a, float %b) {

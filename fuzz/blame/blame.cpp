@@ -18,7 +18,9 @@ std::string firstBadStep(const oracle::Case &subject, const oracle::Disagreement
     return prober.probe(subject, disagreement.engine, limited);
   };
   const auto isBad = [&](const Probe &probe) {
-    return probe.status == Probe::Status::Failed && failsAlike(probe.disagreement, disagreement);
+    // What later passes make of broken IR is not their fault, even if it passes the verifier.
+    return probe.status == Probe::Status::Failed &&
+           (failsAlike(probe.disagreement, disagreement) || leavesBrokenModule(probe.disagreement));
   };
   Probe lastGood = probeWith(0);
   if (isBad(lastGood)) {

@@ -28,12 +28,26 @@ constexpr size_t kTellingFrames = 3;
 /// How much of one case's core another must reach, if their sites are the same and if they are not.
 constexpr double kShareAtOneSite = 0.5;
 constexpr double kShareOtherwise = 0.8;
+/// Of all the blocks that either of two cases reaches. Among 80 findings, no two with different
+/// causes had over 0.6.
+constexpr double kShareOfOneCourse = 0.67;
 
 /// `blocks` is ascending.
+double countShared(const Blocks &some, const Blocks &blocks) {
+  return static_cast<double>(std::ranges::count_if(
+      some, [&](uint32_t block) { return std::ranges::binary_search(blocks, block); }));
+}
+
 bool reachesShareOf(const Blocks &core, const Blocks &blocks, double share) {
-  const auto reached = std::ranges::count_if(
-      core, [&](uint32_t block) { return std::ranges::binary_search(blocks, block); });
-  return !core.empty() && static_cast<double>(reached) >= share * static_cast<double>(core.size());
+  return !core.empty() && countShared(core, blocks) >= share * static_cast<double>(core.size());
+}
+
+/// Without a rewrite that is sure, a core is partly chance, and the whole course says more.
+bool takeSameCourse(const Cause &one, const Cause &other) {
+  const double shared = countShared(one.reached, other.reached);
+  const double all = static_cast<double>(one.reached.size() + other.reached.size()) - shared;
+  return (one.site.contains(kBeforeOps) || other.site.contains(kBeforeOps)) &&
+         shared >= kShareOfOneCourse * all;
 }
 
 /// Whether one case rules in the very rewrite that the other, for want of right neighbours, only
@@ -41,6 +55,12 @@ bool reachesShareOf(const Blocks &core, const Blocks &blocks, double share) {
 bool confirmsRewriteOf(const Cause &sure, const Cause &unsure) {
   return unsure.site.starts_with(sure.site + std::string(kBeforeOps)) &&
          reachesShareOf(sure.core, unsure.reached, kShareOtherwise);
+}
+
+/// Whether neither is sure of its rewrite, and their witnesses have the same ops.
+bool haveSameOps(const Cause &one, const Cause &other) {
+  const auto opsIn = [](llvm::StringRef site) { return site.split(kBeforeOps).second; };
+  return !opsIn(one.site).empty() && opsIn(one.site) == opsIn(other.site);
 }
 
 /// One rewrite may have two faults: a wrong value, and a promise that it fails to drop.
@@ -64,11 +84,15 @@ std::set<std::string> opsOf(const oracle::Case &subject) {
         ops.insert(llvm::Intrinsic::getBaseName(call->getIntrinsicID()).str());
       } else if (!instruction.isTerminator() &&
                  !llvm::isa<llvm::TruncInst, llvm::ZExtInst, llvm::SExtInst, llvm::ExtractValueInst,
-                            llvm::GetElementPtrInst, llvm::PHINode, llvm::AllocaInst>(
-                     instruction)) {
+                            llvm::InsertValueInst, llvm::GetElementPtrInst, llvm::PHINode,
+                            llvm::AllocaInst>(instruction)) {
         ops.insert(instruction.getOpcodeName());
       }
     }
+  }
+  // Without a load, a store only shows a result.
+  if (!ops.contains("load") && ops.size() > 1) {
+    ops.erase("store");
   }
   return ops;
 }
@@ -174,8 +198,12 @@ bool isSameCause(const Cause &one, const Cause &other) {
   if (confirmsRewriteOf(one, other) || confirmsRewriteOf(other, one)) {
     return true;
   }
-  if (one.site != other.site && !(one.blocksSuffice && other.blocksSuffice)) {
+  const bool mayBeOne = (one.blocksSuffice && other.blocksSuffice) || haveSameOps(one, other);
+  if (one.site != other.site && !mayBeOne) {
     return false;
+  }
+  if (takeSameCourse(one, other)) {
+    return true;
   }
   const double share = one.site == other.site ? kShareAtOneSite : kShareOtherwise;
   return reachesShareOf(one.core, other.reached, share) &&

@@ -74,7 +74,9 @@ private:
                            disagreement_.kind == oracle::FindingKind::CompilerCrash &&
                            probe.disagreement.kind == oracle::FindingKind::WrongCode &&
                            spec.has("noopt");
-    if (!showsLike(probe, disagreement_) && !wasChance) {
+    const bool breaksModule =
+        probe.status == Probe::Status::Failed && leavesBrokenModule(probe.disagreement);
+    if (!showsLike(probe, disagreement_) && !wasChance && !breaksModule) {
       return std::nullopt;
     }
     return Witness{subject, std::move(probe.disagreement)};

@@ -329,7 +329,7 @@ void Investigator::name(Finding &finding, const KnownFindings::Match &match) {
   }
   if (match.known != nullptr) {
     finding.known = true;
-    finding.knownAs = match.known->name;
+    finding.knownAs = match.known->cause.empty() ? match.known->name : match.known->cause;
     finding.link = match.known->link;
     // A known case itself is not looked into, and its entry says which selector is really at fault.
     const auto isSelector = [](const std::string &blamed) { return blamed.starts_with("codegen"); };

@@ -113,13 +113,14 @@ std::string crashPlace(const oracle::Disagreement &disagreement) {
   return llvm::join(stated.empty() ? placesIn(disagreement.got) : stated, ", ");
 }
 
+bool leavesBrokenModule(const oracle::Disagreement &disagreement) {
+  return disagreement.kind == oracle::FindingKind::CompilerCrash &&
+         disagreement.got.contains("Broken module found");
+}
+
 bool failsAlike(const oracle::Disagreement &one, const oracle::Disagreement &other) {
   // Later passes carry broken IR along, and the verifier then complains of something else.
-  const auto isVerifiers = [](const oracle::Disagreement &each) {
-    return each.kind == oracle::FindingKind::CompilerCrash &&
-           each.got.contains("Broken module found");
-  };
-  return (isVerifiers(one) && isVerifiers(other)) ||
+  return (leavesBrokenModule(one) && leavesBrokenModule(other)) ||
          (one.kind == other.kind && crashMessage(one) == crashMessage(other) &&
           crashPlace(one) == crashPlace(other));
 }

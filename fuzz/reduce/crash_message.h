@@ -20,4 +20,7 @@ std::string crashPlace(const oracle::Disagreement &disagreement);
 /// The same kind, `crashMessage` and `crashPlace`, or any two complaints of LLVM's verifier.
 bool failsAlike(const oracle::Disagreement &one, const oracle::Disagreement &other);
 
+/// Whether LLVM's verifier refuses what its passes have made.
+bool leavesBrokenModule(const oracle::Disagreement &disagreement);
+
 } // namespace lockstep::fuzz

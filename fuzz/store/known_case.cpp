@@ -86,6 +86,8 @@ Result<void> readComment(llvm::StringRef key, llvm::StringRef value, KnownCase &
     return readKind(value, known);
   } else if (key == "blame") {
     known.blame = value;
+  } else if (key == "cause") {
+    known.cause = value;
   } else if (key == "link") {
     known.link = value;
   }

@@ -20,6 +20,7 @@ namespace lockstep::fuzz {
 ///     ; versions: 21 22
 ///     ; fails: wrong-code
 ///     ; blame: codegen (global)
+///     ; cause: the carry is lost
 ///     ; link: https://example.org/bugs/1
 struct KnownCase {
   struct WrongIn {
@@ -38,6 +39,8 @@ struct KnownCase {
   /// With one, the finding is also known under the engine's other options.
   std::string blame;
   std::string link;
+  /// Cases with the same are forms of one entry, which blocks do not show to be one.
+  std::string cause;
   /// Of a finding whose folder was copied: all that was seen of it.
   std::optional<FindingRecord> record;
   bool isBuiltIn = false;

@@ -147,6 +147,30 @@ b4:
   EXPECT_THAT(ended.findings().at(0).title, testing::StartsWith("[Tailcallelim]"));
 }
 
+TEST_F(Causes, SoIsWrongCodeThatALaterPassMakesOfBrokenIr) {
+  folder.write("a.lir", R"(; run: @f(<0, 0>, 1, <1, 1>, 0)
+define <2 x i32> @f(<2 x i32> %0, i32 %1, <2 x i32> %2, i32 %3) {
+b0:
+  %4 = icmp eq i32 %1, 0
+  br.if i1 %4, label %b1, label %b2
+b1:
+  ret <2 x i32> %0
+b2:
+  %5 = call <2 x i32> @f(<2 x i32> %2, i32 %3, <2 x i32> <0, 0>, i32 0)
+  %6 = smin <2 x i32> %5, <0, 0>
+  ret <2 x i32> %6
+})");
+  const Ended ended = lockstep({"replay", "a.lir", "-e", "llvm:O2", "--no-known", "--json"});
+  EXPECT_THAT(ended.findings().at(0).title, testing::StartsWith("[Tailcallelim]"));
+}
+
+TEST_F(Causes, EntriesThatNameOneCauseAreOneFinding) {
+  const Ended ended =
+      lockstep({"replay", knownFile("x86-sdiv-one-odd-lane"), knownFile("x86-udiv-one-odd-lane"),
+                knownFile("x86-compare-one-wide-lane"), "-e", "llvm:O2", "--json"});
+  EXPECT_THAT(ended.findings(), SizeIs(2));
+}
+
 TEST_F(Causes, ACrashIsToldByItsFrames) {
   const Ended ended =
       lockstep({"reduce", knownFile("x86-frexp-v4f64-crash"), "-e", "llvm:O2,noopt", "--json"});

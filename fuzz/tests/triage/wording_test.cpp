@@ -51,5 +51,15 @@ TEST(SameCause, NeedsEachToReachWhatIsPeculiarToTheOther) {
   EXPECT_FALSE(isSameCause(one, {"other", "gvn: wrong", "there", true, {1, 2}, {1, 2, 3, 4}}));
 }
 
+TEST(Evidence, WithoutASureRewriteTheWholeCourseDecides) {
+  const auto cause = [](const char *site, uint32_t core, std::vector<uint32_t> reached) {
+    return Cause{"build", "gvn: wrong", site, false, {core}, std::move(reached)};
+  };
+  const Cause one = cause("here, for load", 1, {1, 3, 4, 5, 6, 7, 8});
+  EXPECT_TRUE(isSameCause(one, cause("there, for load", 2, {2, 3, 4, 5, 6, 7, 8})));
+  EXPECT_FALSE(isSameCause(one, cause("there, for load", 2, {2, 3, 4, 5, 9, 10, 11})));
+  EXPECT_FALSE(isSameCause(one, cause("there, for store", 2, {2, 3, 4, 5, 6, 7, 8})));
+}
+
 } // namespace
 } // namespace lockstep::fuzz
