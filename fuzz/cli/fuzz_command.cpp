@@ -196,12 +196,13 @@ chooseGenerators(const Invocation &invocation, const CampaignOptions &options) {
 }
 
 /// The patch in a rebuild may be anywhere, so that gets every case.
-oracle::Scouting scoutingOf(const CampaignOptions &options) {
+oracle::Scouting scoutingOf(const oracle::EngineRegistry &registry,
+                            const CampaignOptions &options) {
   const auto isRebuild = [&](const std::string &engine) {
     return options.base && isRebuildOf(engine, *options.base);
   };
   return llvm::any_of(options.engines, isRebuild) ? oracle::Scouting()
-                                                  : scoutingFor(options.engines);
+                                                  : scoutingFor(registry, options.engines);
 }
 
 Result<int> fuzz(const Invocation &invocation) {
@@ -245,9 +246,9 @@ Result<int> fuzz(const Invocation &invocation) {
   }
   std::unique_ptr<Guide> guide;
   if (options.seconds) {
-    guide = std::make_unique<Guide>(generated.choices(),
-                                    LOCKSTEP_TRY(watchCompilers(invocation, options)),
-                                    scoutingOf(options), *options.out / kCorpusFolder);
+    guide = std::make_unique<Guide>(
+        generated.choices(), LOCKSTEP_TRY(watchCompilers(invocation, options)),
+        scoutingOf(*invocation.registry, options), *options.out / kCorpusFolder);
     options.guide = guide.get();
   }
   FileSource files(std::move(first));

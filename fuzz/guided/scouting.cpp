@@ -25,7 +25,8 @@ bool runsUsualPipeline(const SpecEdit &spec) {
 
 } // namespace
 
-oracle::Scouting scoutingFor(std::span<const std::string> engines) {
+oracle::Scouting scoutingFor(const oracle::EngineRegistry &registry,
+                             std::span<const std::string> engines) {
   const bool areAllNamed = llvm::all_of(engines, oracle::namesItsPasses);
   oracle::Scouting scouting{.casesForEachCompiled = kCasesForEachIfNamed};
   if (!areAllNamed) {
@@ -39,6 +40,9 @@ oracle::Scouting scoutingFor(std::span<const std::string> engines) {
     }
     const SpecEdit scout = areAllNamed ? spec : spec.with("passes", kPeepholePasses);
     scouting.scouts.push_back(scout.with("interpret").text());
+    if (!registry.create(scouting.scouts.back())) {
+      return {};
+    }
   }
   return scouting;
 }

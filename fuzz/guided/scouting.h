@@ -7,8 +7,9 @@
 
 namespace lockstep::fuzz {
 
-/// How a timed run spares these engines' code generators. None unless all are LLVM with an
-/// optimiser.
-oracle::Scouting scoutingFor(std::span<const std::string> engines);
+/// How a timed run spares these engines' code generators. None unless all are LLVM with `opt` as
+/// their optimiser.
+oracle::Scouting scoutingFor(const oracle::EngineRegistry &registry,
+                             std::span<const std::string> engines);
 
 } // namespace lockstep::fuzz

@@ -187,14 +187,15 @@ TEST(Evolution, AMakerThatYieldsGetsMoreTimeAndNoneStarves) {
 
 TEST(Evolution, OnlyRunsOfOptimisersAloneHaveScouts) {
   using Specs = std::vector<std::string>;
-  const oracle::Scouting named = scoutingFor(Specs{"llvm-19:passes=gvn"});
+  const oracle::EngineRegistry registry = oracle::faultyRegistry();
+  const oracle::Scouting named = scoutingFor(registry, Specs{"llvm:passes=gvn"});
   EXPECT_TRUE(named.coversAll());
-  EXPECT_EQ(named.scouts, Specs{"llvm-19:passes=gvn,interpret"});
-  const oracle::Scouting usual = scoutingFor(Specs{"llvm:O3", "llvm-19"});
+  EXPECT_EQ(named.scouts, Specs{"llvm:passes=gvn,interpret"});
+  const oracle::Scouting usual = scoutingFor(registry, Specs{"llvm:O3", "llvm"});
   EXPECT_EQ(usual.scouts.size(), 2U);
   EXPECT_FALSE(usual.coversAll());
   for (const char *other : {"native", "llvm:O0", "llvm:O2,noopt", "llvm:O2,vary", "gcc"}) {
-    EXPECT_EQ(scoutingFor(Specs{"llvm:O2", other}).scouts, Specs()) << other;
+    EXPECT_EQ(scoutingFor(registry, Specs{"llvm:O2", other}).scouts, Specs()) << other;
   }
 }
 

@@ -1,4 +1,5 @@
 #include "fuzz/tests/support/program_test_base.h"
+#include "oracle/tests/support/optional_tools.h"
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>
@@ -134,6 +135,7 @@ protected:
 };
 
 TEST_F(ReleasedLlvm, AFindingSaysWhichReleasesAreWrong) {
+  LOCKSTEP_SKIP_WITHOUT("llc-14");
   const Ended run =
       lockstep({"reduce", known("llvm-false-bswap16"), "-e", "llvm-14:O2,noopt", "--json"});
   ASSERT_THAT(run.findings(), ElementsAre(Field(&ListedFinding::blame, "codegen (dag)")))
@@ -156,6 +158,7 @@ TEST_F(ReleasedLlvm, BlamesTheSelectorThatGlobalIselFellBackTo) {
 }
 
 TEST_F(ReleasedLlvm, BlamesAPassOfOpt) {
+  LOCKSTEP_SKIP_WITHOUT("llc-14");
   for (const char *engine : {"llvm-14:O2", "llvm-14:O2,interpret"}) {
     const Ended run =
         lockstep({"run", known("llvm-narrow-multiply-overflow"), "-e", engine, "--json"});
@@ -173,6 +176,7 @@ TEST_F(ReleasedLlvm, RunsAnotherTargetUnderQemu) {
 }
 
 TEST_F(ReleasedLlvm, APatchIsHeldOnlyToTheCodeThatItChanges) {
+  LOCKSTEP_SKIP_WITHOUT("llc-14");
   std::filesystem::create_directories(folder / "new");
   folder.write("new/llc", R"(#!/bin/sh
 [ ! -f case.ll ] || sed -i 's/ sdiv / udiv /' case.ll
@@ -189,6 +193,19 @@ exec llc-14 "$@"
   EXPECT_EQ(run.engineNumber(patched, "compared"), 3);
   EXPECT_EQ(run.engineNumber(patched, "differed"), 1);
   EXPECT_EQ(run.number("excused"), 0);
+}
+
+TEST_F(CommandEngines, AReleaseWithOnlyClangOptimisesCompilesAndIsBlamed) {
+  LOCKSTEP_SKIP_WITHOUT("clang-22");
+  folder.write("alone/clang", "#!/bin/sh\nexec clang-22 \"$@\"\n", true);
+  const std::string rotates = known("llvm-instcombine-rotate-compare-odd-width");
+  EXPECT_EQ(lockstep({"run", rotates, "-e", "llvm-22:bin=alone,noopt"}).status, 0);
+  const Ended ended = lockstep({"reduce", rotates, "-e", "llvm-22:bin=alone,O2", "--json"});
+  ASSERT_EQ(ended.findings().size(), 1U) << ended.err;
+  EXPECT_THAT(ended.findings().front().title, HasSubstr("InstCombine"));
+  EXPECT_EQ(folder.run(ended.findings().front().dir + "/repro.sh"), 1) << folder.output();
+  EXPECT_THAT(lockstep({"run", rotates, "-e", "llvm-22:bin=alone,passes=gvn"}).err,
+              HasSubstr("need `opt`"));
 }
 
 } // namespace

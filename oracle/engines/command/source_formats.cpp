@@ -22,7 +22,7 @@ namespace {
 
 constexpr auto kLlvmWords = std::to_array<std::string_view>(
     {"typed-pointers", "llvm-13", "llvm-14", "llvm-15", "llvm-16", "llvm-17", "llvm-18", "llvm-19",
-     "llvm-20", "llvm-21", "llvm-22"});
+     "llvm-20", "llvm-21", "llvm-22", "llvm-23"});
 
 Result<std::string> writeLlvm(const Module &module, const Dialect &dialect) {
   return toLlvmText(module, llvmDialectOf(dialect));

@@ -6,6 +6,7 @@
 #include "oracle/engines/command/toolchain.h"
 #include "oracle/engines/llvm/code_generator.h"
 #include "oracle/engines/llvm/written_module.h"
+#include "oracle/engines/llvm_release/clang_command.h"
 #include "oracle/engines/llvm_release/feature_needs.h"
 #include "oracle/formats/llvm/op_mapping.h"
 #include "oracle/system/subtarget.h"
@@ -14,7 +15,6 @@
 #include <fmt/ranges.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Config/llvm-config.h>
-#include <llvm/Support/Program.h>
 
 namespace lockstep::oracle {
 namespace {
@@ -93,10 +93,26 @@ Profile cannotOf(const LlvmRelease &release) {
 }
 
 EngineFile::Tool toolOf(const LlvmRelease &release, std::string_view name) {
+  name = release.hasOnlyClang ? "clang" : name;
   if (release.folder.empty()) {
     return {fmt::format("{}-{}", name, release.number), fmt::format("llvm-{}", release.number)};
   }
   return {fmt::format("{}/{}", release.folder, name)};
+}
+
+bool hasTool(const LlvmRelease &release, std::string_view name) {
+  return findProgram(toolOf(release, name).program, "/").has_value();
+}
+
+Result<void> useClangIfAlone(LlvmRelease &release) {
+  release.hasOnlyClang = !hasTool(release, "llc") && hasTool(release, "clang");
+  const std::string &passes = release.options.passes;
+  if (release.hasOnlyClang && (release.options.drawsPasses || release.options.interprets ||
+                               !(passes.empty() || passes.starts_with("default<O")))) {
+    return fail(fmt::format("`passes=` and `interpret` need `opt`, and this release has only {}",
+                            toolOf(release, "opt").program));
+  }
+  return {};
 }
 
 EngineFile::Tool linkedTool(std::string_view program, std::string_view package) {
@@ -151,7 +167,7 @@ Command LlvmRelease::optCommand() const {
   Command command = {"{opt}"};
   addPlain(command, optFlags());
   command.insert(command.end(), {"{source}", "-o", "{work}/optimized.bc"});
-  return command;
+  return hasOnlyClang ? forClang(command) : command;
 }
 
 Command LlvmRelease::llcCommand(bool afterOpt, std::string_view type) const {
@@ -162,7 +178,7 @@ Command LlvmRelease::llcCommand(bool afterOpt, std::string_view type) const {
   command.insert(command.end(),
                  {fmt::format("-filetype={}", type), afterOpt ? "{work}/optimized.bc" : "{source}",
                   "-o", fmt::format("{{work}}/case.{}", type)});
-  return command;
+  return hasOnlyClang ? forClang(command) : command;
 }
 
 Command LlvmRelease::stubsCommand() const {
@@ -282,6 +298,7 @@ Result<LlvmRelease> parseLlvmRelease(const EngineSpec &spec) {
     shared.insert(shared.begin(), {"attr", std::string(target.features)});
   }
   release.options = LOCKSTEP_TRY(parseLlvmOptions(shared));
+  LOCKSTEP_TRY(useClangIfAlone(release));
   release.options.triple = target.triple;
   release.options.isPositionIndependent = target.isPositionIndependent;
   release.dataLayout = destinationOf(target, release.number).dataLayout;
@@ -307,7 +324,7 @@ std::map<std::string, EngineFile::Tool> toolsFor(const Target &target) {
 std::vector<unsigned> installedLlvmReleases() {
   std::vector<unsigned> numbers;
   for (unsigned number = kOldestLlvm; number <= kNewestSought; ++number) {
-    if (llvm::sys::findProgramByName(fmt::format("llc-{}", number))) {
+    if (const LlvmRelease release{number}; hasTool(release, "llc") || hasTool(release, "clang")) {
       numbers.push_back(number);
     }
   }

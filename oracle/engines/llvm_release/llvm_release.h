@@ -31,6 +31,8 @@ struct LlvmRelease {
   std::set<std::string> features;
   /// Holds `opt` and `llc`. If empty, `opt-N` and `llc-N` are found on the path.
   std::string folder;
+  /// Whether the release has no `llc`, so that its `clang` stands in for both.
+  bool hasOnlyClang = false;
   std::vector<std::string> optArguments;
   std::vector<std::string> llcArguments;
   /// For an `opt` that does not derive it from the triple.
@@ -73,7 +75,7 @@ Result<LlvmRelease> parseLlvmRelease(const EngineSpec &spec);
 /// What code for a target needs besides `opt` and `llc`, by placeholder.
 std::map<std::string, EngineFile::Tool> toolsFor(const Target &target);
 
-/// Those whose `llc-N` is on the path.
+/// Those whose `llc-N` or `clang-N` is on the path.
 std::vector<unsigned> installedLlvmReleases();
 
 } // namespace lockstep::oracle

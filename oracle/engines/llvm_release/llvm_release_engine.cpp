@@ -106,7 +106,8 @@ Result<std::unique_ptr<Engine>> create(const EngineSpec &spec) {
                   .interpreter = interpreterOf(spec, options),
                   .variants = llvmVariants(spec, options)};
   llvm::append_range(info.variants, otherReleases(spec, release));
-  info.hasRaceCode = !options.interprets && canStepThreads(*release.target);
+  info.hasRaceCode =
+      !options.interprets && !release.hasOnlyClang && canStepThreads(*release.target);
   info.hasScalableVectors = FeatureNeeds(*release.target, release.features).isScalable();
   for (const EmulatorFault *fault : emulator.faults()) {
     info.emulatorFaults.push_back(emulator.describe(*fault));
@@ -276,11 +277,14 @@ std::expected<void, Failure> LlvmReleaseEngine::runHalf(CompilerHalf half, Comma
                                                         const Build &build,
                                                         const LineTaker &takeLine) {
   const CompileRequest &request = build.request;
+  const auto add = [&](const std::string &flag) {
+    command.insert(command.end(), {release_.hasOnlyClang ? "-mllvm" : "", flag});
+  };
   if (request.half == half && (request.stepLimit || request.onStep)) {
-    command.push_back(bisectFlag(request.stepLimit));
+    add(bisectFlag(request.stepLimit));
   }
-  if (request.half == half) {
-    command.push_back(request.flag);
+  if (request.half == half && !request.flag.empty()) {
+    add(request.flag);
   }
   // Each pass is passed on as it begins, as the tool may never end.
   return runTool(command, build, [&](llvm::StringRef line) {
@@ -389,7 +393,7 @@ std::vector<ReproFile> LlvmReleaseEngine::reproduceOnTarget(const ReproRequest &
     run = launch.vscale == request.vscale ? launch.command : run;
   }
   const EngineFile recipe = own.reproFile(request, run);
-  if (request.step.empty() && !own.options.interprets) {
+  if (own.hasOnlyClang || (request.step.empty() && !own.options.interprets)) {
     return reproduceWithCommands(request, toolchain(), recipe);
   }
   const OptCommand opt{recipe.tools.at("opt").program, own.optFlags(), dialect()};

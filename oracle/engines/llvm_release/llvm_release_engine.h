@@ -30,7 +30,8 @@ public:
 
   /// A module alone does not say what was drawn for it.
   AssemblyWriter *assemblyWriter() override {
-    return release_.options.drawsPasses || release_.options.varies ? nullptr : this;
+    const bool draws = release_.options.drawsPasses || release_.options.varies;
+    return draws || release_.hasOnlyClang ? nullptr : this;
   }
   std::expected<std::string, Failure> assemblyOf(const Module &module, double cpuSeconds) override;
 
@@ -38,7 +39,7 @@ public:
   Result<std::vector<CompilerFile>> compilerFiles() const override;
   void watchTools(ToolWatcher *watcher) override { setWatcher(watcher, {"{opt}", "{llc}"}); }
 
-  const StockTools *stockTools() const override { return this; }
+  const StockTools *stockTools() const override { return release_.hasOnlyClang ? nullptr : this; }
   StockCommand commandFor(const Case &subject, CompilerHalf half) const override;
   LlvmDialect dialect() const override { return llvmDialectOf(toolchain().file().dialect); }
   std::string serverLibrary() const override;
