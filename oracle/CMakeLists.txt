@@ -48,8 +48,9 @@ if(TARGET oracle_tests)
 endif()
 
 # The example plug-in. It sees nothing of Lockstep but the plug-in header.
-find_path(GCCJIT_INCLUDE_DIR libgccjit.h PATHS /usr/lib/gcc/x86_64-linux-gnu/12/include)
-find_library(GCCJIT_LIBRARY gccjit PATHS /usr/lib/gcc/x86_64-linux-gnu/12)
+file(GLOB gcc_folders /usr/lib/gcc/x86_64-linux-gnu/*)
+find_path(GCCJIT_INCLUDE_DIR libgccjit.h PATHS ${gcc_folders} PATH_SUFFIXES include)
+find_library(GCCJIT_LIBRARY gccjit PATHS ${gcc_folders})
 if(TARGET oracle_tests AND NOT LOCKSTEP_SANITIZE AND GCCJIT_INCLUDE_DIR AND GCCJIT_LIBRARY)
   file(GLOB gccjit_sources CONFIGURE_DEPENDS examples/gccjit/*.cpp)
   add_library(gccjit MODULE ${gccjit_sources})

@@ -2,6 +2,7 @@
 #include "fuzz/guided/watched_compilers.h"
 #include "oracle/case/case_file.h"
 #include "oracle/tests/support/faulty_engines.h"
+#include "oracle/tests/support/optional_tools.h"
 #include "oracle/worker/worker.h"
 
 #include <fmt/format.h>
@@ -40,6 +41,9 @@ public:
 class BlockWatching : public testing::TestWithParam<std::string> {
 protected:
   void SetUp() override {
+    if (GetParam() == std::string_view("llvm-14:O2")) {
+      LOCKSTEP_SKIP_WITHOUT("llc-14");
+    }
     compilers = WatchedCompilers::create(registry, std::array{GetParam()}, std::nullopt).value();
     ASSERT_THAT(compilers.problems(), testing::IsEmpty());
   }

@@ -5,6 +5,7 @@
 #include "oracle/case/drawn.h"
 #include "oracle/engine/call_judge.h"
 #include "oracle/tests/support/faulty_engines.h"
+#include "oracle/tests/support/optional_tools.h"
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>
@@ -70,6 +71,7 @@ TEST(DrawnFlags, AnEngineTakesThoseThatItsSpecAsksForAndForOneCaseOnly) {
 }
 
 TEST(DrawnFlags, TheOldestAndTheLinkedReleaseTakeThemAll) {
+  LOCKSTEP_SKIP_WITHOUT("llc-14");
   std::string words;
   for (const oracle::DrawablePass &pass : oracle::drawablePasses()) {
     words += fmt::format("pass={} ", pass.name);

@@ -1,4 +1,5 @@
 #include "fuzz/tests/support/program_test_base.h"
+#include "oracle/tests/support/optional_tools.h"
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>
@@ -56,6 +57,7 @@ protected:
 };
 
 TEST_F(Causes, AReportNamesTheRewriteAndHasATestThatFails) {
+  LOCKSTEP_SKIP_WITHOUT("llc-14");
   folder.write("a.ll", comparedRotates(12));
   const Ended ended = lockstep({"reduce", "a.ll", "-e", "llvm:O2", "-e", "llvm:O1", "--json"});
   ASSERT_THAT(ended.findings(), SizeIs(1)) << ended.err;
@@ -91,6 +93,7 @@ TEST_F(Causes, OneInTheCodeGeneratorIsOneAtEveryLevelAndForEveryOp) {
 }
 
 TEST_F(Causes, AKnownOneCoversItsVariantsAndNoOtherBugInItsPass) {
+  LOCKSTEP_SKIP_WITHOUT("llc-14");
   folder.write("a.ll", comparedRotates(20));
   const auto isKnown = [&](bool known) { return Field(&ListedFinding::known, known); };
   EXPECT_THAT(lockstep({"replay", "a.ll", "-e", "llvm:O3", "--json"}).findings(),

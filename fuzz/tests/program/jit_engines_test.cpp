@@ -3,11 +3,11 @@
 #include "oracle/formats/dstogov/dstogov_text.h"
 #include "oracle/formats/wasm/wasm_text.h"
 #include "oracle/system/files.h"
+#include "oracle/tests/support/optional_tools.h"
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/Program.h>
 
 #include <set>
 
@@ -28,10 +28,6 @@ std::string pathOf(std::string_view name) {
 
 Module moduleOf(std::string_view name) {
   return oracle::parseCase(oracle::readFile(pathOf(name)).value()).value().module;
-}
-
-bool isInstalled(llvm::StringRef program) {
-  return static_cast<bool>(llvm::sys::findProgramByName(program));
 }
 
 /// The lines that name a node which comes later, or never. The loader folds nothing after such a
@@ -144,9 +140,7 @@ sed 's/i32.div_s/i32.div_u/' "$3" | wat2wasm "$1" "$2" - "$4" "$5"
 }
 
 TEST_F(JitEngines, DstogovIrRunsItsOwnText) {
-  if (!isInstalled("ir")) {
-    GTEST_SKIP() << "the program of dstogov/ir is not on the path";
-  }
+  LOCKSTEP_SKIP_WITHOUT("ir");
   const Ended run = lockstep({"replay", pathOf("regress/jit-two-ways-into-a-loop"),
                               pathOf("regress/jit-guards-and-pinned"), "-e", "ir:O1", "--json"});
   EXPECT_EQ(run.status, 0) << run.out << run.err;

@@ -1,4 +1,5 @@
 #include "fuzz/tests/support/program_test_base.h"
+#include "oracle/tests/support/optional_tools.h"
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>
@@ -98,6 +99,7 @@ exec opt-{} "$@"
 
 /// LLVM 14 keeps `inbounds` as it merges the two addresses, which machine code does not show.
 TEST_F(LlvmFinding, AScriptShowsPoisonThatMachineCodeHides) {
+  LOCKSTEP_SKIP_WITHOUT("llc-14");
   folder.write("case.ll", R"(; run: @f(@row, false, -997)
 @row = global [8 x i8] zeroinitializer
 define ptr @f(ptr %p, i1 %short, i64 %back) {

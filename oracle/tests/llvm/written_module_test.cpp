@@ -4,6 +4,7 @@
 #include "oracle/engines/llvm/optimizer_evidence.h"
 #include "oracle/system/spelled.h"
 #include "oracle/tests/support/cases.h"
+#include "oracle/tests/support/optional_tools.h"
 #include "oracle/tests/support/scratch_folder.h"
 
 #include <fmt/format.h>
@@ -51,6 +52,7 @@ TEST(WrittenModule, AReleaseIsHandedTheUsersModuleAndOnlyWrappers) {
 }
 
 TEST(WrittenModule, AnOldReleaseGetsEachPromiseThatItKnowsInItsOwnWords) {
+  LOCKSTEP_SKIP_WITHOUT("llc-14");
   const Case subject = parseLlvmCase(R"(; run: @f(@g, 1) == 3
 %S = type { i8, [2 x i32] }
 @g = global %S { i8 0, [2 x i32] [i32 1, i32 2] }
@@ -76,6 +78,7 @@ define range(i32 0, 9) i32 @f(ptr nocapture noundef %p, i32 %i) memory(argmem: r
 }
 
 TEST(WrittenModule, WhatAnOldReleaseCannotReadIsUnsupported) {
+  LOCKSTEP_SKIP_WITHOUT("llc-14");
   const Verdict verdict = verdictOf(parseLlvmCase(R"(@g = global i8 0
 define i8 @main() {
   %old = atomicrmw uinc_wrap ptr @g, i8 1 seq_cst
@@ -87,6 +90,7 @@ define i8 @main() {
 }
 
 TEST(WrittenModule, WhatOnlyALaterReleaseVerifiesIsUnsupported) {
+  LOCKSTEP_SKIP_WITHOUT("llc-14");
   if (LLVM_VERSION_MAJOR < 22) {
     GTEST_SKIP() << "atomic loads of vectors came with LLVM 22";
   }
@@ -137,6 +141,7 @@ define win64cc signext i8 @copied(ptr byval(i8) %p, i8 signext %by) {
 }
 
 TEST(WrittenModule, AnotherTargetIsInterpretedAndNotRun) {
+  LOCKSTEP_SKIP_WITHOUT("llc-14");
   const Case subject = parseLlvmCase(R"(; run: @f(1) == 2
 target triple = "armv7-unknown-linux-gnueabihf"
 target datalayout = "e-m:e-p:32:32-Fi8-i64:64-v128:64:128-a:0:32-n32-S64"
@@ -173,6 +178,7 @@ define i8 @wide() {{
 }
 
 TEST(WrittenModule, AWholeProgramsPrivateGlobalsAreLeftToTheOptimiser) {
+  LOCKSTEP_SKIP_WITHOUT("llc-14");
   const Case subject = parseLlvmCase(R"(@state = internal global i32 3
 @shown = internal global i32 0
 define i32 @main() {
