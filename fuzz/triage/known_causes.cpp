@@ -49,7 +49,8 @@ double likenessOf(const OpCodes &one, const OpCodes &other) {
 }
 
 bool mayFailLike(const KnownCase &known, const Finding &finding) {
-  const FindingKind kind = finding.disagreement.kind;
+  // The witness of wrong code may be a module that a pass has broken.
+  const FindingKind kind = finding.witness->disagreement.kind;
   const auto mayFailAs = [&](FindingKind each) { return known.mayFailAs(finding.engine, each); };
   return isMiscompilation(kind)
              ? mayFailAs(FindingKind::WrongCode) || mayFailAs(FindingKind::RunCrash) ||

@@ -163,8 +163,9 @@ b2:
   %6 = smin <2 x i32> %5, <0, 0>
   ret <2 x i32> %6
 })");
-  const Ended ended = lockstep({"replay", "a.lir", "-e", "llvm:O2", "--no-known", "--json"});
+  const Ended ended = lockstep({"replay", "a.lir", "-e", "llvm:O2", "--json"});
   EXPECT_THAT(ended.findings().at(0).title, testing::StartsWith("[Tailcallelim]"));
+  EXPECT_TRUE(ended.findings().at(0).known);
 }
 
 TEST_F(Causes, EntriesThatNameOneCauseAreOneFinding) {
