@@ -6,7 +6,9 @@
 #include "oracle/system/shell_word.h"
 #include "oracle/worker/census.h"
 
-#include <fmt/chrono.h>
+#include <fmt/format.h>
+#include <llvm/Support/Chrono.h>
+#include <llvm/Support/FormatVariadic.h>
 
 #include <algorithm>
 #include <array>
@@ -128,8 +130,8 @@ Html runRow(const StoredRun &run) {
   return Html::of(
       "<tr><th>{}</th><td class=\"text\"><code title=\"{}\">{}</code> "
       "{}</td><td>{}</td><td>{}</td><td>{}</td></tr>\n",
-      fmt::format("{:%F %T}", fmt::gmtime(record.startSeconds)), record.lockstep, command,
-      record.finished ? Html() : Html::of(R"(<span class="chip flaky">unfinished</span>)"),
+      llvm::formatv("{0:%F %T}", llvm::sys::toUtcTime(record.startSeconds)).str(), record.lockstep,
+      command, record.finished ? Html() : Html::of(R"(<span class="chip flaky">unfinished</span>)"),
       record.summary.seed ? std::to_string(*record.summary.seed) : "",
       withCommas(record.summary.programs), formatSeconds(record.summary.wallSeconds));
 }

@@ -4,8 +4,9 @@
 #include "fuzz/store/files.h"
 
 #include <fcntl.h>
-#include <fmt/chrono.h>
 #include <fmt/format.h>
+#include <llvm/Support/Chrono.h>
+#include <llvm/Support/FormatVariadic.h>
 #include <sys/file.h>
 
 #include <algorithm>
@@ -82,8 +83,9 @@ bool Draft::replace(const fs::path &target) const {
 
 OutFolder::OutFolder(fs::path root, oracle::Descriptor lock)
     : root_(std::move(root)), lock_(std::move(lock)),
-      runName_(fmt::format("{:%Y%m%d-%H%M%S}-{:08x}", fmt::gmtime(std::time(nullptr)),
-                           std::random_device()())) {}
+      runName_(llvm::formatv("{0:%Y%m%d-%H%M%S}-{1:x-8}", llvm::sys::toUtcTime(std::time(nullptr)),
+                             std::random_device()())
+                   .str()) {}
 
 Result<std::unique_ptr<OutFolder>> OutFolder::open(const fs::path &root) {
   if (root.empty()) {

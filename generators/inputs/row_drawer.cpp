@@ -3,6 +3,8 @@
 #include "generators/values/patterns.h"
 
 #include <algorithm>
+#include <bit>
+#include <utility>
 
 namespace lockstep::generators {
 namespace {
@@ -54,7 +56,8 @@ RowDrawer::RowDrawer(const llvm::Function &function, const Module &outline,
 std::optional<uint64_t> RowDrawer::countAll(uint64_t most) const {
   uint64_t count = 1;
   for (const Slot &slot : slots_) {
-    if (slot.type->isPointerTy() || slot.type->getScalarSizeInBits() >= std::bit_width(most)) {
+    if (slot.type->isPointerTy() ||
+        std::cmp_greater_equal(slot.type->getScalarSizeInBits(), std::bit_width(most))) {
       return std::nullopt;
     }
     count *= valueCountOf(slot);
