@@ -7,6 +7,7 @@
 ; versions: 22
 ; fails: wrong-code
 ; blame: codegen (dag)
+; cause: vector.compress of odd lanes
 ; run: @f(<1, 1, 1, 1>, <0, 0, 0, 0>) == <1, 1, 1, 1>, nothing else
 
 target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128"
