@@ -6,7 +6,7 @@
 ; fails: wrong-code
 ; blame: codegen (fast)
 ; cause: musttail under tailcc moves the stack
-; run: @f(0, 0, 0, 0.0) == 0
+; run: @f(1, 2, 3, 0.0) == 1
 
 target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128"
 target triple = "x86_64-unknown-linux-gnu"
