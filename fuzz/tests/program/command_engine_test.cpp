@@ -195,7 +195,7 @@ exec llc-14 "$@"
   EXPECT_EQ(run.number("excused"), 0);
 }
 
-TEST_F(CommandEngines, AReleaseWithOnlyClangOptimisesCompilesAndIsBlamed) {
+TEST_F(ReleasedLlvm, AReleaseWithOnlyClangOptimisesCompilesAndIsBlamed) {
   LOCKSTEP_SKIP_WITHOUT("clang-22");
   folder.write("alone/clang", "#!/bin/sh\nexec clang-22 \"$@\"\n", true);
   const std::string rotates = known("llvm-instcombine-rotate-compare-odd-width");
