@@ -1,4 +1,5 @@
 #include "fuzz/tests/support/program_test_base.h"
+#include "oracle/tests/support/optional_tools.h"
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>
@@ -41,6 +42,7 @@ TEST_F(AtomicsCommand, ReducesAFindingThatThenReplays) {
 }
 
 TEST_F(AtomicsCommand, ReportsASwapThatAFenceDoesNotOrder) {
+  LOCKSTEP_SKIP_WITHOUT("llc-14");
   const auto run = [&](std::string_view release) {
     return lockstep({"atomics", "-e",
                      fmt::format("llvm-{}:noopt,target=aarch64,attr=+lse", release), "--only",

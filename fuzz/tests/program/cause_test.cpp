@@ -171,7 +171,7 @@ b2:
 TEST_F(Causes, EntriesThatNameOneCauseAreOneFinding) {
   const Ended ended =
       lockstep({"replay", knownFile("x86-sdiv-one-odd-lane"), knownFile("x86-udiv-one-odd-lane"),
-                knownFile("x86-compare-one-wide-lane"), "-e", "llvm:O2", "--json"});
+                knownFile("x86-compare-one-wide-lane"), "-e", "llvm:O0", "--json"});
   EXPECT_THAT(ended.findings(), SizeIs(2));
 }
 

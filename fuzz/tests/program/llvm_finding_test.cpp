@@ -31,6 +31,7 @@ protected:
 
 /// LLVM 14 says that the result is never null. Only a later pass acts on that.
 TEST_F(LlvmFinding, AFalsePromiseIsBlamedOnThePassThatMadeIt) {
+  LOCKSTEP_SKIP_WITHOUT("llc-14");
   folder.write("case.ll", R"(; A comment of the user's.
 @input = global i64 4096
 @noise = global i64 0
