@@ -15,6 +15,7 @@ namespace {
 constexpr unsigned kFunctions = 6;
 constexpr unsigned kStrands = 6;
 constexpr unsigned kArguments = 5;
+constexpr uint32_t kStrandsPerTable = 5;
 constexpr uint32_t kObjectSize = 64;
 constexpr uint16_t kObjectAlignment = 16;
 constexpr int kLeastIndex = -4;
@@ -182,8 +183,9 @@ FunctionId writeFunction(CaseWriter &owner, GlobalId object) {
   swarm.anchorsKept = kAnchorCount;
   Scribe scribe(owner, std::move(swarm));
   Addresses addresses(scribe, object);
-  writeStrands(scribe, kStrands,
-               [&] { random.oneIn(5) ? lookUpInTable(scribe) : addresses.writeStrand(); });
+  writeStrands(scribe, kStrands, [&] {
+    random.oneIn(kStrandsPerTable) ? lookUpInTable(scribe) : addresses.writeStrand();
+  });
   return scribe.writer.id();
 }
 
