@@ -31,7 +31,8 @@ Result<void> RefusalWatch::reviewEngine(size_t index, std::span<const oracle::Ch
   bool hasRefused = false;
   std::optional<uint64_t> lastTaken;
   for (const oracle::CheckedCase &checked : cases) {
-    if (index >= checked.verdict.engines.size()) {
+    // A scout takes much that its engine does not.
+    if (index >= checked.verdict.engines.size() || checked.isOnlyScouted) {
       continue;
     }
     const oracle::EngineVerdict &verdict = checked.verdict.engines[index];
