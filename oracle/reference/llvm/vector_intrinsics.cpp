@@ -100,7 +100,17 @@ Operand countLeadingZeroLanes(Emitter &out, const IntrinsicCall &call) {
   for (unsigned lane = lanes; lane-- != 0;) {
     count = out.select(isSet.element(lane), out.number(call.type, lane), count);
   }
-  return count;
+  if (out.decoding().choices == Choices::Made) {
+    return count;
+  }
+  // The LangRef does not say what poison past the first set lane does. LLVM's vectoriser takes it
+  // for harmless and its code generator does not, so any result is right.
+  Operand zero = out.number(call.type, 0);
+  for (unsigned lane = 0; lane < lanes; ++lane) {
+    zero =
+        out.apply(Operation::And, {zero, out.resize(isSet.element(lane), call.type.bits(), false)});
+  }
+  return out.apply(Operation::Xor, {count, out.apply(Operation::Freeze, {zero})});
 }
 
 Operand lastActiveLane(Emitter &out, const IntrinsicCall &call) {

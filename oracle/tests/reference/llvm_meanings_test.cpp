@@ -46,6 +46,41 @@ TEST(LlvmMeanings, EachRunLineHolds) {
   EXPECT_GT(calls, 40U);
 }
 
+TEST(LlvmMeanings, AnyCoversPoisonInANarrowResult) {
+  const Case subject = parseLlvmCase(R"(; run: @bit(127) == any
+; run: @bits(<1, 127>) == <any, any>
+define i1 @bit(i8 %x) {
+  %sum = add nsw i8 %x, 1
+  %low = trunc i8 %sum to i1
+  ret i1 %low
+}
+define <2 x i1> @bits(<2 x i8> %x) {
+  %sum = add nsw <2 x i8> %x, <i8 1, i8 1>
+  %low = trunc <2 x i8> %sum to <2 x i1>
+  ret <2 x i1> %low
+})")
+                           .value();
+  Reference reference(subject);
+  for (const Call &call : subject.calls) {
+    const auto outcome = reference.run(call);
+    ASSERT_TRUE(outcome) << outcome.error().message;
+    EXPECT_TRUE(implies(*outcome, call.stated.value()));
+  }
+}
+
+TEST(LlvmMeanings, PoisonPastTheFirstSetLaneLeavesItsIndexOpen) {
+  const Case subject = parseLlvmCase(R"(; run: @f(<0, 1, 1, 0>) == any
+; run: @f(<0, 1, poison, 0>) == any
+define i32 @f(<4 x i1> %x) {
+  %index = call i32 @llvm.experimental.cttz.elts.i32.v4i1(<4 x i1> %x, i1 false)
+  ret i32 %index
+})")
+                           .value();
+  Reference reference(subject);
+  EXPECT_EQ(reference.run(subject.calls[0]).value().results->compared[0], UINT8_MAX);
+  EXPECT_EQ(reference.run(subject.calls[1]).value().results->compared[0], 0);
+}
+
 std::string rejectionOf(std::string_view text, Rejection::Kind kind) {
   const Case subject = parseLlvmCase(text).value();
   const auto outcome = Reference(subject).run(subject.calls.back());
