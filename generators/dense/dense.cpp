@@ -3,6 +3,7 @@
 #include "generators/idiom/idiom.h"
 #include "generators/writer/strands.h"
 
+#include <array>
 #include <utility>
 
 // At these widths every constant is special and one in a few meets any side condition, so chance
@@ -12,6 +13,7 @@ namespace {
 
 constexpr unsigned kFunctions = 8;
 constexpr unsigned kStrands = 12;
+constexpr std::array kIdiomWidths = {2U, 3U, 3U, 4U, 4U, 5U, 6U};
 
 void writeRandomOps(CaseWriter &owner) {
   Random &random = owner.random();
@@ -38,7 +40,7 @@ Candidate makeDenseCase(Random &random, const Profile &profile) {
     if (random.oneIn(3)) {
       writeRandomOps(owner);
     } else {
-      writeNarrowIdioms(owner, random.pick({2U, 3U, 3U, 4U, 4U, 5U, 6U}));
+      writeNarrowIdioms(owner, random.pick(kIdiomWidths));
     }
   }
   return std::move(owner).finish();
