@@ -1,4 +1,4 @@
-/* The backend for C99. docs/c-api.md starts with an example.
+/* The backend for C99. docs/library.md has an example.
  *
  * No function throws. One that fails gives null, false or an id that refers to nothing, and each
  * takes those in turn. A module keeps its first error, a builder's too, so a front end checks only
