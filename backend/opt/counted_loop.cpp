@@ -29,13 +29,6 @@ std::optional<size_t> findBlocks(Unit &unit, CountedLoop &loop) {
   return std::nullopt;
 }
 
-/// The `c` of `base + c`.
-std::optional<Bits> constantAddedTo(const ir::Body &body, Value sum, Value base) {
-  const bool matches = body.op(sum) == Op::Add && body.operand(sum, 0) == base &&
-                       body.isConstant(body.operand(sum, 1));
-  return matches ? std::optional(body.bits(body.operand(sum, 1))) : std::nullopt;
-}
-
 bool findCounter(const ir::Body &body, CountedLoop &loop, size_t side) {
   const Value test = body.operand(body.last(loop.header), 0);
   if (body.op(test) != Op::ICmp) {
@@ -48,9 +41,8 @@ bool findCounter(const ir::Body &body, CountedLoop &loop, size_t side) {
   tested = body.op(tested) == Op::Trunc ? body.operand(tested, 0) : tested;
   loop.counter = body.op(tested) == Op::Add ? body.operand(tested, 0) : tested;
 
-  const Block boundsHome = body.blockOf(body.definition(loop.bound));
   if (body.op(loop.counter) != Op::Phi || body.blockOf(loop.counter) != loop.header ||
-      boundsHome == loop.header || boundsHome == loop.latch) {
+      loop.defines(body, loop.bound)) {
     return false;
   }
   const auto offset = tested == loop.counter ? 0 : constantAddedTo(body, tested, loop.counter);
@@ -71,6 +63,20 @@ bool addToRound(const ir::Body &body, Block block, size_t longest, CountedLoop &
 }
 
 } // namespace
+
+std::optional<Bits> constantAddedTo(const ir::Body &body, Value sum, Value base) {
+  const bool matches = body.op(sum) == Op::Add && body.operand(sum, 0) == base &&
+                       body.isConstant(body.operand(sum, 1));
+  return matches ? std::optional(body.bits(body.operand(sum, 1))) : std::nullopt;
+}
+
+ScratchVector<Value> phisOf(const ir::Body &body, Block block) {
+  ScratchVector<Value> phis;
+  for (Value phi = body.first(block); body.op(phi) == Op::Phi; phi = body.next(phi)) {
+    phis.push_back(phi);
+  }
+  return phis;
+}
 
 std::optional<CountedLoop> countedLoopAt(Unit &unit, Block header, size_t longestRound) {
   CountedLoop loop{.header = header};

@@ -26,7 +26,16 @@ struct CountedLoop {
 
   /// The instructions of a round, but for phis and branches. They can all be copied.
   ScratchVector<Value> round;
+
+  bool defines(const ir::Body &body, Value value) const {
+    const Block home = body.blockOf(body.definition(value));
+    return home == header || home == latch;
+  }
 };
+
+/// The `c` of `base + c`.
+std::optional<Bits> constantAddedTo(const ir::Body &body, Value sum, Value base);
+ScratchVector<Value> phisOf(const ir::Body &body, Block block);
 
 /// Nothing if the block is not the header of such a loop, or a round has more instructions.
 std::optional<CountedLoop> countedLoopAt(Unit &unit, Block header, size_t longestRound);

@@ -50,6 +50,7 @@ public:
     if (changed) {
       replacements_.apply();
       unit_.removeEmptiedBlocks();
+      unit_.mayHaveNewCountedLoops = true;
     }
   }
 

@@ -13,7 +13,7 @@ namespace {
 /// With the `ret`, and without branches. A call, with the moves around it, is hardly shorter.
 constexpr uint32_t kLongestInlined = 12;
 /// Within a loop more pays, if no call is left, and the callee may branch.
-constexpr uint32_t kLongestInlinedInLoop = 24;
+constexpr uint32_t kLongestInlinedInLoop = 40;
 /// Each such call moves the rest of its block, which would be quadratic for many.
 constexpr uint32_t kMostBranchingCallees = 16;
 

@@ -1,4 +1,5 @@
 #include "backend/builder/fold/fold.h"
+#include "backend/opt/branch_target.h"
 #include "backend/opt/passes.h"
 #include "backend/opt/unit.h"
 
@@ -6,8 +7,8 @@
 #include <array>
 #include <optional>
 
-// A block that only tests a phi, as `a && b` and an inlined predicate leave one, is passed by: each
-// way into it does the test itself, or knows the answer.
+// A block that only tests a phi is passed by: each way into it does the test itself, or knows the
+// answer. `a && b` leaves such a block, and so do an inlined predicate and a jump out of a scope.
 namespace lockstep::opt {
 namespace {
 
@@ -23,7 +24,9 @@ struct Test {
 
 std::optional<Test> testIn(const ir::Body &body, Block block) {
   Test test{.phi = body.first(block), .branch = body.last(block)};
-  if (body.op(test.phi) != Op::Phi || body.op(test.branch) != Op::CondBr ||
+  const bool decides = body.op(test.branch) == Op::CondBr || body.op(test.branch) == Op::Switch;
+  if (body.op(test.phi) != Op::Phi || !decides ||
+      body.targets(test.branch).size() > kMostWaysIntoTest ||
       body.operands(test.phi).size() > kMostWaysIntoTest) {
     return std::nullopt;
   }
@@ -36,6 +39,7 @@ std::optional<Test> testIn(const ir::Body &body, Block block) {
   }
   test.comparison = condition;
   const bool comparesPhi = body.next(test.phi) == condition && body.op(condition) == Op::ICmp &&
+                           body.op(test.branch) == Op::CondBr &&
                            body.operand(condition, 0) == test.phi &&
                            body.isConstant(body.operand(condition, 1));
   return comparesPhi ? std::optional(test) : std::nullopt;
@@ -47,7 +51,8 @@ public:
 
   void run() {
     ScratchVector<Test> tests;
-    for (const Block block : body_.layout()) {
+    // In this order, as passing by one may tell the next more.
+    for (const Block block : unit_.reversePostOrder()) {
       if (const std::optional<Test> test = testIn(body_, block); test && !startsLoop(block)) {
         tests.push_back(*test);
       }
@@ -55,12 +60,13 @@ public:
     if (tests.empty()) {
       return;
     }
-    const ScratchVector<uint32_t> uses = countUses();
+    const ScratchVector<uint32_t> uses = unit_.countUses();
     std::erase_if(tests, [&](const Test &test) {
-      return uses[test.phi.index] != 1 || (test.comparison && uses[test.comparison.index] != 1);
+      return uses[test.phi.index] != 1 + usesByLaterPhis(test) ||
+             (test.comparison && uses[test.comparison.index] != 1);
     });
     for (const Test &test : tests) {
-      for (size_t way = body_.operands(test.phi).size(); way-- > 0;) {
+      for (size_t way = std::min(body_.operands(test.phi).size(), kMostWaysIntoTest); way-- > 0;) {
         passBy(test, body_.targets(test.phi)[way], body_.operand(test.phi, way));
       }
     }
@@ -78,58 +84,53 @@ private:
                                [&](Block from) { return cfg.rank(from) >= cfg.rank(block); });
   }
 
-  ScratchVector<uint32_t> countUses() const {
-    ScratchVector<uint32_t> uses(body_.valueCount());
-    for (const Block block : body_.layout()) {
-      for (const Value value : body_.instructions(block)) {
-        for (const Value operand : body_.operands(value)) {
-          ++uses[operand.index];
-        }
+  /// Those can take what the phi takes instead.
+  uint32_t usesByLaterPhis(const Test &test) const {
+    uint32_t count = 0;
+    const std::span<const Block> targets = body_.targets(test.branch);
+    for (size_t index = 0; index < targets.size(); ++index) {
+      const Block target = targets[index];
+      if (std::ranges::count(targets.first(index), target) != 0) {
+        continue;
+      }
+      for (Value phi = body_.first(target); body_.op(phi) == Op::Phi; phi = body_.next(phi)) {
+        count += body_.incoming(phi, body_.blockOf(test.phi)) == test.phi ? 1 : 0;
       }
     }
-    return uses;
+    return count;
   }
 
-  bool holdsFor(const Test &test, Value constant) const {
+  Block targetFor(const Test &test, Value constant) const {
     if (!test.comparison) {
-      return body_.bits(constant) != 0;
+      return takenTarget(body_, test.branch, constant);
     }
-    return builder::compareIntegers(body_.details(test.comparison).predicate,
-                                    body_.type(constant).bits(), body_.bits(constant),
-                                    body_.bits(body_.operand(test.comparison, 1)));
-  }
-
-  /// The phis of `target` take from `from` what they take from `block`.
-  void addWayIn(Block target, Block block, Block from) {
-    for (Value phi = body_.first(target); body_.op(phi) == Op::Phi; phi = body_.next(phi)) {
-      body_.addIncoming(phi, body_.incoming(phi, block), from);
-    }
+    const bool holds = builder::compareIntegers(body_.details(test.comparison).predicate,
+                                                body_.type(constant).bits(), body_.bits(constant),
+                                                body_.bits(body_.operand(test.comparison, 1)));
+    return body_.targets(test.branch)[holds ? 0 : 1];
   }
 
   void passBy(const Test &test, Block from, Value tested) {
     const Block block = body_.blockOf(test.phi);
     const Value jump = body_.last(from);
-    const std::array targets{body_.targets(test.branch)[0], body_.targets(test.branch)[1]};
+    const std::array targets{body_.targets(test.branch).front(), body_.targets(test.branch).back()};
     if (body_.isConstant(tested) && body_.op(jump) != Op::IndirectBr) {
-      const Block target = targets[holdsFor(test, tested) ? 0 : 1];
+      const Block target = targetFor(test, tested);
       if (std::ranges::count(body_.targets(jump), target) != 0) {
         return;
       }
-      for (size_t index = 0; index < body_.targets(jump).size(); ++index) {
-        if (body_.targets(jump)[index] == block) {
-          body_.setTarget(jump, index, target);
-        }
-      }
-      addWayIn(target, block, from);
-    } else if (body_.op(jump) == Op::Br && targets[0] != targets[1]) {
+      unit_.retarget(jump, block, target);
+      unit_.addWayIn(target, block, from);
+    } else if (body_.op(jump) == Op::Br && body_.op(test.branch) == Op::CondBr &&
+               targets[0] != targets[1]) {
       if (test.comparison) {
         tested = unit_.addBefore(jump, Op::ICmp, kI1, {tested, body_.operand(test.comparison, 1)},
                                  Details(body_.details(test.comparison)));
       }
       unit_.turnInto(jump, Op::CondBr, {tested}, body_.details(test.branch));
       body_.setTargets(jump, targets);
-      addWayIn(targets[0], block, from);
-      addWayIn(targets[1], block, from);
+      unit_.addWayIn(targets[0], block, from);
+      unit_.addWayIn(targets[1], block, from);
     } else {
       return;
     }

@@ -25,11 +25,15 @@ std::span<const Pass> passes() {
       {"load-forwarding", forwardLoads},
       {"divide-by-constant", divideByConstants},
       {"if-conversion", convertIfs},
+      {"full-unrolling", unrollFully},
       {"value-numbering", numberValues},
       {"loop-invariant-motion", hoistLoopInvariants},
+      {"load-carrying", carryLoads},
       {"strength-reduction", reduceStrength},
+      {"vectorisation", vectoriseLoops},
       {"dead-code", removeDeadCode},
       {"partial-unrolling", unrollPartly},
+      {"branch-splitting", splitBranches},
   });
   return kPasses;
 }

@@ -42,5 +42,8 @@ void removeTailRecursion(Unit &unit);
 void reduceStrength(Unit &unit);
 void unrollFully(Unit &unit);
 void unrollPartly(Unit &unit);
+void carryLoads(Unit &unit);
+void vectoriseLoops(Unit &unit);
+void splitBranches(Unit &unit);
 
 } // namespace lockstep::opt

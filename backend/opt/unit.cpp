@@ -1,5 +1,7 @@
 #include "backend/opt/unit.h"
 
+#include "backend/builder/simplifier.h"
+
 #include <algorithm>
 #include <array>
 #include <utility>
@@ -31,6 +33,28 @@ const ir::Dominators &Unit::dominators() {
 
 const ir::Loops &Unit::loops() {
   return loops_ ? *loops_ : loops_.emplace(body, cfg(), dominators());
+}
+
+ScratchVector<Block> Unit::loopHeaders() {
+  ScratchVector<Block> headers;
+  for (const Block block : body.layout()) {
+    if (loops().loopOf(block) == block) {
+      headers.push_back(block);
+    }
+  }
+  return headers;
+}
+
+ScratchVector<uint32_t> Unit::countUses() const {
+  ScratchVector<uint32_t> uses(body.valueCount());
+  for (const Block block : body.layout()) {
+    for (const Value value : body.instructions(block)) {
+      for (const Value operand : body.operands(value)) {
+        ++uses[operand.index];
+      }
+    }
+  }
+  return uses;
 }
 
 void Unit::forgetEdges() {
@@ -102,6 +126,22 @@ void Unit::jumpStraightTo(Value terminator, Block target) {
   body.setTargets(terminator, std::array{target});
 }
 
+void Unit::retarget(Value terminator, Block from, Block to) {
+  for (size_t index = 0; index < body.targets(terminator).size(); ++index) {
+    if (body.targets(terminator)[index] == from) {
+      body.setTarget(terminator, index, to);
+    }
+  }
+}
+
+void Unit::addWayIn(Block target, Block via, Block from) {
+  for (Value phi = body.first(target); body.op(phi) == Op::Phi; phi = body.next(phi)) {
+    const Value value = body.incoming(phi, via);
+    const bool isPassedBy = body.op(value) == Op::Phi && body.blockOf(value) == via;
+    body.addIncoming(phi, isPassedBy ? body.incoming(value, from) : value, from);
+  }
+}
+
 Value Unit::addPhi(Block block, Type type) {
   const Value phi = body.create(Op::Phi, {type}, {});
   body.insert(block, body.first(block), phi);
@@ -115,6 +155,18 @@ void Unit::addJump(Block block, Block target) {
 Value Unit::addBefore(Value position, Op op, Type type, std::initializer_list<Value> operands,
                       const Details &details) {
   const Value value = body.create(op, {type}, operands, details);
+  body.insertBefore(position, value);
+  return value;
+}
+
+Value Unit::computeBefore(Value position, Op op, Type type, std::initializer_list<Value> operands,
+                          const Details &details) {
+  const BuilderOptions options{.gate = gate};
+  builder::Expression simple(op, operands, details);
+  if (const auto known = builder::Simplifier(body, options).simplify(simple, {type})) {
+    return known->first;
+  }
+  const Value value = body.create(simple.op, {type}, simple.inputs(), simple.details);
   body.insertBefore(position, value);
   return value;
 }

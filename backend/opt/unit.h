@@ -29,6 +29,9 @@ public:
   const ir::Cfg &cfg();
   const ir::Dominators &dominators();
   const ir::Loops &loops();
+  ScratchVector<Block> loopHeaders();
+  /// By value.
+  ScratchVector<uint32_t> countUses() const;
   /// The reachable blocks, each after those that dominate it.
   std::span<const Block> reversePostOrder() {
     return hasBranches() ? cfg().reversePostOrder() : body.layout();
@@ -45,6 +48,10 @@ public:
   void mergeStraightBlocks();
   /// Replaces a terminator by a branch to one of its targets.
   void jumpStraightTo(Value terminator, Block target);
+  /// Makes a terminator go to `to` wherever it went to `from`. Phis are left alone.
+  void retarget(Value terminator, Block from, Block to);
+  /// The phis of `target` take from `from` what they would take by way of `via`.
+  void addWayIn(Block target, Block via, Block from);
 
   // Adding instructions.
   /// An empty one, at the start of the block.
@@ -53,6 +60,9 @@ public:
   void addJump(Block block, Block target);
   Value addBefore(Value position, Op op, Type type, std::initializer_list<Value> operands,
                   const Details &details = {});
+  /// The same for a computation, which may fold away.
+  Value computeBefore(Value position, Op op, Type type, std::initializer_list<Value> operands,
+                      const Details &details = {});
   /// Makes an instruction another, of the same type and in the same place.
   void turnInto(Value value, Op op, std::initializer_list<Value> operands,
                 const Details &details = {});
@@ -65,6 +75,10 @@ public:
   bool mayHaveDeadCode = true;
   /// Likewise, false while no index into a slot can have become a constant.
   bool mayHaveNewFields = true;
+  /// Likewise, false while no loop can have lost its branches.
+  bool mayHaveNewCountedLoops = true;
+  /// The headers of loops that do several rounds at once, and of those that do what they leave.
+  ScratchVector<Block> widenedLoops;
 
 private:
   /// By op, over the values up to `surveyed_`. An op that a value is given later is not seen.

@@ -94,6 +94,60 @@ TEST(JumpThreading, PassesByTheTestOfAnInlinedResult) {
   EXPECT_THAT(compared.optimized(), Not(HasSubstr("phi i32")));
 }
 
+TEST(JumpThreading, PassesByATestAndThenASwitchOfOneCode) {
+  const Compared compared(R"(
+    define i64 @f(i64 %x, i64 %y) {
+    entry:
+      %small = icmp slt i64 %x, 2
+      br.if i1 %small, label %leaves, label %inner
+    leaves:
+      br label %inner
+    inner:
+      %code = phi i32 [0, %entry], [1, %leaves]
+      %goesOn = icmp eq i32 %code, 0
+      br.if i1 %goesOn, label %rest, label %outer
+    rest:
+      br label %outer
+    outer:
+      %way = phi i32 [%code, %inner], [2, %rest]
+      switch i32 %way, label %never [1, label %early], [2, label %late]
+    never:
+      unreachable
+    early:
+      ret i64 %x
+    late:
+      ret i64 %y
+    })");
+  EXPECT_THAT(compared.optimized(), Not(testing::ContainsRegex("phi|switch")));
+  compared.expectSameWithin(0, 3);
+}
+
+TEST(BranchSplitting, GivesEachComparisonItsOwnBranch) {
+  for (const char *junction : {"or i1 %a, %b", "and i1 %a, %b", "select i1 %a, i1 true, i1 %b",
+                               "select i1 %a, i1 %b, i1 false"}) {
+    const Compared compared(fmt::format(R"(
+      define i64 @f(i64 %x, i64 %y) {{
+      entry:
+        %a = icmp sgt i64 %x, 0
+        %b = icmp slt i64 %y, 1
+        %joined = {}
+        br.if i1 %joined, label %yes, label %done
+      yes:
+        %quotient = sdiv i64 100, %x
+        br label %done
+      done:
+        %result = phi i64 [%quotient, %yes], [%y, %entry]
+        ret i64 %result
+      }})",
+                                        junction));
+    EXPECT_THAT(compared.optimized(), Not(HasSubstr("%joined")));
+    for (const int64_t x : {-3, 3}) {
+      compared.expectSame(x, -1);
+      compared.expectSame(x, 2);
+    }
+  }
+}
+
 TEST(JumpThreading, LeavesATestWhoseAnswerIsUsedAgain) {
   const auto both = [](const char *result) {
     return Compared(fmt::format(R"(
