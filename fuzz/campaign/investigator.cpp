@@ -123,12 +123,6 @@ Investigator::Conclusion Investigator::excuse() {
   return {Status::Excused};
 }
 
-std::optional<std::filesystem::path> Investigator::keep(const Finding &finding) {
-  auto kept = run_.keepUnreduced(finding.original, finding.disagreement.engine);
-  run_.record();
-  return kept;
-}
-
 std::optional<Investigator::Conclusion> Investigator::recognise(const Finding &finding,
                                                                 bool &isSample) {
   const Disagreement &disagreement = finding.disagreement;
@@ -150,7 +144,7 @@ std::optional<Investigator::Conclusion> Investigator::recognise(const Finding &f
   // The run fails already, so a likely repeat can wait for one that has the time.
   if (!suspects.empty() && run_.out && run_.ledger.hasNewBugIn(disagreement.engine) &&
       !run_.repeats.affordsDoubt(suspects.front().cost) && run_.repeats.mayPutOff()) {
-    keep(finding);
+    run_.record();
     return Conclusion{.status = Status::Unfinished, .isRepeat = true};
   }
   return std::nullopt;
@@ -409,6 +403,8 @@ Investigator::Conclusion Investigator::conclude(Finding finding, const Neighbour
     putOffAt_ = now + std::max(kLeastSecondsToReduce, kShareToReduce * now);
   }
   run_.statistics.beginDisagreement(engine);
+  // First of all, so that it is not lost should Lockstep itself die of the case.
+  const auto kept = run_.keepUnreduced(finding.original, engine);
   const Base base = askBase(finding.subject, finding.disagreement);
   std::optional<Conclusion> conclusion;
   if (base == Base::WrongAlike) {
@@ -416,17 +412,19 @@ Investigator::Conclusion Investigator::conclude(Finding finding, const Neighbour
   } else if (run_.options.seconds && base == Base::NotWrong) {
     conclusion = recognise(finding, isSample);
   }
-  std::optional<std::filesystem::path> kept;
-  if (!conclusion) {
-    kept = keep(finding);
+  const bool isExamined = !conclusion;
+  if (isExamined) {
+    run_.record();
     const bool canWait = isTimeUp() && run_.ledger.hasNewBugIn(engine);
     conclusion =
         canWait ? Conclusion{Status::Unfinished} : examine(std::move(finding), base, neighbours);
   }
   if (conclusion->status != Status::Unfinished) {
     run_.statistics.finishDisagreement(engine);
-    if (kept) {
+    if (isExamined) {
       run_.record();
+    }
+    if (kept) {
       run_.out->withdraw(*kept);
     }
   }

@@ -65,7 +65,6 @@ private:
   KnownFindings::Match identify(Finding &finding, Veto veto);
   void signAsUnreduced(Finding &finding);
   Conclusion publish(Finding finding);
-  std::optional<std::filesystem::path> keep(const Finding &finding);
 
   /// Reductions end at the first, and all probes at the second.
   bool isTimeUp();
