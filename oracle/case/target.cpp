@@ -185,6 +185,7 @@ constexpr auto kTargets = std::to_array<Target>({
      .emulator = "qemu-s390x",
      .emulatorCpu = "max",
      .featureNeeds = kSystemZFeatures,
+     .faults = kSystemZFaults,
      .halfSince = 21},
     {.name = "mips",
      .triple = "mips-unknown-linux-gnu",

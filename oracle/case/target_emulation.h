@@ -103,6 +103,19 @@ __asm__(".text\nlockstep_system_call: lgr %r1, %r5; svc 0; br %r14");)";
 inline constexpr auto kSystemZFeatures = std::to_array<TargetFeature>(
     {{.names = "vector-enhancements-3 miscellaneous-extensions-4 soft-float"}});
 
+inline constexpr auto kSystemZFaults = std::to_array<EmulatorFault>({
+    {.description = "takes a float for a double in a widening multiplication",
+     .probe = R"(double x = 0x1p-7;
+__asm__("mdebr %0, %0" : "+f"(x));
+return x != 1.0;)",
+     .mnemonics = "mdebr mdeb"},
+    {.description = "takes a double for a long double in a widening multiplication",
+     .probe = R"(double x = 1.0;
+__asm__("ldr %%f0, %0; mxdbr %%f0, %%f0; ldr %0, %%f0" : "+f"(x) : : "f0", "f2");
+return x != 0x1.fp0;)",
+     .mnemonics = "mxdbr mxdb"},
+});
+
 // A function finds its data through its own address in $25.
 inline constexpr std::string_view kMips32Stub =
     R"stub(enum { READ = 4003, WRITE = 4004, EXIT = 4001 };

@@ -131,6 +131,13 @@ TEST_F(Targets, AFeatureThatCannotBeRunIsAnErrorBeforeAnythingRuns) {
 
 /// A newer QEMU gets it right, and 7.2 does not.
 TEST_F(Targets, AnEmulatorsFaultIsNoFinding) {
+  folder.write("square.lir", R"(; run: @f(1.0)
+define f64 @f(f32 %x) {
+  %wide = fpext f32 %x to f64
+  %r = fmul f64 %wide, %wide
+  ret f64 %r
+})");
+  EXPECT_NE(lockstep({"run", "square.lir", "-e", engineFor("s390x")}).status, 1);
   folder.write("case.lir", R"(; run: @f(0x8000008000000001)
 define f32 @f(i64 %x) {
   %r = uitofp i64 %x to f32
@@ -139,6 +146,18 @@ define f32 @f(i64 %x) {
   const Ended run = lockstep({"run", "case.lir", "-e", engineFor("powerpc64le")});
   EXPECT_THAT(run.out, testing::AnyOf(HasSubstr(": ok"), HasSubstr("rounds twice")));
   EXPECT_NE(run.status, 1);
+}
+
+TEST_F(Targets, TheRuntimeReturnsABfloatWhereArmExpectsIt) {
+  folder.write("case.ll", R"(; run: @f(1.5) == 0x3fc0
+define i16 @f(double %x) {
+  %narrow = fptrunc double %x to bfloat
+  %bits = bitcast bfloat %narrow to i16
+  ret i16 %bits
+})");
+  for (const char *target : {"armv7", "armebv7"}) {
+    EXPECT_EQ(lockstep({"run", "case.ll", "-e", engineFor(target)}).status, 0) << target;
+  }
 }
 
 TEST_F(Targets, OnMipsOnlyTheCallsThatMeetANanAreNotJudged) {

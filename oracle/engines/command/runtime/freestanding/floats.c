@@ -99,8 +99,14 @@ typedef _Float16 short_float;
 #else
 typedef unsigned short short_float;
 #endif
+/* Arm's helpers for a half are older than its registers for one, but not those for a bfloat. */
+#ifdef __arm__
+typedef _Float16 brain_float;
+#else
+typedef short_float brain_float;
+#endif
 FORMAT(hf, short_float, unsigned short, 10, 5)
-FORMAT(bf, short_float, unsigned short, 7, 8)
+FORMAT(bf, brain_float, unsigned short, 7, 8)
 FORMAT(half_bits, unsigned short, unsigned short, 10, 5)
 
 /* For a code generator that passes them otherwise than clang does here. */
