@@ -88,6 +88,12 @@ inline constexpr auto kPower64Faults = std::to_array<EmulatorFault>({
 __asm__("mtvsrd 0, %0; xscvuxdsp 0, 0; mfvsrd %0, 0" : "+r"(bits) : : "f0");
 return bits != 0x43e0000020000000;)",
      .mnemonics = "xscvuxdsp xscvsxdsp xvcvuxdsp xvcvsxdsp"},
+    {.description = "lets a NaN spoil the later lanes of a conversion to integers",
+     .probe = R"(unsigned long bits = 0x7fc0000000000000;
+__asm__("mtvsrd 0, %0; xvcvspsxws 0, 0; mfvsrd %0, 0" : "+r"(bits) : : "f0");
+return bits != 0x8000000000000000;)",
+     .mnemonics = "xvcvspsxws xvcvspuxws xvcvspsxds xvcvspuxds xvcvdpsxws xvcvdpuxws xvcvdpsxds "
+                  "xvcvdpuxds"},
     {.description = "never lets stqcx. succeed",
      .probe = R"(static _Alignas(16) volatile unsigned long cell[2] = {1, 2};
 __asm__ volatile("lqarx 8, 0, %0; li 8, 3; li 9, 3; stqcx. 8, 0, %0"

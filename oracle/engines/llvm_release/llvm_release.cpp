@@ -32,10 +32,20 @@ constexpr unsigned kNewestSought = LLVM_VERSION_MAJOR + 8;
 /// runtime's.
 constexpr auto kRefusalsOfTargets = std::to_array<std::string_view>(
     {"the runtime's heap is full", "Unsupported calling convention",
-     "does not support generation of this file type", "different floating-point ABI",
-     "is incompatible with target", "incompatible target ISA", "function signature mismatch",
-     "WebAssembly hasn't implemented", "WebAssembly doesn't support", "feature not enabled",
-     "WebAssembly does not support", "WebAssembly tail call requires"});
+     "unsupported calling convention", "does not support generation of this file type",
+     "different floating-point ABI", "is incompatible with target", "incompatible target ISA",
+     "function signature mismatch", "WebAssembly hasn't implemented", "WebAssembly doesn't support",
+     "feature not enabled", "WebAssembly does not support", "WebAssembly tail call requires"});
+
+/// The tools run in a folder of their own, so a plug-in's path must not be relative.
+std::string withPlugInFound(const std::string &argument) {
+  const auto [option, path] = llvm::StringRef(argument).split('=');
+  const bool loads = llvm::is_contained({"load", "load-pass-plugin"}, option.ltrim('-'));
+  if (!loads || !std::filesystem::exists(path.str())) {
+    return argument;
+  }
+  return fmt::format("{}={}", option.str(), std::filesystem::absolute(path.str()).string());
+}
 
 /// Returns false for an option that `llvm` has too.
 Result<bool> readOwnOption(const Option &option, LlvmRelease &release) {
@@ -59,7 +69,8 @@ Result<bool> readOwnOption(const Option &option, LlvmRelease &release) {
   } else if (key == "bin") {
     release.folder = std::filesystem::absolute(value);
   } else {
-    (key == "opt-arg" ? release.optArguments : release.llcArguments).push_back(value);
+    (key == "opt-arg" ? release.optArguments : release.llcArguments)
+        .push_back(withPlugInFound(value));
   }
   return true;
 }
