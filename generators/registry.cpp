@@ -35,6 +35,7 @@ constexpr auto kGenerators = std::to_array<Generator>({
     {"overflow", "checked arithmetic and the uses of its flags", 4, 2, makeOverflowCase},
     {"float", "float arithmetic, comparisons and conversions", 4, 2, makeFloatCase},
     {"vector", "vectors, masks, shuffles and reductions", 4, 4, makeVectorCase},
+    {"shuffle", "chains of shuffles at the types of registers", 1, 2, makeShuffleCase},
     {"atomic", "atomic operations in one thread", 4, 2, makeAtomicCase},
     {"address", "pointers as values: steps, choices, comparisons, distances and tables", 1, 3,
      makeAddressCase},

@@ -21,7 +21,7 @@ struct Affinity {
 constexpr auto kAffinities = std::to_array<Affinity>({
     {"loop licm indvars irce lcssa", "loop"},
     {"slp load-store-vectorizer", "lanes"},
-    {"vector-combine scalarizer", "vector lanes"},
+    {"vector-combine scalarizer", "vector shuffle lanes"},
     {"gvn dse memcpyopt sroa mem2reg early-cse mldst sink argpromotion globalopt",
      "memory program address"},
     {"simplifycfg jump-threading correlated sccp adce constraint unswitch", "flow fold"},
@@ -31,7 +31,7 @@ constexpr auto kAffinities = std::to_array<Affinity>({
 
 /// The others write for passes that such an engine does not run.
 constexpr std::string_view kForCodeGenerators =
-    "idiom single fold dense overflow float vector atomic runtime abi";
+    "idiom single fold dense overflow float vector shuffle atomic runtime abi";
 
 bool hasNoOptimizer(const std::string &engine) {
   const Result<oracle::EngineSpec> spec = oracle::parseEngineSpec(engine);

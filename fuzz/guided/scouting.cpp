@@ -30,7 +30,7 @@ oracle::Scouting scoutingFor(const oracle::EngineRegistry &registry,
   const bool areAllNamed = llvm::all_of(engines, oracle::namesItsPasses);
   oracle::Scouting scouting{.casesForEachCompiled = kCasesForEachIfNamed};
   if (!areAllNamed) {
-    scouting = {.makers = {"idiom", "dense", "fold", "vector", "address"},
+    scouting = {.makers = {"idiom", "dense", "fold", "vector", "shuffle", "address"},
                 .casesForEachCompiled = kCasesForEachOfPeepholes};
   }
   for (const std::string &engine : engines) {

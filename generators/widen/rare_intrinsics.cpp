@@ -1,5 +1,6 @@
 #include "generators/llvm_mutate/operation.h"
 #include "generators/widen/site.h"
+#include "oracle/system/linked_release.h"
 
 #include <llvm/IR/Constants.h>
 
@@ -57,13 +58,67 @@ llvm::Value *multiplyAndAdd(Site &site, llvm::Value *x) {
                    {x, site.other(x->getType()), site.other(x->getType())});
 }
 
-llvm::Value *rearrangeLanes(Site &site, llvm::Value *x) {
-  auto *type = llvm::cast<llvm::VectorType>(x->getType());
-  if (site.random.oneIn(2)) {
-    return site.call(id::vector_reverse, type, x);
+llvm::Value *roundToInteger(Site &site, llvm::Value *x) {
+  const bool isLong = site.random.oneIn(2);
+  const id::ID intrinsic = isLong ? site.random.pick({id::llrint, id::llround})
+                                  : site.random.pick({id::lrint, id::lround});
+  llvm::Type *integer = isLong ? site.builder.getInt64Ty() : site.builder.getInt32Ty();
+  // Only `lrint` and `llrint` take vectors in every release that has them.
+  if (intrinsic == id::lround || intrinsic == id::llround) {
+    x = site.convert(x, x->getType()->getScalarType());
   }
-  return site.call(id::vector_interleave2, llvm::VectorType::getDoubleElementsVectorType(type),
-                   {x, site.other(type)});
+  return site.call(intrinsic, x->getType()->getWithNewType(integer), x);
+}
+
+llvm::Value *chooseNumber(Site &site, llvm::Value *x) {
+  return site.call(site.random.pick(oracle::kNumberExtremes), x->getType(),
+                   {x, site.other(x->getType())});
+}
+
+llvm::Value *rearrangeLanes(Site &site, llvm::Value *x) {
+  auto *type = llvm::cast<llvm::FixedVectorType>(x->getType());
+  llvm::Type *twice = llvm::VectorType::getDoubleElementsVectorType(type);
+  PlainBuilder &builder = site.builder;
+  switch (site.random.below(4)) {
+  case 0:
+    return site.call(id::vector_reverse, type, x);
+  case 1:
+    return site.call(id::vector_interleave2, twice, {x, site.other(type)});
+  case 2: {
+    llvm::Value *halves = site.call(id::vector_deinterleave2, llvm::StructType::get(type, type),
+                                    site.convert(x, twice));
+    return builder.CreateExtractValue(halves, site.random.below(2));
+  }
+  default: {
+    llvm::Value *place = builder.getInt64(site.random.oneIn(2) ? 0 : type->getNumElements());
+    return site.random.oneIn(2) ? builder.CreateInsertVector(twice, site.other(twice), x, place)
+                                : builder.CreateExtractVector(type, site.convert(x, twice), place);
+  }
+  }
+}
+
+/// Lanes that are masked off, or lie past the length, keep `x` or do not count.
+llvm::Value *predicateLanes(Site &site, llvm::Value *x) {
+  auto *type = llvm::cast<llvm::FixedVectorType>(x->getType());
+  PlainBuilder &builder = site.builder;
+  llvm::Value *y = site.other(type);
+  llvm::Value *mask = builder.CreateCmp(drawPredicate(site.random, type), x, y);
+  llvm::Value *length = builder.CreateURem(site.other(builder.getInt32Ty()),
+                                           builder.getInt32(type->getNumElements() + 1));
+  if (type->isIntOrIntVectorTy() && site.random.oneIn(2)) {
+    llvm::Type *element = type->getElementType();
+    const id::ID reduction =
+        site.random.pick({id::vp_reduce_add, id::vp_reduce_mul, id::vp_reduce_and, id::vp_reduce_or,
+                          id::vp_reduce_xor, id::vp_reduce_smin, id::vp_reduce_smax,
+                          id::vp_reduce_umin, id::vp_reduce_umax});
+    return site.call(reduction, element, {site.other(element), x, mask, length});
+  }
+  const id::ID op = type->isFPOrFPVectorTy()
+                        ? site.random.pick({id::vp_fadd, id::vp_fmul, id::vp_copysign})
+                        : site.random.pick({id::vp_add, id::vp_mul, id::vp_smax, id::vp_umin,
+                                            id::vp_sadd_sat, id::vp_usub_sat});
+  return site.call(id::vp_merge, type,
+                   {mask, site.call(op, type, {x, y, mask, length}), x, length});
 }
 
 } // namespace
@@ -71,11 +126,13 @@ llvm::Value *rearrangeLanes(Site &site, llvm::Value *x) {
 bool callRareIntrinsic(Site &site) {
   const llvm::Type *type = site.value.getType();
   const bool isInteger = type->isIntOrIntVectorTy();
-  auto write = isInteger ? site.random.pick({compareThreeWays, compareThreeWays, shiftSaturating,
-                                             multiplyFixedPoint})
-                         : site.random.pick({testClass, testClass, multiplyAndAdd});
-  if (type->isVectorTy() && site.random.oneIn(3)) {
-    write = rearrangeLanes;
+  auto write =
+      isInteger
+          ? site.random.pick(
+                {compareThreeWays, compareThreeWays, shiftSaturating, multiplyFixedPoint})
+          : site.random.pick({testClass, testClass, multiplyAndAdd, roundToInteger, chooseNumber});
+  if (type->isVectorTy() && site.random.oneIn(2)) {
+    write = site.random.pick({rearrangeLanes, rearrangeLanes, predicateLanes});
   }
   llvm::Value *result = write(site, &site.value);
   if (result != nullptr) {

@@ -1,5 +1,6 @@
 #include "generators/writer/shuffle_masks.h"
 
+#include <algorithm>
 #include <array>
 
 namespace lockstep::generators {
@@ -37,6 +38,21 @@ constexpr auto kPatterns = std::to_array<unsigned (*)(const Pick &)>({
     [](const Pick &pick) { return 2 * pick.position + pick.shared % 2; },
     [](const Pick &pick) {
       return (pick.position & ~1U) + pick.position % 2 * pick.lanes + pick.shared % 2;
+    },
+    // Every second to fourth lane, as a truncation or a field of records takes them.
+    [](const Pick &pick) { return pick.position * (2 + pick.shared % 3) + pick.shared / 4 % 2; },
+    // Each lane twice, and lanes spread out as by an extension.
+    [](const Pick &pick) { return pick.position / 2 + pick.shared % 2 * (pick.lanes / 2); },
+    [](const Pick &pick) { return (pick.position & ~1U) + pick.shared % 2; },
+    [](const Pick &pick) {
+      const unsigned scale = 2U << pick.shared % 2;
+      return pick.position % scale == 0 ? pick.position / scale : pick.lanes;
+    },
+    // A run of the second within the first.
+    [](const Pick &pick) {
+      const unsigned run = 1U << pick.shared % 3;
+      const bool isWithin = pick.position / run == pick.shared / 4 % std::max(pick.lanes / run, 1U);
+      return isWithin ? pick.lanes + pick.position % run : pick.position;
     },
     // The same permutation in each group of four.
     [](const Pick &pick) {

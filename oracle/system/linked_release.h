@@ -2,7 +2,10 @@
 
 #include <llvm/Config/llvm-config.h>
 #include <llvm/IR/Instructions.h>
+#include <llvm/IR/Intrinsics.h>
 #include <llvm/TargetParser/Triple.h>
+
+#include <array>
 
 // Where the releases of LLVM that can be linked differ.
 namespace lockstep::oracle {
@@ -39,6 +42,14 @@ inline llvm::Attribute noCapture(llvm::LLVMContext &context) {
 #define LOCKSTEP_PASS_GATE_CONST const
 #else
 #define LOCKSTEP_PASS_GATE_CONST
+#endif
+
+/// IEEE 754-2019's minimumNumber and maximumNumber, or their forerunners.
+#if LLVM_VERSION_MAJOR >= 20
+inline constexpr std::array kNumberExtremes{llvm::Intrinsic::minimumnum,
+                                            llvm::Intrinsic::maximumnum};
+#else
+inline constexpr std::array kNumberExtremes{llvm::Intrinsic::minnum, llvm::Intrinsic::maxnum};
 #endif
 
 // Leaving a promise out is always sound.

@@ -29,6 +29,8 @@
   X(roundeven) X(roundevenf) X(rint) X(rintf) X(nearbyint) X(nearbyintf)                           \
   X(fma) X(fmaf) X(fmod) X(fmodf) X(sqrt) X(sqrtf) X(fmin) X(fminf) X(fmax) X(fmaxf)               \
   X(ldexp) X(ldexpf) X(frexp) X(frexpf)                                                            \
+  X(lrint) X(lrintf) X(lrintl) X(llrint) X(llrintf) X(llrintl)                                     \
+  X(lround) X(lroundf) X(lroundl) X(llround) X(llroundf) X(llroundl)                               \
   X(ceill) X(floorl) X(truncl) X(roundl) X(roundevenl) X(rintl) X(nearbyintl) X(fmal) X(fmodl)     \
   X(sqrtl) X(fminl) X(fmaxl) X(ldexpl) X(frexpl)                                                   \
   /* What the optimiser makes of loops and of calls to other string functions. */                  \

@@ -58,6 +58,9 @@
   BINARY(mode, comparison, __unord##mode##2, either_is_nan(x, y))
 typedef long comparison;
 
+#define ROUNDED(mode, type, name, way)                                                             \
+  type name(mode##_type x) { return to_integer(whole(from_##mode(x), way)); }
+
 #define LIBRARY(mode, suffix)                                                                      \
   UNARY(mode, trunc##suffix, whole(x, TO_ZERO))                                                    \
   UNARY(mode, floor##suffix, whole(x, DOWN))                                                       \
@@ -66,6 +69,10 @@ typedef long comparison;
   UNARY(mode, roundeven##suffix, whole(x, TIES_TO_EVEN))                                           \
   UNARY(mode, rint##suffix, whole(x, TIES_TO_EVEN))                                                \
   UNARY(mode, nearbyint##suffix, whole(x, TIES_TO_EVEN))                                           \
+  ROUNDED(mode, long, lrint##suffix, TIES_TO_EVEN)                                                 \
+  ROUNDED(mode, i64, llrint##suffix, TIES_TO_EVEN)                                                 \
+  ROUNDED(mode, long, lround##suffix, TIES_AWAY)                                                   \
+  ROUNDED(mode, i64, llround##suffix, TIES_AWAY)                                                   \
   UNARY(mode, sqrt##suffix, root(x))                                                               \
   BINARY(mode, mode##_type, fmod##suffix, to_##mode(modulo(x, y)))                                 \
   BINARY(mode, mode##_type, fmin##suffix, to_##mode(extreme(x, y, -1)))                            \
