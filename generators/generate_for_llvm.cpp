@@ -12,6 +12,8 @@ namespace {
 /// In percent. Engines that read only `.lir` can run few of the cases that are widened.
 constexpr uint32_t kWideningChance = 8;
 constexpr uint32_t kPromiseChance = 20;
+/// Of an even generator's cases for a code generator, which has a way of its own for each op there.
+constexpr uint32_t kEvenWideningChance = 80;
 
 void widenCase(Generated &generated, const Profile &profile, const LlvmAudience &audience,
                Random &random) {
@@ -36,7 +38,8 @@ Generated generateForLlvm(const Generator &generator, uint64_t seed, uint64_t in
   Random random(~seed, ~index);
   // A code generator makes little of promises, so for it the two chances change places.
   const bool swaps = audience.onlyGeneratesCode;
-  if (random.percent(swaps ? kPromiseChance : kWideningChance) && canLift(generated.subject)) {
+  const uint32_t swapped = generator.isEven ? kEvenWideningChance : kPromiseChance;
+  if (random.percent(swaps ? swapped : kWideningChance) && canLift(generated.subject)) {
     widenCase(generated, profile, audience, random);
   }
   if (random.percent(swaps ? kWideningChance : kPromiseChance)) {

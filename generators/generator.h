@@ -25,6 +25,8 @@ struct Generator {
   Candidate (*make)(Random &random, const Profile &profile) = nullptr;
   /// Whether its cases are races, which only some engines can run.
   bool races = false;
+  /// Whether it favours no op, so that its cases show the most at the types of LLVM alone.
+  bool isEven = false;
 };
 
 std::span<const Generator> allGenerators();

@@ -26,11 +26,11 @@
 namespace lockstep::generators {
 namespace {
 
-// Name, summary, version, weight, maker, and whether it makes races.
+// Name, summary, version, weight, maker, whether it makes races, and whether it is even.
 constexpr auto kGenerators = std::to_array<Generator>({
     {"fold", "short integer expressions at every width", 4, 4, makeFoldCase},
     {"idiom", "patterns that optimisers match, mutated and composed", 4, 12, makeIdiomCase},
-    {"single", "each op alone, at each kind of type", 2, 4, makeSingleCase},
+    {"single", "each op alone, at each kind of type", 2, 4, makeSingleCase, false, true},
     {"dense", "patterns and any two or three ops on the narrowest integers", 4, 6, makeDenseCase},
     {"overflow", "checked arithmetic and the uses of its flags", 4, 2, makeOverflowCase},
     {"float", "float arithmetic, comparisons and conversions", 4, 2, makeFloatCase},
