@@ -160,6 +160,18 @@ define i16 @f(double %x) {
   }
 }
 
+/// LLVM lets `frexpf` write an `int`, and reads 64 bits.
+TEST_F(Targets, AReproducerShowsCodeThatReadsWhatItNeverWrote) {
+  folder.write("case.ll", R"(; run: @f(0.0) == 0
+define i64 @f(float %x) {
+  %parts = call { float, i64 } @llvm.frexp.f32.i64(float %x)
+  %exponent = extractvalue { float, i64 } %parts, 1
+  ret i64 %exponent
+})");
+  const std::string found = reduceToFinding("case.ll", engineFor("aarch64_be"));
+  EXPECT_EQ(folder.run(found + "/repro.sh"), 1) << folder.output();
+}
+
 TEST_F(Targets, OnMipsOnlyTheCallsThatMeetANanAreNotJudged) {
   constexpr std::string_view kWiden = R"(
 define f64 @f(f32 %x) {

@@ -26,7 +26,18 @@ long write(int descriptor, const void *bytes, word size) {
 __attribute__((weak)) int main(int count, char **arguments);
 __attribute__((weak)) int lockstep_main(void) { return main(0, 0); }
 
-void _start(void) { lockstep_system_call(lockstep_main(), 0, 0, EXIT); }
+/* A new stack is all zeros, which code that reads what it never wrote often gets away with. */
+__attribute__((noinline)) static void soil_stack(void) {
+  volatile unsigned words[2048];
+  for (unsigned index = 0; index < sizeof words / sizeof *words; index++) {
+    words[index] = 0xa5a5a5a5;
+  }
+}
+
+void _start(void) {
+  soil_stack();
+  lockstep_system_call(lockstep_main(), 0, 0, EXIT);
+}
 
 /* Only a reproducer calls these. The driver has its own. */
 
