@@ -10,6 +10,13 @@
 namespace lockstep::oracle {
 namespace {
 
+/// What stands for a pinned register is neither set nor reset, as the register is not.
+const llvm::Constant &initialValueOf(const llvm::GlobalVariable &variable) {
+  return variable.getName().starts_with(kPinnedPrefix)
+             ? *llvm::UndefValue::get(variable.getValueType())
+             : *variable.getInitializer();
+}
+
 /// On a target with narrower pointers, a size is as narrow.
 bool fitsHost(const llvm::Function &declaration, const HostFunction &host, LlvmTypes &types) {
   const auto fits = [&](llvm::Type *declared, const Param &param) {
@@ -156,7 +163,7 @@ void LlvmProgram::initialise(Memory &memory, const llvm::GlobalVariable &variabl
   object.unknown = !variable.hasInitializer() ||
                    object.cells.size() < context_.types.allocSize(variable.getValueType()) ||
                    !ConstantDecoder(context_.types, context_.objects, memory)
-                        .write(*variable.getInitializer(), object.cells.data(), memory);
+                        .write(initialValueOf(variable), object.cells.data(), memory);
 }
 
 std::optional<std::string> LlvmProgram::findRefusal(const llvm::Function &function,

@@ -81,6 +81,25 @@ define i32 @f(<4 x i1> %x) {
   EXPECT_EQ(reference.run(subject.calls[1]).value().results->compared[0], 0);
 }
 
+TEST(LlvmMeanings, WhatStandsForAPinnedRegisterIsOpenUntilItIsWritten) {
+  const Case subject = parseLlvmCase(R"(; run: @f(0) == any
+; run: @f(1) == 7
+@lockstep.pinned.1 = internal global i64 0
+define i64 @f(i1 %writes) {
+  br i1 %writes, label %write, label %read
+write:
+  store i64 7, ptr @lockstep.pinned.1
+  br label %read
+read:
+  %held = load i64, ptr @lockstep.pinned.1
+  ret i64 %held
+})")
+                           .value();
+  Reference reference(subject);
+  EXPECT_EQ(reference.run(subject.calls[0]).value().results->compared[0], 0);
+  EXPECT_EQ(reference.run(subject.calls[1]).value().results->compared[0], UINT8_MAX);
+}
+
 std::string rejectionOf(std::string_view text, Rejection::Kind kind) {
   const Case subject = parseLlvmCase(text).value();
   const auto outcome = Reference(subject).run(subject.calls.back());
