@@ -1,5 +1,6 @@
 #include "backend/opt/vector_plan.h"
 
+#include "backend/ir/bits.h"
 #include "backend/ir/related_ops.h"
 #include "backend/opt/linear_address.h"
 #include "backend/opt/location.h"
