@@ -1,7 +1,7 @@
 ; lockstep 1
 ; language: llvm
 ; vp.copysign cannot be legalised on a target that does not have it.
-; known: llvm:O2,noopt
+; known: llvm:O2
 ; versions: 22
 ; known: llvm-22:O2,noopt,target=aarch64
 ; versions: 22

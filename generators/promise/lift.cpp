@@ -1,6 +1,7 @@
 #include "backend/ir/try.h"
 #include "generators/promise/promises.h"
 #include "oracle/case/llvm_case.h"
+#include "oracle/case/outline.h"
 #include "oracle/case/target.h"
 #include "oracle/formats/llvm/translate.h"
 #include "oracle/system/linked_release.h"
@@ -24,6 +25,15 @@ void leaveZerosUnordered(llvm::Module &module) {
   }
 }
 
+/// Edits may use such a global in ways that no register can be used, so it becomes a plain one.
+void unpinRegisters(llvm::Module &module) {
+  for (llvm::GlobalVariable &variable : module.globals()) {
+    if (llvm::StringRef number = variable.getName(); number.consume_front(oracle::kPinnedPrefix)) {
+      variable.setName("register" + number.str());
+    }
+  }
+}
+
 } // namespace
 
 bool canLift(const oracle::Case &subject) {
@@ -39,6 +49,7 @@ Result<oracle::Case> liftToLlvm(const oracle::Case &subject,
   module.setTargetTriple(oracle::linkedTriple(oracle::kLlvmTriple));
   oracle::translateToLlvm(subject.module, module, oracle::LlvmFolder::None);
   leaveZerosUnordered(module);
+  unpinRegisters(module);
   if (edit) {
     edit(module);
   }
