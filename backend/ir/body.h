@@ -115,7 +115,6 @@ public:
 
   // Changing values.
   void setOp(Value value, Op op) { values_[value.index].op = op; }
-  void setType(Value value, Type type) { values_[value.index].type = type; }
   void setDetails(Value value, const Details &details) { values_[value.index].details = details; }
   void setOperand(Value value, size_t index, Value operand) {
     operands_[values_[value.index].firstOperand + index] = operand;

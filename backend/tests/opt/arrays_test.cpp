@@ -100,8 +100,9 @@ TEST(Vectorisation, LeavesARoundThatNeedsTheOneBefore) {
            "%gathered = add i32 %total, %element\nstore i32 %gathered, ptr %target, align 1",
            "%gathered = add i32 %total, %element\nstore i32 %total, ptr %target, align 1",
            "%gathered = sub i32 %element, %total",
-           "%gathered = add i32 %total, 1\n%after.it = ptradd ptr %source, i64 28\n"
-           "store i32 %element, ptr %after.it",
+           R"(%gathered = add i32 %total, 1
+              %after.it = ptradd ptr %source, i64 28
+              store i32 %element, ptr %after.it)",
            "%gathered = add i32 %total, 1\nstore volatile i32 %element, ptr %target, align 1",
        }) {
     EXPECT_FALSE(overArrays("i32", 4, round).isChangedBy("vectorisation")) << round;
