@@ -70,7 +70,7 @@ TEST_F(AtomicsCommand, FuzzingFindsAMissingFence) {
 
 TEST_F(AtomicsCommand, TheUsualMixHasRaces) {
   const Ended run =
-      lockstep({"fuzz", "-e", "faulty:no-lock", "--seed", "1", "--programs", "400", "--json"});
+      lockstep({"fuzz", "-e", "faulty:no-lock", "--seed", "1", "--programs", "1200", "--json"});
   ASSERT_FALSE(run.findings().empty());
   EXPECT_EQ(run.findings().front().kind, "not-atomic");
 }
