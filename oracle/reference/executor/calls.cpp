@@ -239,8 +239,10 @@ Checked<> Executor::enter(const Routine &callee, TailKind tail) {
   for (const uint32_t object : calleeObjects_) {
     thread.stack.push_back(object);
   }
-  if (thread.registers.size() < entered.firstRegister + callee.registerCount) {
-    thread.registers.resize(entered.firstRegister + callee.registerCount);
+  // An operand that an instruction does not have names the first register, so there must be one.
+  const size_t needed = entered.firstRegister + std::max<size_t>(callee.registerCount, 1);
+  if (thread.registers.size() < needed) {
+    thread.registers.resize(needed);
   }
   thread.frames.push_back(entered);
   switchToTopFrame();
