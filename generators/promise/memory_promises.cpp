@@ -3,6 +3,7 @@
 #include "oracle/system/spelled.h"
 
 #include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/MDBuilder.h>
@@ -31,6 +32,25 @@ llvm::ModRefInfo plainAccesses(llvm::ArrayRef<llvm::Instruction *> instructions,
   return accesses;
 }
 
+/// Whether it, or a pointer that is computed from it, is stored or passed to a function.
+bool isHandedOn(const llvm::Argument &argument) {
+  llvm::SetVector<const llvm::Value *> derived;
+  derived.insert(&argument);
+  for (size_t next = 0; next < derived.size(); ++next) {
+    for (const llvm::Use &use : derived[next]->uses()) {
+      const llvm::User *user = use.getUser();
+      if (llvm::isa<llvm::GetElementPtrInst, llvm::PHINode, llvm::SelectInst>(user)) {
+        derived.insert(user);
+      } else if (!llvm::isa<llvm::LoadInst, llvm::ICmpInst, llvm::MemIntrinsic>(user) &&
+                 !(llvm::isa<llvm::StoreInst>(user) &&
+                   use.getOperandNo() == llvm::StoreInst::getPointerOperandIndex())) {
+        return true;
+      }
+    }
+  }
+  return false;
+}
+
 } // namespace
 
 void Decorator::guessPointerUses() {
@@ -54,7 +74,8 @@ void Decorator::guessPointerUses() {
       argument.addAttr(accesses == llvm::ModRefInfo::Ref ? Attribute::ReadOnly
                                                          : Attribute::WriteOnly);
     }
-    if (random_.oneIn(2)) {
+    // To run it is no test: a stored pointer may be poison, until a pass rightly drops a flag.
+    if (random_.oneIn(2) && !isHandedOn(argument)) {
       argument.addAttr(oracle::noCapture(context_));
     }
   }

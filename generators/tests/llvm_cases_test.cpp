@@ -8,6 +8,7 @@
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
+#include <llvm/IR/Module.h>
 
 #include <string>
 
@@ -60,6 +61,30 @@ entry:
     texts += subject.llvm->text();
   }
   EXPECT_THAT(texts, HasSubstr("range(i8 3, 10)"));
+}
+
+TEST(Promises, DoNotRestOnAStoredPointerBeingPoison) {
+  const oracle::Case plain = oracle::caseOf(R"(; run: @f(@g, @g, -1)
+@g = global [4 x i8] zeroinitializer
+@out = global [8 x i8] zeroinitializer, align 8
+define i8 @f(ptr %stored, ptr %read, i64 %by) {
+entry:
+  %moved = ptradd nuw ptr %stored, i64 %by
+  store ptr %moved, ptr @out, align 8
+  %r = load i8, ptr %read, align 1
+  ret i8 %r
+})");
+  bool promisesOther = false;
+  for (uint64_t seed = 0; seed < 60; ++seed) {
+    oracle::Case subject = plain;
+    oracle::Answers answers;
+    Random random(seed);
+    ASSERT_TRUE(addPromises(subject, answers, kGeneratedLimits, random));
+    const llvm::Function &function = *subject.llvm->module().getFunction("f");
+    EXPECT_FALSE(function.getArg(0)->hasNoCaptureAttr());
+    promisesOther |= function.getArg(1)->hasNoCaptureAttr();
+  }
+  EXPECT_TRUE(promisesOther);
 }
 
 TEST(Promises, AreNotMadeToRaces) {
