@@ -87,9 +87,11 @@ void appendValue(Pattern &pattern, std::span<const Field> lanes) {
     pattern.bytes.resize(ir::alignUp(position, sizeof(uint64_t)));
     pattern.compared.resize(pattern.bytes.size(), UINT8_MAX);
     putField(pattern, lane);
-    // A lane that may be poison says nothing of the padding in its bytes either.
+    // A lane that may be poison says nothing of the padding that it is extended over either.
     if (lane.compared == 0 && !lane.anyNan && !lane.pointer) {
-      std::fill_n(pattern.compared.begin() + lane.position, position - lane.position, 0);
+      const bool fillsWord = lanes.size() == 1 && lane.type.isInteger();
+      const size_t end = fillsWord ? pattern.compared.size() : position;
+      std::fill_n(pattern.compared.begin() + lane.position, end - lane.position, 0);
     }
   }
 }

@@ -104,11 +104,11 @@ std::optional<std::string> formatValues(const Module &module, std::span<const Ty
     values.push_back(type.isVector() ? fmt::format("<{}>", fmt::join(texts, ", ")) : texts.front());
   }
   // Wrong code may have written to the padding.
-  const auto starts = [](const Bytes &whole, const Bytes &start) {
-    return std::equal(start.begin(), start.end(), whole.begin());
-  };
+  const auto isStated = [](uint8_t stated, uint8_t own) { return stated == own || stated == 0; };
   const bool saysAll =
-      starts(image.compared, restated.compared) && starts(image.bytes, restated.bytes);
+      std::equal(restated.compared.begin(), restated.compared.end(), image.compared.begin(),
+                 isStated) &&
+      std::equal(restated.bytes.begin(), restated.bytes.end(), image.bytes.begin());
   return saysAll ? std::optional(llvm::join(values, ", ")) : std::nullopt;
 }
 

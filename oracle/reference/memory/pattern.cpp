@@ -139,6 +139,10 @@ void appendResults(Pattern &pattern, std::span<const Param> results, const Lane 
     for (const Lane &lane : std::span(lanes, type.lanes())) {
       if (lane.isExact()) {
         std::memcpy(&pattern.bytes[position], &lane.bits, size);
+      } else if (lane.poison && type.isInteger() && !type.isVector()) {
+        // It is extended over its padding, which a caller may leave to the callee.
+        allowPoison(pattern, position, ir::unpackedSize(type));
+        std::fill_n(pattern.compared.begin() + position, ir::unpackedSize(type), 0);
       } else {
         writeInexact(pattern, position, type.element(), lane, memory);
       }
