@@ -170,6 +170,21 @@ __asm__(".text\n.p2align 2\nlockstep_system_call:\n{ r6 = r3 }\n{ trap0(#1) }\n{
 inline constexpr auto kHexagonFeatures =
     std::to_array<TargetFeature>({{.names = "v68 hvxv68 hvx-qfloat hvx-ieee-fp"}});
 
+inline constexpr auto kHexagonFaults = std::to_array<EmulatorFault>({
+    {.description = "loses the sign of a zero as it subtracts a product",
+     .probe = R"c(unsigned bits = 0x80000000;
+__asm__("%0 -= sfmpy(%1, %1)" : "+r"(bits) : "r"(0));
+return bits != 0x80000000;)c",
+     .mnemonics = "*-=?sfmpy(*"},
+    {.description = "may hide a store from a load in the same packet",
+     .probe = R"(unsigned cell = 1, got;
+__asm__ volatile("p0 = cmp.gt(r0, r0)\n{ if (p0) memw(%1) = %2; %0 = memw(%1) }:mem_noshuf\n"
+                 "{ memw(%1) = %2; %0 = memw(%1) }:mem_noshuf"
+                 : "=&r"(got) : "r"(&cell), "r"(7) : "p0", "memory");
+return got != 7;)",
+     .mnemonics = "*:mem_noshuf"},
+});
+
 inline constexpr std::string_view kWasmStub = R"(enum { READ, WRITE, EXIT };
 __attribute__((import_module("lockstep"), import_name("system_call")))
 long lockstep_system_call(long first, const void *second, unsigned long third, long number);)";

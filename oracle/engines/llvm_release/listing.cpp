@@ -5,6 +5,7 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringMap.h>
+#include <llvm/Support/GlobPattern.h>
 
 #include <array>
 
@@ -66,8 +67,12 @@ std::string tidyListing(std::string_view assembly, const Case &subject, const Dr
 }
 
 bool hasInstruction(std::string_view listing, std::string_view mnemonics) {
-  return llvm::any_of(llvm::split(listing, '\n'), [&](llvm::StringRef line) {
-    return llvm::is_contained(llvm::split(mnemonics, ' '), line.ltrim().take_until(llvm::isSpace));
+  return llvm::any_of(llvm::split(mnemonics, ' '), [&](llvm::StringRef mnemonic) {
+    const llvm::GlobPattern pattern = llvm::cantFail(llvm::GlobPattern::create(mnemonic));
+    return llvm::any_of(llvm::split(listing, '\n'), [&](llvm::StringRef line) {
+      line = line.trim();
+      return pattern.match(mnemonic.contains('*') ? line : line.take_until(llvm::isSpace));
+    });
   });
 }
 

@@ -11,7 +11,8 @@ namespace lockstep::oracle {
 /// without the driver's hooks and the directives that only an assembler needs.
 std::string tidyListing(std::string_view assembly, const Case &subject, const DriverTable &table);
 
-/// Whether it has an instruction of one of these mnemonics, which are apart by spaces.
+/// Whether it has an instruction of one of these mnemonics, which are apart by spaces. One with a
+/// `*` is a glob for the whole line, as some assembly is written like formulas.
 bool hasInstruction(std::string_view listing, std::string_view mnemonics);
 
 } // namespace lockstep::oracle
