@@ -32,6 +32,19 @@ bool namesLocalSymbol(const llvm::User &constant) {
   });
 }
 
+/// `opt` writes the target of its flags into the module, but a case is moved there by its engine.
+void undoRetargeting(const llvm::Module &before, llvm::Module &after) {
+  if (after.getTargetTriple() == before.getTargetTriple()) {
+    return;
+  }
+  after.setTargetTriple(before.getTargetTriple());
+  after.setDataLayout(before.getDataLayout());
+  for (llvm::Function &function : after) {
+    function.removeFnAttr("target-cpu");
+    function.removeFnAttr("target-features");
+  }
+}
+
 } // namespace
 
 oracle::ReadModule bareModuleOf(const oracle::Case &subject) {
@@ -68,6 +81,7 @@ std::optional<oracle::Case> caseFromBare(const oracle::Case &before, llvm::Modul
     table->eraseFromParent();
   }
   module.setSourceFileName("");
+  undoRetargeting(*bareModuleOf(before).module, module);
   Result<oracle::Case> subject = oracle::withModule(before, module);
   if (!subject) {
     return std::nullopt;

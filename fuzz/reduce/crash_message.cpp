@@ -109,7 +109,12 @@ std::string crashPlace(const oracle::Disagreement &disagreement) {
   if (disagreement.kind != oracle::FindingKind::CompilerCrash) {
     return {};
   }
-  const std::vector<std::string> stated = placesIn(tellingLine(disagreement.got));
+  const std::string line = tellingLine(disagreement.got);
+  // A compiler that misnames a symbol does so whatever the function computes.
+  if (line.contains("undefined symbol") || line.contains("undefined reference to")) {
+    return "the link";
+  }
+  const std::vector<std::string> stated = placesIn(line);
   return llvm::join(stated.empty() ? placesIn(disagreement.got) : stated, ", ");
 }
 

@@ -5,6 +5,8 @@
 #include "oracle/formats/moved_case.h"
 
 #include <llvm/ADT/APFloat.h>
+#include <llvm/IR/Constants.h>
+#include <llvm/IR/Instructions.h>
 #include <llvm/IR/Type.h>
 #include <llvm/IR/Value.h>
 
@@ -28,11 +30,20 @@ void addRace(const Case &moved, uint32_t first, VenueAnswers &own) {
 
 bool showsNan(const Observed &seen) {
   const llvm::Type *type = seen.value.getType()->getScalarType();
+  // An update shows only the old value. The new one is a NaN if that or a constant is not finite.
+  const auto *update = llvm::dyn_cast<llvm::AtomicRMWInst>(&seen.value);
+  const bool computes = update != nullptr && update->isFloatingPointOperation();
+  const auto *constant =
+      computes ? llvm::dyn_cast<llvm::ConstantFP>(update->getValOperand()) : nullptr;
+  if (constant != nullptr && constant->isNaN()) {
+    return true;
+  }
   return type->isFloatingPointTy() && std::ranges::any_of(seen.lanes, [&](const Lane &lane) {
            const std::array words = {static_cast<uint64_t>(lane.bits),
                                      static_cast<uint64_t>(lane.bits >> 64U)};
            const llvm::APInt bits(type->getScalarSizeInBits(), words);
-           return lane.anyNan || llvm::APFloat(type->getFltSemantics(), bits).isNaN();
+           const llvm::APFloat number(type->getFltSemantics(), bits);
+           return lane.anyNan || number.isNaN() || (computes && number.isInfinity());
          });
 }
 

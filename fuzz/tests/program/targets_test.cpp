@@ -184,6 +184,61 @@ define f64 @f(f32 %x) {
   const Ended run = lockstep({"run", "nan.lir", "-e", engineFor("mips64el")});
   EXPECT_EQ(run.status, 2);
   EXPECT_THAT(run.err, HasSubstr("meets a NaN"));
+
+  folder.write("update.lir", R"(; run: @f(inf)
+@cell = global [4 x i8] zeroinitializer, align 4
+define void @f(f32 %x) {
+  store f32 %x, ptr @cell, align 4
+  %old = atomicrmw fsub ptr @cell, f32 %x monotonic, align 4
+  ret
+})");
+  EXPECT_THAT(lockstep({"run", "update.lir", "-e", engineFor("mips64el")}).err,
+              HasSubstr("meets a NaN"));
+}
+
+TEST_F(Targets, APoisonResultNeedNotBeExtended) {
+  folder.write("case.ll", R"(; language: llvm
+; run: @f() == any
+define zeroext i16 @f() {
+  ret i16 poison
+})");
+  const Ended run = lockstep({"run", "case.ll", "-e", engineFor("mips64el")});
+  EXPECT_EQ(run.status, 0) << run.out << run.err;
+}
+
+TEST_F(Targets, HexagonIsNotBlamedForTheZeroThatItsEmulatorLoses) {
+  folder.write("case.lir", R"(; run: @f(0.0, 0.0, -0.0)
+define f32 @f(f32 %a, f32 %b, f32 %c) {
+  %n = fneg f32 %a
+  %r = fma f32 %n, %b, %c
+  ret f32 %r
+})");
+  const Ended run = lockstep({"run", "case.lir", "-e", engineFor("hexagon")});
+  EXPECT_TRUE(run.status == 0 || run.err.contains("loses the sign of a zero")) << run.out;
+}
+
+TEST_F(Targets, APassThatOnlyLeadsACodeGeneratorAstrayIsNotBlamed) {
+  folder.write("case.lir", R"(; run: @f(0x7fc00000, 0.0)
+define f32 @f(f32 %a, f32 %b) {
+  %c = fcmp ule f32 %b, %a
+  %r = select i1 %c, f32 %a, %b
+  ret f32 %r
+})");
+  const std::string found = reduceToFinding("case.lir", "llvm-22:O2,target=hexagon");
+  EXPECT_THAT(folder.read(found + "/report.md"), testing::StartsWith("# [Hexagon] wrong result"));
+}
+
+TEST_F(Targets, TheScriptForAnObjectThatDoesNotLinkShowsThat) {
+  folder.write("case.lir", R"(; run: @f()
+define void @f() {
+  call void @callee()
+  ret
+}
+define private void @callee() {
+  ret
+})");
+  const std::string found = reduceToFinding("case.lir", engineFor("mips64"));
+  EXPECT_EQ(folder.run(found + "/repro.sh"), 1) << folder.output();
 }
 
 TEST_F(Targets, AnEngineFileNamesItsTarget) {

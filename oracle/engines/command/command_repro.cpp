@@ -46,7 +46,7 @@ public:
     return {.tools = usedTools_,
             .steps = std::move(steps),
             .run = std::move(run),
-            .refusals = file_.refusals,
+            .refusals = refusals(),
             .crashes = file_.crashes,
             .anyErrorIsCrash = recordsPlainFailure(),
             .runMayCompile = file_.runMayCompile};
@@ -111,6 +111,16 @@ private:
   std::string valueOf(const std::string &placeholder) const {
     const Command value = toolchain_.expand({"{" + placeholder + "}"}, {});
     return value.empty() ? "" : value.front();
+  }
+
+  /// A missing symbol is a refusal if it is a library's, and the recorded crash if it is the
+  /// case's.
+  std::vector<std::string> refusals() const {
+    std::vector<std::string> texts = file_.refusals;
+    std::erase_if(texts, [&](const std::string &text) {
+      return request_.failure && request_.failure->message.contains(text);
+    });
+    return texts;
   }
 
   /// Whether the recorded crash is an error that the engine file lists nowhere.
