@@ -31,6 +31,8 @@ constexpr double kShareOtherwise = 0.8;
 /// Of all the blocks that either of two cases reaches. Among 80 findings, no two with different
 /// causes had over 0.6.
 constexpr double kShareOfOneCourse = 0.67;
+/// Likewise, for two of the same ops. Other types and trip counts take the rest elsewhere.
+constexpr double kShareWithSameOps = 0.45;
 
 /// `blocks` is ascending.
 double countShared(const Blocks &some, const Blocks &blocks) {
@@ -42,12 +44,16 @@ bool reachesShareOf(const Blocks &core, const Blocks &blocks, double share) {
   return !core.empty() && countShared(core, blocks) >= share * static_cast<double>(core.size());
 }
 
+double sharedCourse(const Cause &one, const Cause &other) {
+  const double shared = countShared(one.reached, other.reached);
+  return shared / (static_cast<double>(one.reached.size() + other.reached.size()) - shared);
+}
+
+bool isSure(const Cause &cause) { return !cause.site.contains(kBeforeOps); }
+
 /// Without a rewrite that is sure, a core is partly chance, and the whole course says more.
 bool takeSameCourse(const Cause &one, const Cause &other) {
-  const double shared = countShared(one.reached, other.reached);
-  const double all = static_cast<double>(one.reached.size() + other.reached.size()) - shared;
-  return (one.site.contains(kBeforeOps) || other.site.contains(kBeforeOps)) &&
-         shared >= kShareOfOneCourse * all;
+  return (!isSure(one) || !isSure(other)) && sharedCourse(one, other) >= kShareOfOneCourse;
 }
 
 /// Whether one case rules in the very rewrite that the other, for want of right neighbours, only
@@ -196,6 +202,9 @@ bool isSameCause(const Cause &one, const Cause &other) {
     return one.site == other.site;
   }
   if (confirmsRewriteOf(one, other) || confirmsRewriteOf(other, one)) {
+    return true;
+  }
+  if (haveSameOps(one, other) && sharedCourse(one, other) >= kShareWithSameOps) {
     return true;
   }
   const bool mayBeOne = (one.blocksSuffice && other.blocksSuffice) || haveSameOps(one, other);

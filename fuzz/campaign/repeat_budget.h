@@ -32,7 +32,7 @@ public:
   bool affordsSample(double cost) const { return shareOf(spentOnSamples_ + cost) < kSampleShare; }
 
 private:
-  static constexpr double kSampleShare = 0.06;
+  static constexpr double kSampleShare = 0.03;
   static constexpr double kSteeringShare = 0.12;
   static constexpr double kOverrunShare = 0.25;
   static constexpr unsigned kMostPutOff = 1000;

@@ -1,5 +1,6 @@
 #include "fuzz/blame/bare_module.h"
 #include "fuzz/blame/pass_names.h"
+#include "fuzz/reduce/crash_message.h"
 #include "fuzz/reduce/patience.h"
 #include "fuzz/triage/explanation.h"
 #include "fuzz/triage/known_findings.h"
@@ -58,6 +59,12 @@ bool mayFailLike(const KnownCase &known, const Finding &finding) {
              : mayFailAs(kind);
 }
 
+/// Without a trace. A hang would have to be waited out, and a crash's words are part of its cause.
+bool rulesOut(const oracle::Disagreement &known, const oracle::Disagreement &found) {
+  const bool bothSpeak = !crashWords(known).empty() && !crashWords(found).empty();
+  return known.kind == FindingKind::CompilerHang || (bothSpeak && !failsAlike(known, found));
+}
+
 /// An entry's pass may only have led the code generator astray, so the reverse rules nothing out.
 bool blamesAnotherPass(const KnownCase &known, const Witness &witness) {
   return witness.half == oracle::CompilerHalf::Optimizer && !known.blame.empty() &&
@@ -79,16 +86,17 @@ std::vector<const KnownCase *> KnownFindings::candidatesFor(const Finding &findi
   return {candidates.begin(), candidates.end()};
 }
 
-bool KnownFindings::failsAtAll(const KnownCase &known, const std::string &engine,
-                               oracle::Prober &prober) {
+std::optional<oracle::Disagreement> KnownFindings::failureOf(const KnownCase &known,
+                                                             const std::string &engine,
+                                                             oracle::Prober &prober) {
   const std::pair key(&known, engine);
   if (const std::scoped_lock lock(mutex_); failures_.contains(key)) {
     return failures_.at(key);
   }
-  const bool fails = prober.probe(known.subject, engine, {.hangSeconds = 1}).status ==
-                     oracle::Probe::Status::Failed;
+  const oracle::Probe probe = prober.probe(known.subject, engine, {.hangSeconds = 1});
+  const bool fails = probe.status == oracle::Probe::Status::Failed;
   const std::scoped_lock lock(mutex_);
-  return failures_[key] = fails;
+  return failures_[key] = fails ? std::optional(probe.disagreement) : std::nullopt;
 }
 
 std::vector<Cause> KnownFindings::causesOf(const KnownCase &known, const oracle::EngineInfo &engine,
@@ -113,18 +121,21 @@ bool KnownFindings::sharesCause(const Finding &finding, const KnownCase &known, 
   // The pipeline that found this case may hide the same bug in that one.
   const oracle::Engine *narrow = lab.compilers.engineOf(finding.witness->engine());
   const oracle::EngineInfo &engine =
-      narrow == nullptr || failsAtAll(known, finding.engine.spec, lab.prober) ? finding.engine
-                                                                              : narrow->info();
+      narrow == nullptr || failureOf(known, finding.engine.spec, lab.prober) ? finding.engine
+                                                                             : narrow->info();
   const Cause &cause = finding.signature.causes.front();
   // A malformed node gives a wrong value or any of many crashes, by what is around it. The entry
   // may say so.
   const bool failsEitherWay = known.mayFailAs(engine, FindingKind::CompilerCrash) &&
                               known.mayFailAs(engine, FindingKind::WrongCode) &&
                               known.saysHowItFails() && hasAllOpsOf(finding.subject, known.subject);
+  const std::optional<oracle::Disagreement> failure = failureOf(known, engine.spec, lab.prober);
+  if (!failure || (!failsEitherWay && rulesOut(*failure, finding.witness->disagreement))) {
+    return false;
+  }
   // The cause was traced with the witness's options, but earlier passes may have to prepare the
   // case.
-  if (!failsAtAll(known, engine.spec, lab.prober) ||
-      !(failsEitherWay || reachesCause(known.subject, finding.witness->engine(), cause, lab) ||
+  if (!(failsEitherWay || reachesCause(known.subject, finding.witness->engine(), cause, lab) ||
         reachesCause(known.subject, engine.spec, cause, lab))) {
     return false;
   }

@@ -54,7 +54,8 @@ private:
   Match matchByCause(const Finding &finding, const Lab &lab);
   bool sharesCause(const Finding &finding, const KnownCase &known, const Lab &lab);
   /// One probe in a run, which rules most cases out.
-  bool failsAtAll(const KnownCase &known, const std::string &engine, oracle::Prober &prober);
+  std::optional<oracle::Disagreement> failureOf(const KnownCase &known, const std::string &engine,
+                                                oracle::Prober &prober);
   /// Of the known case on this engine. None if it is not sighted.
   std::vector<Cause> causesOf(const KnownCase &known, const oracle::EngineInfo &engine, Form form,
                               const Lab &lab);
@@ -75,7 +76,8 @@ private:
   std::mutex mutex_;
   std::map<std::tuple<const KnownCase *, std::string, Form>, std::optional<Sighting>> sightings_;
   std::map<std::tuple<const KnownCase *, std::string, Form>, std::vector<Cause>> causes_;
-  std::map<std::pair<const KnownCase *, std::string>, bool> failures_;
+  std::map<std::pair<const KnownCase *, std::string>, std::optional<oracle::Disagreement>>
+      failures_;
 };
 
 /// True unless the engine is a build of the user's own, and the stock release does not fail alike.

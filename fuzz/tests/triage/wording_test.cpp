@@ -57,6 +57,7 @@ TEST(Evidence, WithoutASureRewriteTheWholeCourseDecides) {
   };
   const Cause one = cause("here, for load", 1, {1, 3, 4, 5, 6, 7, 8});
   EXPECT_TRUE(isSameCause(one, cause("there, for load", 2, {2, 3, 4, 5, 6, 7, 8})));
+  EXPECT_TRUE(isSameCause(one, cause("there, for load", 2, {2, 3, 4, 5, 6, 7, 9, 10})));
   EXPECT_FALSE(isSameCause(one, cause("there, for load", 2, {2, 3, 4, 5, 9, 10, 11})));
   EXPECT_FALSE(isSameCause(one, cause("there, for store", 2, {2, 3, 4, 5, 6, 7, 8})));
 }
