@@ -1,5 +1,6 @@
 #include "fuzz/guided/errands.h"
 
+#include "fuzz/guided/expressions.h"
 #include "generators/edit/compact.h"
 #include "generators/front_ends.h"
 #include "generators/mutate/inputs.h"
@@ -18,38 +19,18 @@ namespace {
 
 constexpr uint32_t kRedrawOdds = 5;
 constexpr uint32_t kLiftingOdds = 8;
+constexpr uint32_t kWalkingOdds = 6;
 constexpr uint32_t kKeptCallsPerFunction = 3;
 /// About a generated case's, so that a large parent has few neighbours and a small one many.
-constexpr uint32_t kErrandInstructions = 300;
+constexpr uint32_t kErrandInstructions = 500;
 /// So many times as many neighbours cost a compiler the same, once they are packed.
-constexpr uint32_t kPackingGain = 4;
+constexpr uint32_t kPackingGain = 6;
 
 std::optional<oracle::Case> loadKept(const KeptCase &kept) {
   Result<oracle::Case> subject = kept.text.empty()
                                      ? oracle::loadCase(kept.path, generators::kFrontEnds)
                                      : oracle::parseCase(kept.text);
   return subject && !subject->calls.empty() ? std::optional(std::move(*subject)) : std::nullopt;
-}
-
-/// Packed neighbours are the cheapest way to try many, but it is not known which of them still
-/// reach the blocks, and so none is varied in turn.
-bool drawsPacking(const oracle::Case &parent, const Errand &errand, generators::Random &random) {
-  return errand.kind == Errand::Kind::Neighbours && errand.functions > 1 &&
-         generators::canBePacked(parent.module, parent.calls.front().function) && !random.oneIn(4);
-}
-
-oracle::Case varyKept(const oracle::Case &parent, const Errand &errand, uint32_t most,
-                      const oracle::Profile &avoided, generators::Random &random) {
-  if (errand.kind == Errand::Kind::Pieces) {
-    if (oracle::Case pieces = generators::piecesOf(parent, most, random); !pieces.calls.empty()) {
-      return pieces;
-    }
-  }
-  const std::optional<oracle::Case> donor = loadKept(errand.donor);
-  const uint32_t count =
-      std::clamp(kErrandInstructions / oracle::instructionCount(parent), 1U, most);
-  return generators::neighboursOf(
-      parent, {donor && !donor->llvm ? donor->module : parent.module, avoided, count}, random);
 }
 
 std::optional<oracle::SourcedCase> withAnswers(oracle::Case subject) {
@@ -66,9 +47,16 @@ std::optional<oracle::SourcedCase> withAnswers(oracle::Case subject) {
 std::optional<oracle::SourcedCase> varyOwnKind(const oracle::Case &parent, const Errand &errand,
                                                const oracle::Profile &avoided,
                                                generators::Random &random) {
-  const bool packs = drawsPacking(parent, errand, random);
-  oracle::Case varied =
-      varyKept(parent, errand, errand.functions * (packs ? kPackingGain : 1), avoided, random);
+  const bool isStraight = generators::canBePacked(parent.module, parent.calls.front().function);
+  // Packed neighbours are the cheapest way to try many, but it is not known which of them still
+  // reach the blocks, and so none is varied in turn.
+  const bool packs = isStraight && errand.functions > 1 && !random.oneIn(kWalkingOdds);
+  const uint32_t count = std::clamp(kErrandInstructions / oracle::instructionCount(parent), 1U,
+                                    errand.functions * (packs ? kPackingGain : 1));
+  const std::optional<oracle::Case> donor = loadKept(errand.donor);
+  oracle::Case varied = generators::neighboursOf(
+      parent, {donor && !donor->llvm ? donor->module : parent.module, avoided, count, packs},
+      random);
   if (varied.calls.empty()) {
     return std::nullopt;
   }
@@ -99,6 +87,31 @@ std::optional<oracle::SourcedCase> varyLlvmKind(const oracle::Case &parent, cons
   return made ? std::optional(std::move(*made)) : std::nullopt;
 }
 
+std::optional<oracle::SourcedCase> makeFrom(const oracle::Case &parent, const Errand &errand,
+                                            const oracle::Profile &avoided,
+                                            const FileMutator &mutator,
+                                            generators::Random &random) {
+  if (errand.kind == Errand::Kind::Replay) {
+    return withAnswers(parent);
+  }
+  if (std::ranges::any_of(parent.calls, &oracle::Call::race)) {
+    return std::nullopt;
+  }
+  if (errand.kind == Errand::Kind::Expressions) {
+    return withAnswers(expressionsOf(parent, errand.functions, random));
+  }
+  if (parent.llvm) {
+    return varyLlvmKind(parent, errand, mutator, random);
+  }
+  if (errand.kind == Errand::Kind::Pieces) {
+    if (oracle::Case pieces = generators::piecesOf(parent, errand.functions, random);
+        !pieces.calls.empty()) {
+      return withAnswers(std::move(pieces));
+    }
+  }
+  return varyOwnKind(parent, errand, avoided, random);
+}
+
 } // namespace
 
 std::optional<oracle::SourcedCase> runErrand(const Errand &errand, const oracle::Profile &avoided,
@@ -109,13 +122,8 @@ std::optional<oracle::SourcedCase> runErrand(const Errand &errand, const oracle:
   if (parent && errand.kind == Errand::Kind::Neighbours && admitsLlvm && avoided.isEmpty()) {
     liftNowAndThen(*parent, random);
   }
-  std::optional<oracle::SourcedCase> made;
-  if (parent && errand.kind == Errand::Kind::Replay) {
-    made = withAnswers(*parent);
-  } else if (parent && std::ranges::none_of(parent->calls, &oracle::Call::race)) {
-    made = parent->llvm ? varyLlvmKind(*parent, errand, mutator, random)
-                        : varyOwnKind(*parent, errand, avoided, random);
-  }
+  std::optional<oracle::SourcedCase> made =
+      parent ? makeFrom(*parent, errand, avoided, mutator, random) : std::nullopt;
   if (!made || made->subject.calls.empty()) {
     return std::nullopt;
   }
@@ -125,6 +133,7 @@ std::optional<oracle::SourcedCase> runErrand(const Errand &errand, const oracle:
   made->note = errand.note;
   made->maker = kEvolution;
   made->pinned = errand.blocks;
+  made->isForScouts = errand.isForScouts;
   return made;
 }
 

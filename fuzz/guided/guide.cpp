@@ -32,7 +32,7 @@ Guide::Guide(std::span<const generators::Generator *const> choices, WatchedCompi
 
 void Guide::goOnFromCorpus() {
   const oracle::BlockMap &map = *compilers_.map();
-  for (auto &[path, lines, blocks] : readKeptCorpus(corpus_, map)) {
+  for (auto &[path, instructions, blocks] : readKeptCorpus(corpus_, map)) {
     if (blocks.empty()) {
       toReplay_.push_back(path);
       continue;
@@ -40,7 +40,7 @@ void Guide::goOnFromCorpus() {
     std::erase_if(blocks, [&](BlockNumber block) { return !map.claim(block); });
     map.disarm(blocks);
     if (!blocks.empty()) {
-      addLead(path, lines, std::move(blocks));
+      addLead({{path.string()}, instructions, std::move(blocks)});
     }
   }
 }
@@ -52,19 +52,17 @@ std::optional<oracle::Guidance> Guide::guidance() const {
   return oracle::Guidance{compilers_.map(), compilers_.engines(), cutDown};
 }
 
-void Guide::addLead(const std::filesystem::path &path, uint32_t lines,
-                    std::vector<BlockNumber> blocks, double fatigue) {
+void Guide::addLead(Leads::Find find) {
   const oracle::BlockMap &map = *compilers_.map();
   const auto isElsewhere = [&](BlockNumber block) { return !compilers_.isAimedAt(block); };
-  const bool isAimedAt = !std::ranges::all_of(blocks, isElsewhere);
-  if (isAimedAt) {
-    std::erase_if(blocks, isElsewhere);
+  find.isAimedAt = !std::ranges::all_of(find.blocks, isElsewhere);
+  if (find.isAimedAt) {
+    std::erase_if(find.blocks, isElsewhere);
   }
-  const bool knowsFunctions = std::ranges::any_of(map.files(), [](const oracle::IndexedFile &file) {
+  find.knowsFunctions = std::ranges::any_of(map.files(), [](const oracle::IndexedFile &file) {
     return file.index.landmarks.getName != 0;
   });
-  map.arm(
-      leads_.add({{path.string()}, lines, std::move(blocks), isAimedAt, knowsFunctions, fatigue}));
+  map.arm(leads_.add(std::move(find)));
 }
 
 std::optional<Errand> Guide::nextErrand() {
@@ -80,6 +78,7 @@ std::optional<Errand> Guide::nextErrand() {
 Plan Guide::plan(std::string profile, uint32_t cases) {
   const std::scoped_lock lock(mutex_);
   Plan plan{.profile = std::move(profile), .weights = schedule_.weights(), .slots = cases};
+  leads_.beginBatch();
   const double share = schedule_.errandShare();
   for (uint32_t slot = 0; slot < cases; ++slot) {
     errandsDue_ += share;
@@ -140,7 +139,11 @@ Result<void> Guide::learn(const oracle::CheckedCase &checked,
       yield += yieldOf(reach);
       if (!reach.fresh.empty()) {
         const auto path = LOCKSTEP_TRY(keepInCorpus(corpus_, *map, reach, out));
-        addLead(path, countLines(reach.text), reach.fresh, fatigue);
+        addLead({.kept = {path.string()},
+                 .instructions = countInstructions(reach.text),
+                 .blocks = reach.fresh,
+                 .fatigue = fatigue,
+                 .isForScouts = checked.isOnlyScouted && !scouting_.coversAll()});
       }
     }
   }

@@ -42,8 +42,7 @@ public:
 
 private:
   void goOnFromCorpus();
-  void addLead(const std::filesystem::path &path, uint32_t lines,
-               std::vector<oracle::BlockNumber> blocks, double fatigue = 0);
+  void addLead(Leads::Find find);
   std::optional<Errand> nextErrand();
   double yieldOf(const oracle::Reach &reach) const;
 

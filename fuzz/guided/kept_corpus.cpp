@@ -21,7 +21,7 @@ std::vector<EarlierCase> readKeptCorpus(const fs::path &folder, const oracle::Bl
   std::vector<EarlierCase> cases;
   for (const fs::path &path : findCaseFiles(folder).value_or(std::vector<fs::path>())) {
     oracle::CorpusEntry entry = readEntry(path);
-    EarlierCase &earlier = cases.emplace_back(path, countLines(entry.caseText));
+    EarlierCase &earlier = cases.emplace_back(path, countInstructions(entry.caseText));
     for (const oracle::IndexedFile &file : map.files()) {
       for (const uint32_t block : entry.blocks[file.index.id]) {
         if (block < file.index.heads.size()) {

@@ -15,7 +15,7 @@ namespace lockstep::fuzz {
 
 struct EarlierCase {
   std::filesystem::path path;
-  uint32_t lines = 0;
+  uint32_t instructions = 0;
   /// None if it was kept for other compilers, or by another release.
   std::vector<oracle::BlockNumber> blocks;
 };

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 namespace lockstep::fuzz {
 namespace {
@@ -12,13 +13,23 @@ namespace {
 using oracle::BlockNumber;
 
 /// The first cases of a run reach thousands each, nearly all of them common.
-constexpr size_t kMostBlocksOfLead = 24;
+constexpr size_t kMostBlocksOfLead = 64;
 /// After so many, how soon they came says enough of a block.
 constexpr uint32_t kEnoughSightings = 4;
+/// In cases. Generators try a block that they reach more often well enough themselves.
+constexpr double kCommonInterval = 4;
+/// One that is reached so often has half the rarity of one that is never reached again.
+constexpr double kHalfRareInterval = 30;
+/// A rewrite has several blocks, and a lone one is often chance, such as a table that grows.
+constexpr size_t kBlocksOfRewrite = 9;
+/// A piece of this rarity does not wait its turn.
+constexpr double kPressingRarity = 0.3;
 /// An errand goes to one of so many random leads, by their worth.
 constexpr uint32_t kContestants = 32;
 /// Below this, to be smaller is no merit: most rewrites need several ops.
-constexpr uint32_t kLinesOfSmallLead = 50;
+constexpr uint32_t kSmallLead = 10;
+/// With its `ret`. A larger one is taken apart further.
+constexpr uint32_t kSmallExpression = 4;
 constexpr uint32_t kMostFunctions = 16;
 /// Its blocks depend on chance, such as addresses, or its neighbours show a bug.
 constexpr double kFatigueOfMiss = 3;
@@ -28,7 +39,7 @@ constexpr size_t kLongestWalker = size_t{16} << 10U;
 
 } // namespace
 
-uint32_t countLines(std::string_view text) { return llvm::StringRef(text).count('\n') + 1; }
+uint32_t countInstructions(std::string_view text) { return llvm::StringRef(text).count("\n  "); }
 
 uint32_t Leads::push(Lead lead) {
   const auto number = static_cast<uint32_t>(leads_.size());
@@ -46,18 +57,38 @@ std::vector<BlockNumber> Leads::add(Find find) {
   random_.shuffle(find.blocks);
   find.blocks.resize(std::min(find.blocks.size(), kMostBlocksOfLead));
   find.blocks.shrink_to_fit();
+  llvm::append_range(justArmed_, find.blocks);
+  for (const BlockNumber block : find.blocks) {
+    sightings_[block].armedAt = cases_;
+  }
   return leads_[push({std::move(find)})].blocks;
 }
 
-double Leads::rarityOf(const Lead &lead) const {
-  double rarity = 0;
-  for (const BlockNumber block : lead.blocks) {
-    const Sightings &seen = sightings_.at(block);
-    const uint64_t watched = seen.count < kEnoughSightings ? cases_ : seen.latest;
-    rarity =
-        std::max(rarity, static_cast<double>(watched) / static_cast<double>(cases_ * seen.count));
+void Leads::beginBatch() {
+  for (const BlockNumber block : std::exchange(justArmed_, {})) {
+    sightings_.at(block).armedAt = cases_;
   }
-  return rarity;
+}
+
+double Leads::intervalOf(BlockNumber block) const {
+  const Sightings &seen = sightings_.at(block);
+  const uint64_t waiting = seen.count < kEnoughSightings ? cases_ - seen.armedAt : 0;
+  return static_cast<double>(seen.waited + waiting) / std::min(seen.count, kEnoughSightings - 1);
+}
+
+double Leads::rarityOf(const Lead &lead) const {
+  double longest = 0;
+  for (const BlockNumber block : lead.blocks) {
+    longest = std::max(longest, intervalOf(block));
+  }
+  return longest / (longest + kHalfRareInterval);
+}
+
+double Leads::worthOf(const Lead &lead) const {
+  const size_t rare = std::ranges::count_if(
+      lead.blocks, [&](BlockNumber block) { return intervalOf(block) >= kCommonInterval; });
+  return std::pow(rarityOf(lead), 2) * std::sqrt(std::min(rare, kBlocksOfRewrite)) /
+         ((1 + lead.fatigue) * std::sqrt(std::max(lead.instructions, kSmallLead)));
 }
 
 uint32_t Leads::draw() {
@@ -66,9 +97,7 @@ uint32_t Leads::draw() {
   double total = 0;
   for (uint32_t round = 0; round < kContestants; ++round) {
     const uint32_t number = aims ? random_.pick(aimedAt_) : random_.below(leads_.size());
-    const Lead &lead = leads_[number];
-    const double worth = std::pow(rarityOf(lead), 3) /
-                         ((1 + lead.fatigue) * std::sqrt(std::max(lead.lines, kLinesOfSmallLead)));
+    const double worth = worthOf(leads_[number]);
     total += worth;
     if (std::ldexp(static_cast<double>(random_.next()), -64) * total <= worth) {
       drawn = number;
@@ -82,7 +111,8 @@ uint32_t Leads::choose() {
     const uint32_t number = pieces_.back();
     pieces_.pop_back();
     const Lead &piece = leads_[number];
-    if (piece.isAimedAt || (aimedAt_.empty() && rarityOf(piece) == 1)) {
+    if (piece.isAimedAt ? !piece.blocks.empty()
+                        : aimedAt_.empty() && rarityOf(piece) >= kPressingRarity) {
       return number;
     }
   }
@@ -93,42 +123,54 @@ Errand Leads::nextErrand() {
   const uint32_t number = choose();
   Lead &lead = leads_[number];
   ++lead.fatigue;
-  // Where functions cannot be told apart, a case has room for one piece only.
-  const bool cuts = lead.knowsFunctions ? !lead.isCut : random_.oneIn(2);
-  const bool walks = !cuts && !lead.walker.empty() && !random_.oneIn(3);
-  return {.kind = cuts ? Errand::Kind::Pieces : Errand::Kind::Neighbours,
-          .note = std::to_string(number),
+  // They would stop the compiler in every function, and say nothing.
+  std::erase_if(lead.blocks, [&](BlockNumber block) {
+    return !lead.isAimedAt && sightings_.at(block).count == kEnoughSightings &&
+           intervalOf(block) < kCommonInterval;
+  });
+  using enum Errand::Kind;
+  // Where functions cannot be told apart, a case has room for one part only.
+  const Errand::Kind kind =
+      lead.knowsFunctions ? lead.next : random_.pick({Expressions, Pieces, Neighbours, Neighbours});
+  lead.next = kind == Expressions && !lead.isExpression ? Pieces : Neighbours;
+  sent_.push_back({number, kind});
+  const bool walks = kind == Neighbours && !lead.walker.empty() && random_.oneIn(2);
+  return {.kind = kind,
+          .note = std::to_string(sent_.size() - 1),
           .parent = walks ? KeptCase{.text = lead.walker} : lead.kept,
           .donor = leads_[draw()].kept,
           .blocks = lead.blocks,
-          .functions = lead.knowsFunctions ? kMostFunctions : 1};
+          .functions = lead.knowsFunctions ? kMostFunctions : 1,
+          .isForScouts = lead.isForScouts};
 }
 
-bool Leads::follow(uint32_t number, const oracle::Reach &reach, uint32_t &walkers) {
-  Lead &lead = leads_[number];
+bool Leads::follow(Sent sent, const oracle::Reach &reach, uint32_t &walkers) {
+  using enum Errand::Kind;
+  Lead &lead = leads_[sent.lead];
   const auto isReached = [&](BlockNumber block) { return llvm::is_contained(reach.seen, block); };
   if (reach.text.empty() || std::ranges::none_of(lead.blocks, isReached)) {
     return false;
   }
-  const uint32_t lines = countLines(reach.text);
-  if (3 * lines <= 2 * lead.lines) {
-    // The blocks that a much smaller case reaches become its own.
-    Find smaller{{.text = reach.text}, lines, {}, lead.isAimedAt, lead.knowsFunctions};
+  const uint32_t instructions = countInstructions(reach.text);
+  const bool isExpression = sent.kind == Expressions;
+  if (isExpression ? instructions < lead.instructions : 3 * instructions <= 2 * lead.instructions) {
+    // The blocks that a smaller case reaches become its own.
+    Lead smaller{{{.text = reach.text}, instructions, {}, lead.isAimedAt, lead.knowsFunctions}};
+    smaller.isForScouts = lead.isForScouts;
+    smaller.isExpression = isExpression;
+    smaller.next = isExpression && instructions > kSmallExpression ? Expressions : Neighbours;
     std::ranges::copy_if(lead.blocks, std::back_inserter(smaller.blocks), isReached);
     std::erase_if(lead.blocks, isReached);
-    pieces_.push_back(push({std::move(smaller)}));
-  } else if (lines <= lead.lines + kWalkerSlack && reach.text.size() <= kLongestWalker &&
-             random_.oneIn(++walkers)) {
+    pieces_.push_back(push(std::move(smaller)));
+  } else if (instructions <= lead.instructions + kWalkerSlack &&
+             reach.text.size() <= kLongestWalker && random_.oneIn(++walkers)) {
     lead.walker = reach.text;
   }
   return true;
 }
 
-std::vector<BlockNumber> Leads::learn(const oracle::CheckedCase &checked, double cost) {
-  ++cases_;
-  uint32_t parent = 0;
-  const bool hasParent = checked.census.generator == kEvolution &&
-                         llvm::to_integer(checked.note, parent) && parent < leads_.size();
+std::vector<BlockNumber> Leads::countSightings(const oracle::CheckedCase &checked,
+                                               std::optional<uint32_t> parent) {
   std::vector<BlockNumber> toArm;
   for (const oracle::Reach &reach : checked.reaches) {
     for (const BlockNumber block : reach.seen) {
@@ -137,25 +179,44 @@ std::vector<BlockNumber> Leads::learn(const oracle::CheckedCase &checked, double
         continue;
       }
       Sightings &seen = found->second;
-      seen.count += hasParent && seen.lead == parent ? 0 : 1;
-      seen.latest = cases_;
+      seen.count += seen.lead == parent ? 0 : 1;
+      seen.waited += cases_ - std::exchange(seen.armedAt, cases_);
       if (seen.count < kEnoughSightings) {
         toArm.push_back(block);
       }
     }
   }
-  if (!hasParent) {
-    return toArm;
+  llvm::append_range(justArmed_, toArm);
+  return toArm;
+}
+
+std::vector<BlockNumber> Leads::learn(const oracle::CheckedCase &checked, double cost) {
+  ++cases_;
+  size_t note = 0;
+  if (checked.census.generator != kEvolution || !llvm::to_integer(checked.note, note) ||
+      note >= sent_.size()) {
+    return countSightings(checked, std::nullopt);
+  }
+  const Sent sent = sent_[note];
+  std::vector<BlockNumber> toArm = countSightings(checked, sent.lead);
+  if (sent.kind == Errand::Kind::Expressions && leads_[sent.lead].isExpression) {
+    pieces_.push_back(sent.lead);
+  }
+  // The smallest come first, as each takes the blocks that it reaches.
+  std::multimap<uint32_t, const oracle::Reach *> bySize;
+  for (const oracle::Reach &reach : checked.reaches) {
+    bySize.emplace(countInstructions(reach.text), &reach);
   }
   bool stillReaches = false;
   bool leadsOn = false;
   uint32_t walkers = 0;
-  for (const oracle::Reach &reach : checked.reaches) {
-    stillReaches |= follow(parent, reach, walkers);
-    leadsOn |= !reach.fresh.empty();
+  for (const oracle::Reach *reach : llvm::make_second_range(bySize)) {
+    stillReaches |= follow(sent, *reach, walkers);
+    leadsOn |= !reach->fresh.empty();
   }
-  Lead &lead = leads_[parent];
-  lead.isCut = true;
+  Lead &lead = leads_[sent.lead];
+  // Many a rewrite needs more than an expression.
+  stillReaches |= sent.kind == Errand::Kind::Expressions;
   // The usual cost was charged with the errand.
   lead.fatigue += std::max(cost - 1, 0.0);
   lead.fatigue = (lead.fatigue + (stillReaches ? 0 : kFatigueOfMiss)) / (leadsOn ? 2 : 1);

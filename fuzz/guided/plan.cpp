@@ -9,7 +9,7 @@ template <> struct lockstep::oracle::wire::Fields<lockstep::fuzz::KeptCase> {
 template <> struct lockstep::oracle::wire::Fields<lockstep::fuzz::Errand> {
   static auto of(auto &errand) {
     return std::tie(errand.kind, errand.slot, errand.note, errand.parent, errand.donor,
-                    errand.blocks, errand.functions);
+                    errand.blocks, errand.functions, errand.isForScouts);
   }
 };
 

@@ -19,9 +19,10 @@ struct KeptCase {
 /// What to make of a kept case.
 struct Errand {
   enum class Kind : uint8_t {
-    Replay,    ///< itself, as it is not known what it reaches in this build
-    Pieces,    ///< its parts, to learn which of them reaches the blocks
-    Neighbours ///< mutants and crossings
+    Replay,      ///< itself, as it is not known what it reaches in this build
+    Expressions, ///< each of them alone, to learn which reaches the blocks
+    Pieces,      ///< likewise its functions, or what each store needs
+    Neighbours   ///< mutants and crossings
   };
 
   Kind kind = Kind::Replay;
@@ -35,6 +36,8 @@ struct Errand {
   std::vector<uint32_t> blocks;
   /// The most functions to make.
   uint32_t functions = 1;
+  /// Whether the scouts reach those blocks, so that the engines are not needed.
+  bool isForScouts = false;
 };
 
 /// What a timed run has learnt, for one batch of cases.

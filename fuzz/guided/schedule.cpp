@@ -16,7 +16,7 @@ constexpr double kHalfLife = 10;
 /// Each maker is taken to have had the average yield for this long, so that luck counts little.
 constexpr double kPriorSeconds = 0.5;
 /// New blocks are not bugs, so no generator's weight strays further than this factor.
-constexpr double kMostFactor = 3;
+constexpr double kMostFactor = 2;
 /// How many times the weight of all others the favoured generators have together.
 constexpr double kFavour = 5;
 /// Lets whole numbers express such factors.
@@ -24,7 +24,7 @@ constexpr double kWeightScale = 48;
 /// Of the time. Neighbours find bugs in blocks that are not new, and only generators open new
 /// ground. They have most to give at first, though mutants into odd types reach more blocks even
 /// then. So the limit rises, and is half-way after so many CPU-seconds.
-constexpr double kLeastEvolution = 0.15;
+constexpr double kLeastEvolution = 0.3;
 constexpr double kMostEvolution = 0.75;
 constexpr double kRisingSeconds = 300;
 

@@ -58,6 +58,54 @@ TEST(Evolution, EachStoreBecomesAPieceOfItsOwn) {
                                             AllOf(HasSubstr("bswap"), Not(HasSubstr("udiv")))));
 }
 
+TEST(Evolution, AnExpressionIsCutOutOfItsBranchesAndMemory) {
+  constexpr std::string_view kTangled = R"(; run: @f(1, 3, 5)
+    @cell = global [4 x i8] zeroinitializer, align 4
+    define void @f(i1 %go, i32 %unused, i32 %x) {
+    entry:
+      br.if i1 %go, label %work, label %done
+    work:
+      %y = load volatile i32, ptr @cell, align 4
+      %a = mul i32 %x, 10
+      %b = xor i32 %a, %y
+      %c = bswap i32 %b
+      %d = ctpop i32 %c
+      store i32 %d, ptr @cell, align 4
+      br label %done
+    done:
+      ret void
+    })";
+  const oracle::Case whole = caseOfErrand(Errand::Kind::Expressions, kTangled, 1).subject;
+  ASSERT_THAT(functionTextsOf(whole),
+              ElementsAre(AllOf(HasSubstr("(i32 %0, i32 %1)"), HasSubstr("mul"), HasSubstr("ctpop"),
+                                Not(HasSubstr("ptr")), Not(HasSubstr("br")))));
+  const oracle::Case parts =
+      caseOfErrand(Errand::Kind::Expressions, oracle::formatCase(whole), 1).subject;
+  EXPECT_THAT(
+      functionTextsOf(parts),
+      AllOf(testing::SizeIs(4), testing::Each(Not(AllOf(HasSubstr("mul"), HasSubstr("ctpop"))))));
+}
+
+TEST(Evolution, NeighboursChangeSeveralTermsAtOnceAndPutOpsInBetween) {
+  const oracle::Case parent = oracle::parseCase(R"(; run: @f(3)
+    define i32 @f(i32 %x) {
+      %a = mul i32 %x, 1000
+      %r = add i32 %a, 2000
+      ret i32 %r
+    })")
+                                  .value();
+  generators::Random random(1);
+  const std::vector<std::string> texts = functionTextsOf(
+      generators::neighboursOf(parent, {parent.module, {}, 600, /*staysStraight=*/true}, random));
+  const auto has = [&](const char *pattern) {
+    return llvm::any_of(texts, testing::Matches(testing::ContainsRegex(pattern)));
+  };
+  EXPECT_TRUE(has("mul nsw i[2-5] [^\n]*\n[^\n]*add nsw i[2-5] "));
+  EXPECT_TRUE(has("mul [^\n]*\n[^\n]*[su]m(in|ax) [^\n]*\n[^\n]*add "));
+  EXPECT_TRUE(has("mul [^\n]*\n[^\n]*trunc [^\n]*\n[^\n]*[sz]ext [^\n]*\n[^\n]*add "));
+  EXPECT_FALSE(has("label"));
+}
+
 TEST(Evolution, NeighboursKeepTheOpAtOtherWidthsLanesAndFlags) {
   std::string all;
   for (uint64_t seed = 0; seed < 10; ++seed) {
@@ -143,26 +191,42 @@ TEST(Evolution, ErrandsGoToTheLeadWhoseBlocksStayRare) {
   EXPECT_GE(toRare, 19);
 }
 
-TEST(Evolution, ALeadIsCutDownAndThenWalkedFrom) {
+TEST(Evolution, ALeadIsCutDownToItsSmallestExpressionAndThenWalkedFrom) {
   Leads leads;
-  leads.add({.kept = {"large"}, .lines = 60, .blocks = {7}});
-  const auto answer = [&](const Errand &errand, const std::string &text) {
-    leads.learn({.note = errand.note,
-                 .census = {.generator = std::string(kEvolution)},
-                 .reaches = {{.seen = {7}, .text = text}}});
+  leads.add({.kept = {"large"}, .instructions = 60, .blocks = {7}, .isForScouts = true});
+  const auto answer = [&](const Errand &errand, const std::vector<std::string> &texts) {
+    oracle::CheckedCase checked{.note = errand.note,
+                                .census = {.generator = std::string(kEvolution)}};
+    for (const std::string &text : texts) {
+      checked.reaches.push_back({.seen = {7}, .text = text});
+    }
+    leads.learn(checked);
   };
+  for (int stranger = 0; stranger < 100; ++stranger) {
+    leads.learn({});
+  }
   const Errand first = leads.nextErrand();
-  EXPECT_EQ(first.kind, Errand::Kind::Pieces);
-  answer(first, "piece");
+  EXPECT_EQ(first.kind, Errand::Kind::Expressions);
+  answer(first, {"longer\n  a\n  b\n  c", "short\n  a\n  b"});
   const Errand second = leads.nextErrand();
-  EXPECT_EQ(second.parent.text, "piece");
+  EXPECT_EQ(second.kind, Errand::Kind::Neighbours);
+  EXPECT_THAT(second.parent.text, testing::StartsWith("short"));
   EXPECT_THAT(second.blocks, ElementsAre(7));
-  answer(second, "neighbour");
+  EXPECT_TRUE(second.isForScouts);
+  answer(second, {"neighbour\n  a\n  b"});
   std::set<std::string> parents;
   for (int round = 0; round < 20; ++round) {
     parents.insert(leads.nextErrand().parent.text);
   }
-  EXPECT_THAT(parents, ElementsAre("neighbour", "piece"));
+  EXPECT_THAT(parents, ElementsAre(testing::StartsWith("neighbour"), testing::StartsWith("short")));
+}
+
+TEST(Evolution, ALeadThatNoExpressionExplainsIsCutIntoPieces) {
+  Leads leads;
+  leads.add({.kept = {"loop"}, .instructions = 60, .blocks = {7}});
+  leads.learn({.note = leads.nextErrand().note, .census = {.generator = std::string(kEvolution)}});
+  EXPECT_EQ(leads.nextErrand().kind, Errand::Kind::Pieces);
+  EXPECT_EQ(leads.nextErrand().kind, Errand::Kind::Neighbours);
 }
 
 TEST(Evolution, AMakerThatYieldsGetsMoreTimeAndNoneStarves) {
@@ -175,9 +239,9 @@ TEST(Evolution, AMakerThatYieldsGetsMoreTimeAndNoneStarves) {
     schedule.credit("float", 0.5, 1);
     schedule.credit(kEvolution, 0.5, 100);
   }
-  EXPECT_EQ(schedule.weights()[0], before[0] / 3);
+  EXPECT_EQ(schedule.weights()[0], before[0] / 2);
   EXPECT_GT(schedule.weights()[1], before[1] * 3 / 2);
-  EXPECT_NEAR(schedule.errandShare(), 0.35, 0.05);
+  EXPECT_NEAR(schedule.errandShare(), 0.45, 0.05);
   for (int round = 0; round < 10000; ++round) {
     schedule.credit("float", 0.5, 1);
     schedule.credit(kEvolution, 0.5, 100);

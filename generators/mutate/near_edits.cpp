@@ -1,6 +1,7 @@
 #include "generators/mutate/near_edits.h"
 
 #include "backend/ir/bits.h"
+#include "generators/edit/parameters.h"
 #include "generators/edit/retype.h"
 #include "generators/idiom/mutations.h"
 #include "generators/mutate/uses.h"
@@ -77,8 +78,9 @@ void changeElement(Case &subject, Random &random) {
   }
 }
 
-/// Keeps the ratios of the widths, on which rewrites of extensions depend.
-void scaleWidths(Case &subject, Random &random) {
+/// Keeps the ratios of the widths, on which rewrites of extensions depend. `least` says what
+/// becomes of the narrowest.
+void scaleWidthsBy(Case &subject, Random &random, llvm::function_ref<unsigned(unsigned)> least) {
   std::set<unsigned> distinct;
   pickUse(subject, random, [&](const Use &use) {
     if (isComputed(use) && use.type().isInteger() && use.type().bits() > 1) {
@@ -91,7 +93,7 @@ void scaleWidths(Case &subject, Random &random) {
   }
   std::vector<unsigned> widths(distinct.begin(), distinct.end());
   const unsigned from = widths.front();
-  const unsigned to = pickWidthNear(from, random);
+  const unsigned to = least(from);
   // In this order no width becomes one that is yet to change.
   if (to > from) {
     std::ranges::reverse(widths);
@@ -100,6 +102,10 @@ void scaleWidths(Case &subject, Random &random) {
     const unsigned scaled = std::min(bits * to / from, unsigned{kMaxIntegerBits});
     applyRetyping(subject, {Type::integer(bits), Type::integer(scaled)}, Carry::Landmark);
   }
+}
+
+void scaleWidths(Case &subject, Random &random) {
+  scaleWidthsBy(subject, random, [&](unsigned from) { return pickWidthNear(from, random); });
 }
 
 void changeLanes(Case &subject, Random &random) {
@@ -203,13 +209,30 @@ void addUse(Case &subject, Random &random) {
   }
 }
 
+/// A rule for constants often has a twin for any value, and what was known of an operand is lost.
+void makeOperandUnknown(Case &subject, Random &random) {
+  const std::optional<Use> use = pickUse(subject, random, isComputedNumber);
+  if (!use || !findChangeableFunctions(subject.module)[use->function.index]) {
+    return;
+  }
+  oracle::Datum datum{use->type(), std::vector<Bits>(use->type().lanes(), 1)};
+  if (use->body->isConstant(use->value())) {
+    std::ranges::copy(use->body->lanes(use->value()), datum.lanes.begin());
+  }
+  use->set(addParameters(subject, use->function, {&datum, 1}).front());
+}
+
 /// An edit that is listed twice is twice as likely.
-constexpr auto kNearEdits =
-    std::to_array<Edit>({changeElement, changeElement, scaleWidths, changeLanes, changeLanes,
-                         relateConstant, relateConstant, relateConstant, relateConstant,
-                         toggleFlags, toggleFlags, missNearly, twistAll, addUse});
+constexpr auto kNearEdits = std::to_array<Edit>(
+    {changeElement, changeElement, scaleWidths, changeLanes, changeLanes, relateConstant,
+     relateConstant, relateConstant, relateConstant, toggleFlags, toggleFlags, missNearly, twistAll,
+     addUse, makeOperandUnknown});
 
 } // namespace
+
+void narrowToFewBits(Case &subject, Random &random) {
+  scaleWidthsBy(subject, random, [&](unsigned) { return random.pick({2U, 3U, 3U, 4U, 4U, 5U}); });
+}
 
 Edit pickNearEdit(Random &random) { return random.pick(kNearEdits); }
 

@@ -13,4 +13,7 @@ inline constexpr std::string_view kSpareGlobal = "spare";
 /// lane count, constant, flag, signedness or number of uses.
 Edit pickNearEdit(Random &random);
 
+/// Scales the integers down to where a few dozen constants and inputs are all that there are.
+void narrowToFewBits(oracle::Case &subject, Random &random);
+
 } // namespace lockstep::generators

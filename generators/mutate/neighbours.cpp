@@ -1,8 +1,12 @@
 #include "generators/mutate/neighbours.h"
 
 #include "generators/edit/compact.h"
+#include "generators/edit/retype.h"
 #include "generators/edit/walk.h"
+#include "generators/mutate/interpose.h"
 #include "generators/mutate/near_edits.h"
+#include "generators/mutate/terms.h"
+#include "generators/mutate/uses.h"
 #include "generators/vary/vary.h"
 #include "oracle/case/case_file.h"
 
@@ -21,7 +25,10 @@ constexpr uint32_t kSpareBytes = kMaxVectorBits / kBitsPerByte;
 /// Of a hundred edits. The rest are near ones.
 constexpr uint32_t kGraftChance = 12;
 constexpr uint32_t kDetourChance = 10;
-constexpr uint32_t kFarEditChance = 25;
+constexpr uint32_t kInterposingChance = 35;
+constexpr uint32_t kFarEditChance = 20;
+/// Of a hundred neighbours of straight code.
+constexpr uint32_t kNewTermsChance = 50;
 
 /// A table of functions can point to those of only one variation.
 bool sharesItsGlobals(const Module &module) {
@@ -83,20 +90,61 @@ Case pieceWith(Case piece, std::span<const Value> stores, size_t first, size_t e
   return piece;
 }
 
-void editOnce(Case &subject, const Module &donor, Random &random) {
-  Case edited = subject;
-  if (random.percent(kGraftChance)) {
-    graft(edited, donor, random);
-  } else if (random.percent(kDetourChance)) {
-    random.pick({addTwins, addTwins, addUntakenPath})(edited, edited.calls.front().function,
-                                                      random);
-  } else {
-    (random.percent(kFarEditChance) ? random.pick(allEdits()) : pickNearEdit(random))(edited,
-                                                                                      random);
+/// Few expressions of another case have the type of an operand, unless they are given it.
+void graftAtOwnType(Case &subject, const Module &donor, Random &random) {
+  const std::vector<Site> sites = instructionsOf(donor);
+  const std::optional<Use> use = pickUse(subject, random);
+  if (sites.empty() || !use) {
+    return;
   }
+  const auto [function, value] = random.pick(sites);
+  const Type from = donor.body(function).type(value);
+  const Type to = use->type();
+  if (from.kind() != to.kind() || from.isPointer() || from.bits() == 1 || to.bits() == 1) {
+    graft(subject, donor, random);
+    return;
+  }
+  const auto lanesOf = [](Type type) { return type.isVector() ? type.lanes() : 0; };
+  const Retyping retyping{from.element(), to.element(), lanesOf(from), lanesOf(to)};
+  graft(subject, retype(donor, retyping, Carry::Landmark), random);
+}
+
+/// An edit that leaves the case invalid is taken back.
+void tryEdit(Case &subject, llvm::function_ref<void(Case &, Random &)> edit, Random &random) {
+  Case edited = subject;
+  edit(edited, random);
   if (verify(edited.module)) {
     subject = std::move(edited);
   }
+}
+
+void editOnce(Case &subject, const Neighbourhood &wanted, Random &random) {
+  if (random.percent(kGraftChance)) {
+    graftAtOwnType(subject, wanted.donor, random);
+  } else if (!wanted.staysStraight && random.percent(kDetourChance)) {
+    random.pick({addTwins, addTwins, addUntakenPath})(subject, subject.calls.front().function,
+                                                      random);
+  } else if (random.percent(kInterposingChance)) {
+    interpose(subject, random);
+  } else {
+    (random.percent(kFarEditChance) ? random.pick(allEdits()) : pickNearEdit(random))(subject,
+                                                                                      random);
+  }
+}
+
+Case drawNeighbour(Case subject, const Neighbourhood &wanted, Random &random) {
+  uint32_t edits = random.pick({1U, 1U, 2U, 2U, 3U});
+  if (wanted.staysStraight && random.percent(kNewTermsChance)) {
+    if (random.oneIn(2)) {
+      tryEdit(subject, narrowToFewBits, random);
+    }
+    tryEdit(subject, redrawTerms, random);
+    edits = random.below(2);
+  }
+  for (; edits > 0; --edits) {
+    tryEdit(subject, [&](Case &edited, Random &) { editOnce(edited, wanted, random); }, random);
+  }
+  return subject;
 }
 
 } // namespace
@@ -148,10 +196,7 @@ Case neighboursOf(const Case &parent, const Neighbourhood &wanted, Random &rando
   std::vector<Case> neighbours;
   for (uint32_t left = kTriesPerNeighbour * wanted.count;
        left > 0 && neighbours.size() < wanted.count; --left) {
-    Case neighbour = start;
-    for (uint32_t edits = random.pick({1U, 1U, 2U, 2U, 3U}); edits > 0; --edits) {
-      editOnce(neighbour, wanted.donor, random);
-    }
+    Case neighbour = drawNeighbour(start, wanted, random);
     if (!wanted.avoided.firstAvoidedIn(neighbour.module) &&
         texts.insert(oracle::formatCase({neighbour.module})).second) {
       neighbours.push_back(std::move(neighbour));

@@ -26,6 +26,8 @@ struct Neighbourhood {
   const Module &donor;
   const oracle::Profile &avoided;
   uint32_t count = 1;
+  /// For a parent of one block. Its neighbours get no other, and many get all their terms redrawn.
+  bool staysStraight = false;
 };
 
 /// Up to `count` distinct functions, each an edit or two away from one of the parent's.

@@ -25,6 +25,8 @@ struct SourcedCase {
   SourceTally tally;
   /// Blocks of a compiler, of which it is to be told for each function whether it reaches them.
   std::vector<uint32_t> pinned;
+  /// Whether it goes to the scouts, whoever made it.
+  bool isForScouts = false;
 };
 
 /// The armed blocks that one function of a case reached, or that the case as a whole did.

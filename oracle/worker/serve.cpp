@@ -166,9 +166,9 @@ private:
 
   bool isSampled(uint64_t position) const { return position % scouting_.casesForEachCompiled == 0; }
 
-  bool goesToScouts(std::string_view maker, uint64_t position) const {
-    return scouting_.coversAll() ||
-           (llvm::is_contained(scouting_.makers, maker) && !isSampled(position));
+  bool goesToScouts(const SourcedCase &made, uint64_t position) const {
+    return scouting_.coversAll() || made.isForScouts ||
+           (llvm::is_contained(scouting_.makers, made.maker) && !isSampled(position));
   }
 
   /// Only an engine's own verdict can be a finding.
@@ -178,7 +178,8 @@ private:
       watch_->creditHitsTo(made.subject);
     }
     const bool isUsersOwn = checked.census.generator.empty();
-    checked.isOnlyScouted = isAllRight(scouted) && !isUsersOwn && !isSampled(checked.position);
+    const bool isSample = scouting_.coversAll() && isSampled(checked.position);
+    checked.isOnlyScouted = isAllRight(scouted) && !isUsersOwn && !isSample;
     checked.verdict =
         checked.isOnlyScouted ? scouted : LOCKSTEP_TRY(askEngines(made.subject, made.answers, {}));
     if (watch_) {
@@ -188,19 +189,19 @@ private:
   }
 
   Result<CheckedCase> checkCase(uint64_t position, SourcedCase &made, const CheckRequest &request) {
-    auto &[subject, answers, note, maker, tally, pinned] = made;
+    auto &[subject, answers, note, maker, tally, pinned, isForScouts] = made;
     CheckedCase checked{.position = position,
                         .note = std::move(note),
                         .census = takeCensus(subject),
                         .tally = std::move(tally)};
-    checked.census.generator = std::move(maker);
+    checked.census.generator = maker;
     if (subject.calls.empty()) {
       checked.discarded = true;
       return checked;
     }
     checked.instructions = instructionCount(subject);
     Verdict &verdict = checked.verdict;
-    if (goesToScouts(checked.census.generator, position) && request.skipped.empty()) {
+    if (goesToScouts(made, position) && request.skipped.empty()) {
       LOCKSTEP_TRY(checkByScouts(made, checked));
     } else {
       verdict = LOCKSTEP_TRY(askEngines(subject, answers, request.skipped));
@@ -247,7 +248,7 @@ private:
       if (!made) {
         break;
       }
-      if (!goesToScouts(made->maker, position + bundle.size() - 1)) {
+      if (!goesToScouts(*made, position + bundle.size() - 1)) {
         instructions += instructionCount(made->subject);
         calls += made->subject.calls.size();
       }
@@ -299,7 +300,7 @@ private:
     std::vector<const Case *> cases;
     for (const Result<SourcedCase> &made : bundle) {
       if (made && !made->subject.calls.empty() &&
-          !goesToScouts(made->maker, positions_.at(&made->subject))) {
+          !goesToScouts(*made, positions_.at(&made->subject))) {
         cases.push_back(&made->subject);
       }
     }
