@@ -95,6 +95,10 @@ void Decorator::run() {
     tagScopes();
   }
   hintLoops();
+  hintFunction();
+  if (random_.oneIn(3)) {
+    hintProfile();
+  }
 }
 
 } // namespace lockstep::generators

@@ -60,8 +60,12 @@ private:
   void tagTypes();
   void tagScopes();
 
-  // In loop_hints.cpp.
+  // In hints.cpp.
   void hintLoops();
+  void hintFunction();
+
+  // In profile_hints.cpp.
+  void hintProfile();
 
   llvm::Function &function_;
   llvm::LLVMContext &context_;

@@ -38,7 +38,7 @@ TEST(Promises, ChangeTheOutcomeOfNoCallThatIsKept) {
   for (const char *promise :
        {"noundef", " range(", "!range", "nonnull", "dereferenceable(", " noalias", "readonly",
         "nofpclass", "llvm.assume", "nnan", "reassoc", "!tbaa", "!alias.scope", "mustprogress",
-        "llvm.loop.vectorize.width"}) {
+        "llvm.loop.vectorize.width", "branch_weights", "function_entry_count", "frame-pointer"}) {
     EXPECT_TRUE(texts.contains(promise)) << promise;
   }
 }

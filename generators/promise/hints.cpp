@@ -59,8 +59,18 @@ void Decorator::hintLoops() {
       hintLoop(*loop, random_);
     }
   }
+}
+
+void Decorator::hintFunction() {
   if (!function_.hasOptNone() && random_.oneIn(8)) {
     function_.addFnAttr(random_.pick({llvm::Attribute::OptimizeForSize, llvm::Attribute::MinSize}));
+  }
+  if (random_.oneIn(4)) {
+    using Hint = std::pair<const char *, const char *>;
+    const auto [name, value] =
+        random_.pick({Hint{"frame-pointer", "all"}, Hint{"probe-stack", "inline-asm"},
+                      Hint{"prefer-vector-width", "128"}, Hint{"no-jump-tables", "true"}});
+    function_.addFnAttr(name, value);
   }
 }
 
