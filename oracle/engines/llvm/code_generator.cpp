@@ -23,6 +23,8 @@
 namespace lockstep::oracle {
 namespace {
 
+constexpr llvm::StringLiteral kCallGraphProfile = "CG Profile";
+
 const llvm::Target &target() {
   static const llvm::Target *const found = [] {
     LLVMInitializeX86TargetInfo();
@@ -140,6 +142,11 @@ void LlvmCodeGenerator::prepare(llvm::Module &module) {
 }
 
 std::string_view LlvmCodeGenerator::compile(llvm::Module &module) {
+  // It only orders sections. LLVM's object writer would keep its symbols for the next module.
+  if (module.getModuleFlag(kCallGraphProfile) != nullptr) {
+    module.setModuleFlag(llvm::Module::Append, kCallGraphProfile,
+                         llvm::MDNode::get(module.getContext(), {}));
+  }
   state_->object.clear();
   state_->passes.run(module);
   return {state_->object.data(), state_->object.size()};

@@ -2,6 +2,7 @@
 #include "oracle/case/llvm_reader.h"
 #include "oracle/case/llvm_source.h"
 #include "oracle/engines/llvm/optimizer_evidence.h"
+#include "oracle/engines/registry.h"
 #include "oracle/system/spelled.h"
 #include "oracle/tests/support/cases.h"
 #include "oracle/tests/support/optional_tools.h"
@@ -49,6 +50,26 @@ TEST(WrittenModule, AReleaseIsHandedTheUsersModuleAndOnlyWrappers) {
   EXPECT_FALSE(added.empty());
   std::ranges::for_each(added, &llvm::GlobalValue::eraseFromParent);
   EXPECT_EQ(spelled(*read.module), spelled(*readLlvm(text).value().module));
+}
+
+TEST(WrittenModule, OnesProfileLeavesNothingBehindForTheNext) {
+  const Case profiled = parseLlvmCase(R"(; run: @f(1) == 3
+define i32 @callee(i32 %x) noinline !prof !0 {
+  %r = add i32 %x, 2
+  ret i32 %r
+}
+define i32 @f(i32 %x) !prof !0 {
+  %r = call i32 @callee(i32 %x)
+  ret i32 %r
+}
+!0 = !{!"function_entry_count", i64 100})")
+                            .value();
+  const Case plain = caseOf("; run: @g(5) == 5\ndefine i32 @g(i32 %x) {\n  ret i32 %x\n}\n");
+  const std::unique_ptr<Engine> engine = EngineRegistry::builtIn().create("llvm:O2").value();
+  for (const Case *subject : {&profiled, &plain, &profiled, &plain}) {
+    const auto compiled = engine->compile(*subject, {});
+    EXPECT_TRUE(compiled) << compiled.error().message;
+  }
 }
 
 TEST(WrittenModule, AnOldReleaseGetsEachPromiseThatItKnowsInItsOwnWords) {
