@@ -40,6 +40,7 @@ TEST(Wording, CutsNoWordAndStartsNoMarkup) {
   EXPECT_EQ(oracle::clipped("cannot select this", 16), "cannot select ...");
   EXPECT_EQ(markdownText("[X86] <4 x i8> <b>[a](b)"), "[X86] <4 x i8> \\<b>[a\\](b)");
   EXPECT_EQ(differenceBetween("a\nb\nc\n", "a\nx\nc\n"), " a\n-b\n+x\n c\n");
+  EXPECT_EQ(differenceBetween("a\nb\n}\nc\n", "x\nb\n}\n"), "-a\n+x\n b\n }\n-c\n");
 }
 
 TEST(SameCause, NeedsEachToReachWhatIsPeculiarToTheOther) {
