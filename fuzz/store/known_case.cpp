@@ -197,9 +197,13 @@ Result<std::vector<KnownCase>> builtInKnownCases() {
     const auto found = files.find(recordPath);
     const auto record =
         found == files.end() ? std::nullopt : std::optional<std::string>(found->second);
-    if (!record || path.stem() == kCaseStem) {
-      cases.push_back(
-          LOCKSTEP_TRY(makeKnownCase(path, contents, oracle::parseCase(contents), record)));
+    if (record && path.stem() != kCaseStem) {
+      continue;
+    }
+    Result<oracle::Case> subject = oracle::parseCase(contents);
+    // The linked LLVM may be older than the one that wrote it. Its bug then counts as new.
+    if (subject || path.extension() != ".ll") {
+      cases.push_back(LOCKSTEP_TRY(makeKnownCase(path, contents, std::move(subject), record)));
       cases.back().isBuiltIn = true;
     }
   }

@@ -46,7 +46,6 @@ Result<ObjectSymbols> readSymbols(orc::ExecutionSession &session, llvm::MemoryBu
   using llvm::object::SymbolRef;
   const auto file = LOCKSTEP_TRY(toResult(llvm::object::ObjectFile::createELFObjectFile(object)));
   ObjectSymbols result;
-  // Not through ELFObjectFile.h, which in LLVM 19 does not compile as C++23.
   for (const auto &[symbol, size] : llvm::object::computeSymbolSizes(*file)) {
     const uint32_t flags = LOCKSTEP_TRY(toResult(symbol.getFlags()));
     const std::string_view name = LOCKSTEP_TRY(toResult(symbol.getName()));

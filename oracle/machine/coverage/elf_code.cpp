@@ -1,10 +1,11 @@
 #include "oracle/machine/coverage/elf_code.h"
 
+#include "oracle/system/elf_object_file.h"
+
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/BinaryFormat/Dwarf.h>
 #include <llvm/Object/BuildID.h>
-#include <llvm/Object/ELFObjectFile.h>
 #include <llvm/Support/DataExtractor.h>
 #include <llvm/Support/xxhash.h>
 

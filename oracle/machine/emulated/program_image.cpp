@@ -1,8 +1,8 @@
 #include "oracle/machine/emulated/program_image.h"
 
 #include "backend/ir/try.h"
+#include "oracle/system/elf_object_file.h"
 
-#include <llvm/Object/ELFObjectFile.h>
 #include <llvm/Support/MathExtras.h>
 
 #include <algorithm>
