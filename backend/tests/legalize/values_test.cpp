@@ -215,6 +215,9 @@ TEST(LegalizedCode, ExchangesWideValuesOnlyWhenBothWordsMatch) {
 }
 
 TEST(LegalizedCode, ReadsVariadicArgumentsAfterAWideOneOnTheStack) {
+#if defined(__clang__) && __clang_major__ <= 19
+  GTEST_SKIP() << "this clang splits a wide argument between the last register and the stack";
+#endif
   const Code code = compiled(R"(
     define i64 @f(i64 %a, i64 %b, i64 %c, i64 %d, i64 %e, i128 %w, ...) {
     entry:
