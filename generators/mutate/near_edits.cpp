@@ -231,7 +231,8 @@ constexpr auto kNearEdits = std::to_array<Edit>(
 } // namespace
 
 void narrowToFewBits(Case &subject, Random &random) {
-  scaleWidthsBy(subject, random, [&](unsigned) { return random.pick({2U, 3U, 3U, 4U, 4U, 5U}); });
+  constexpr std::array kWidths = {2U, 3U, 3U, 4U, 4U, 5U};
+  scaleWidthsBy(subject, random, [&](unsigned) { return random.pick(kWidths); });
 }
 
 Edit pickNearEdit(Random &random) { return random.pick(kNearEdits); }

@@ -39,11 +39,12 @@ bool isHandedOn(const llvm::Argument &argument) {
   for (size_t next = 0; next < derived.size(); ++next) {
     for (const llvm::Use &use : derived[next]->uses()) {
       const llvm::User *user = use.getUser();
+      const bool isPlaceOfStore = llvm::isa<llvm::StoreInst>(user) &&
+                                  use.getOperandNo() == llvm::StoreInst::getPointerOperandIndex();
       if (llvm::isa<llvm::GetElementPtrInst, llvm::PHINode, llvm::SelectInst>(user)) {
         derived.insert(user);
       } else if (!llvm::isa<llvm::LoadInst, llvm::ICmpInst, llvm::MemIntrinsic>(user) &&
-                 !(llvm::isa<llvm::StoreInst>(user) &&
-                   use.getOperandNo() == llvm::StoreInst::getPointerOperandIndex())) {
+                 !isPlaceOfStore) {
         return true;
       }
     }
