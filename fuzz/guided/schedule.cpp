@@ -24,9 +24,9 @@ constexpr double kWeightScale = 48;
 /// Of the time. Neighbours find bugs in blocks that are not new, and only generators open new
 /// ground. They have most to give at first, though mutants into odd types reach more blocks even
 /// then. So the limit rises, and is half-way after so many CPU-seconds.
-constexpr double kLeastEvolution = 0.3;
+constexpr double kLeastEvolution = 0.25;
 constexpr double kMostEvolution = 0.75;
-constexpr double kRisingSeconds = 300;
+constexpr double kRisingSeconds = 600;
 
 } // namespace
 

@@ -241,8 +241,8 @@ TEST(Evolution, AMakerThatYieldsGetsMoreTimeAndNoneStarves) {
   }
   EXPECT_EQ(schedule.weights()[0], before[0] / 2);
   EXPECT_GT(schedule.weights()[1], before[1] * 3 / 2);
-  EXPECT_NEAR(schedule.errandShare(), 0.45, 0.05);
-  for (int round = 0; round < 10000; ++round) {
+  EXPECT_NEAR(schedule.errandShare(), 0.35, 0.05);
+  for (int round = 0; round < 20000; ++round) {
     schedule.credit("float", 0.5, 1);
     schedule.credit(kEvolution, 0.5, 100);
   }

@@ -21,6 +21,7 @@ namespace {
 using oracle::Case;
 
 constexpr uint32_t kTriesPerNeighbour = 3;
+constexpr uint32_t kOddLanesRarity = 16;
 constexpr uint32_t kSpareBytes = kMaxVectorBits / kBitsPerByte;
 /// Of a hundred edits. The rest are near ones.
 constexpr uint32_t kGraftChance = 12;
@@ -132,6 +133,18 @@ void editOnce(Case &subject, const Neighbourhood &wanted, Random &random) {
   }
 }
 
+/// No front end emits such lanes. A compiler takes long over them, and they always reach new
+/// blocks.
+bool hasOddLanes(const Module &module) {
+  return llvm::any_of(instructionsOf(module), [&](Site site) {
+    const ir::Body &body = module.body(site.function);
+    return llvm::any_of(body.operands(site.value), [&](Value operand) {
+      const Type type = body.type(operand);
+      return type.isVector() && !llvm::is_contained({1U, 8U, 16U, 32U, 64U}, type.bits());
+    });
+  });
+}
+
 Case drawNeighbour(Case subject, const Neighbourhood &wanted, Random &random) {
   uint32_t edits = random.pick({1U, 1U, 2U, 2U, 3U});
   if (wanted.staysStraight && random.percent(kNewTermsChance)) {
@@ -197,7 +210,8 @@ Case neighboursOf(const Case &parent, const Neighbourhood &wanted, Random &rando
   for (uint32_t left = kTriesPerNeighbour * wanted.count;
        left > 0 && neighbours.size() < wanted.count; --left) {
     Case neighbour = drawNeighbour(start, wanted, random);
-    if (!wanted.avoided.firstAvoidedIn(neighbour.module) &&
+    if ((!hasOddLanes(neighbour.module) || random.oneIn(kOddLanesRarity)) &&
+        !wanted.avoided.firstAvoidedIn(neighbour.module) &&
         texts.insert(oracle::formatCase({neighbour.module})).second) {
       neighbours.push_back(std::move(neighbour));
     }
