@@ -7,6 +7,7 @@
 ; versions: 19 22
 ; fails: wrong-code
 ; blame: codegen (dag)
+; cause: coldcc restores a register of the result
 ; run: @f(1, 2) == {1, 2}
 
 define coldcc [1 x <{ i8, i16 }>] @f([1 x <{ i8, i16 }>] %pair) {
