@@ -145,7 +145,7 @@ std::optional<Investigator::Conclusion> Investigator::recognise(const Finding &f
   if (!suspects.empty() && run_.out && run_.ledger.hasNewBugIn(disagreement.engine) &&
       !run_.repeats.affordsDoubt(suspects.front().cost) && run_.repeats.mayPutOff()) {
     run_.record();
-    return Conclusion{.status = Status::Unfinished, .isRepeat = true};
+    return Conclusion{Status::Unfinished, suspects.front().id, true};
   }
   return std::nullopt;
 }
@@ -442,8 +442,10 @@ std::vector<Attribution> Investigator::investigate(Finding finding, double spent
         conclude(finding, attributions.empty() ? neighbours : nullptr, isSample);
     if (conclusion.isRepeat) {
       const double seconds = run_.deadline.elapsed() - start;
-      run_.repeats.charge(seconds + std::exchange(spentSeconds, 0));
+      const double toMeet = std::exchange(spentSeconds, 0);
+      run_.repeats.charge(seconds + toMeet);
       run_.repeats.chargeSample(isSample ? seconds : 0);
+      run_.ledger.chargeRepeat(conclusion.id, isSample ? toMeet : seconds + toMeet);
     }
     attributions.push_back(
         {finding.disagreement, conclusion.status, conclusion.id, conclusion.isRepeat});

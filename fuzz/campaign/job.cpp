@@ -197,9 +197,8 @@ private:
   }
 
   std::string steering(uint32_t cases) const {
-    const bool steers = run_.options.seconds && run_.repeats.callsForSteering();
-    const Berth berth = run_.repeats.isOverrun() ? Berth::Wide : Berth::Narrow;
-    std::string profile = steers ? run_.ledger.steering(berth) : "";
+    const auto berthFor = [this](double seconds) { return run_.repeats.berthFor(seconds); };
+    std::string profile = run_.options.seconds ? run_.ledger.steering(berthFor) : "";
     Guide *guide = run_.options.guide;
     return guide != nullptr ? encodePlan(guide->plan(std::move(profile), cases)) : profile;
   }

@@ -1,8 +1,10 @@
 #pragma once
 
 #include "fuzz/campaign/deadline.h"
+#include "fuzz/triage/signature.h"
 
 #include <atomic>
+#include <optional>
 
 namespace lockstep::fuzz {
 
@@ -17,10 +19,16 @@ public:
   void chargeSample(double seconds) { spentOnSamples_ += seconds; }
   double share() const { return shareOf(spent_); }
 
-  /// Whether generators keep away from the ops of frequent bugs.
-  bool callsForSteering() const { return share() > kSteeringShare; }
-  /// Whether that has not helped, so that they keep further away.
-  bool isOverrun() const { return share() > kOverrunShare; }
+  /// How far generators keep away from a bug whose own repeats have taken so long. What they leave
+  /// out may hold other bugs, so one that costs little is not worth it, however often it comes.
+  std::optional<Berth> berthFor(double seconds) const {
+    const double own = shareOf(seconds);
+    if (share() > kOverrunShare && own > kOwnShareForWideBerth) {
+      return Berth::Wide;
+    }
+    const double mark = share() > kOverrunShare ? kOwnShareIfOverrun : kOwnShareToAvoid;
+    return share() > kSteeringShare && own > mark ? std::optional(Berth::Narrow) : std::nullopt;
+  }
 
   // `cost` is what it took to reduce the suspected bug. One hang can take more than all the rest.
   /// Whether a case that looks like a repeat, but was not shown to be one, is reduced now.
@@ -35,6 +43,9 @@ private:
   static constexpr double kSampleShare = 0.03;
   static constexpr double kSteeringShare = 0.12;
   static constexpr double kOverrunShare = 0.25;
+  static constexpr double kOwnShareToAvoid = 0.03;
+  static constexpr double kOwnShareIfOverrun = 0.01;
+  static constexpr double kOwnShareForWideBerth = 0.08;
   static constexpr unsigned kMostPutOff = 1000;
 
   double shareOf(double seconds) const { return seconds / (clock_->elapsed() * jobs_); }

@@ -106,6 +106,21 @@ TEST(Ledger, ReportsTheSameBugsInAnyOrder) {
   } while (std::ranges::next_permutation(order).found);
 }
 
+TEST(Ledger, SteersAroundOnlyTheBugsWhoseRepeatsAreCostly) {
+  const Finding costly = findingWith("%z = udiv i8 %x, %x", 0);
+  const Finding cheap = findingWith("%z = bitreverse i8 %x", 1);
+  Ledger ledger;
+  for (const Finding &finding : {costly, cheap, costly, cheap, cheap}) {
+    ledger.add(finding, 0);
+  }
+  ledger.chargeRepeat(costly.id, 5);
+  ledger.chargeRepeat(cheap.id, 0.1);
+  const auto beyondASecond = [](double seconds) {
+    return seconds > 1 ? std::optional(Berth::Narrow) : std::nullopt;
+  };
+  EXPECT_EQ(ledger.steering(beyondASecond), "udiv:2-8");
+}
+
 TEST(Quoting, TextStaysText) {
   EXPECT_EQ(inlineCode("a|`b`\nc"), "`` a\\|`b` c ``");
   EXPECT_EQ(codeBlock("```\n# x"), "````\n```\n# x\n````\n");

@@ -108,6 +108,11 @@ void Ledger::countRepeat(const std::string &id, const std::string &engine) {
   buckets_.at(id).engines.insert(engine);
 }
 
+void Ledger::chargeRepeat(const std::string &id, double seconds) {
+  const std::scoped_lock lock(mutex_);
+  buckets_.at(id).secondsOfRepeats += seconds;
+}
+
 void Ledger::setFolder(const std::string &id, std::string dir) {
   const std::scoped_lock lock(mutex_);
   buckets_.at(id).dir = std::move(dir);
@@ -193,20 +198,18 @@ std::vector<Ledger::Suspect> Ledger::suspects(const oracle::Case &subject,
   return suspects;
 }
 
-std::string Ledger::steering(Berth berth) const {
+std::string Ledger::steering(llvm::function_ref<std::optional<Berth>(double)> berthFor) const {
   const std::scoped_lock lock(mutex_);
-  std::map<std::string, uint64_t> counts;
+  std::map<std::string, double> seconds;
   for (const auto &[id, bucket] : buckets_) {
-    counts[bugOf(bucket)] += bucket.count;
+    seconds[bugOf(bucket)] += bucket.secondsOfRepeats;
   }
   generators::Profile profile;
   for (const auto &[id, bucket] : buckets_) {
-    for (const BugSignature *hint : hintsIn(bucket)) {
-      if (counts.at(bugOf(bucket)) > 1) {
-        profile.add(profileAvoiding(*hint, berth));
+    if (const std::optional<Berth> berth = berthFor(seconds.at(bugOf(bucket)))) {
+      for (const BugSignature *hint : hintsIn(bucket)) {
+        profile.add(profileAvoiding(*hint, *berth));
       }
-    }
-    if (counts.at(bugOf(bucket)) > 1) {
       profile.add({.lacking = bucket.waysOfCalling});
     }
   }

@@ -3,6 +3,8 @@
 #include "fuzz/store/summary.h"
 #include "fuzz/triage/finding.h"
 
+#include <llvm/ADT/STLFunctionalExtras.h>
+
 #include <cstdint>
 #include <map>
 #include <mutex>
@@ -40,6 +42,7 @@ public:
 
   Entry add(Finding finding, double seconds);
   void countRepeat(const std::string &id, const std::string &engine);
+  void chargeRepeat(const std::string &id, double seconds);
   void setFolder(const std::string &id, std::string dir);
 
   bool has(const std::string &id) const;
@@ -54,8 +57,8 @@ public:
   /// The bugs of which an unreduced failure may be a repeat, the most frequent first.
   std::vector<Suspect> suspects(const oracle::Case &subject,
                                 const oracle::Disagreement &disagreement) const;
-  /// A generator profile that keeps away from the bugs that have come more than once.
-  std::string steering(Berth berth) const;
+  /// A generator profile that gives each bug the berth that the time of its repeats calls for.
+  std::string steering(llvm::function_ref<std::optional<Berth>(double seconds)> berthFor) const;
   /// New ones first. Among each sort, those that need unusual types come last.
   std::vector<FindingRow> rows() const;
 
@@ -74,6 +77,7 @@ private:
     Rank rank;
     uint64_t count = 0;
     double firstSeconds = 0;
+    double secondsOfRepeats = 0;
     std::string dir;
     const Bucket *absorber = nullptr;
   };

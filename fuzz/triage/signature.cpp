@@ -206,6 +206,10 @@ generators::Profile profileAvoiding(const BugSignature &bucket, Berth berth) {
     }
     return profile;
   }
+  // Without odd widths there are no odd lane counts either, and all else can stay.
+  if (bucket.needsOddLanes || bucket.needsOneLane) {
+    return {.lacking = {oracle::Ability::OddWidths}};
+  }
   // The bug needs all of its ops, so leaving out the one that is missed least is enough.
   const auto unusual =
       std::ranges::find_if(bucket.shape, [](const Trait &each) { return !isEveryday(each.op); });

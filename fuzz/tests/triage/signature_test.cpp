@@ -199,7 +199,8 @@ TEST(Repeats, InPassingAValueAreAvoidedByItsType) {
   EXPECT_EQ(profileFor("f16", "0.0"), "f16");
   EXPECT_EQ(profileFor("i128", "0"), "i128");
   EXPECT_EQ(profileFor("<2 x i5>", "<0, 0>"), "odd-widths");
-  EXPECT_EQ(profileFor("<3 x i1>", "<0, 0, 0>"), "vector");
+  EXPECT_EQ(profileFor("<3 x i1>", "<0, 0, 0>"), "odd-widths");
+  EXPECT_EQ(profileFor("<2 x i1>", "<0, 0>"), "vector");
   EXPECT_EQ(profileFor("i32", "0"), "");
 }
 
