@@ -69,15 +69,41 @@ bool haveSameOps(const Cause &one, const Cause &other) {
   return !opsIn(one.site).empty() && opsIn(one.site) == opsIn(other.site);
 }
 
+/// A target expands every `atomicrmw` in one function, so the minima and maxima, which have faults
+/// of their own, share nearly all their blocks with the others.
+std::string_view orderingIn(const oracle::Case &subject) {
+  using llvm::AtomicRMWInst;
+  const oracle::ReadModule bare = bareModuleOf(subject);
+  for (const llvm::Function &function : *bare.module) {
+    for (const llvm::Instruction &instruction : llvm::instructions(function)) {
+      const auto *update = llvm::dyn_cast<AtomicRMWInst>(&instruction);
+      switch (update != nullptr ? update->getOperation() : AtomicRMWInst::BAD_BINOP) {
+      case AtomicRMWInst::Min:
+      case AtomicRMWInst::Max:
+        return " in a signed atomic minimum or maximum";
+      case AtomicRMWInst::UMin:
+      case AtomicRMWInst::UMax:
+        return " in an unsigned atomic minimum or maximum";
+      default:
+        break;
+      }
+    }
+  }
+  return "";
+}
+
 /// One rewrite may have two faults: a wrong value, and a promise that it fails to drop.
 std::string stageOf(const Witness &witness) {
   const oracle::Disagreement &disagreement = witness.disagreement;
   const bool isOptimizer = witness.half == CompilerHalf::Optimizer;
-  std::string_view how = oracle::nameOf(disagreement.kind);
-  if (isMiscompilation(disagreement.kind)) {
-    how = isOptimizer && disagreement.got.contains("poison") ? "poison" : "wrong";
+  const std::string_view part = isOptimizer ? witness.pass : kCodeGeneratorStage;
+  if (!isMiscompilation(disagreement.kind)) {
+    return fmt::format("{}: {}", part, oracle::nameOf(disagreement.kind));
   }
-  return fmt::format("{}: {}", isOptimizer ? witness.pass : kCodeGeneratorStage, how);
+  if (isOptimizer) {
+    return fmt::format("{}: {}", part, disagreement.got.contains("poison") ? "poison" : "wrong");
+  }
+  return fmt::format("{}: wrong{}", part, orderingIn(witness.subject));
 }
 
 /// Without those that only carry values, which come and go with the types.

@@ -1,5 +1,6 @@
 #include "fuzz/tests/support/program_test_base.h"
 #include "oracle/case/target.h"
+#include "oracle/tests/support/optional_tools.h"
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>
@@ -239,6 +240,16 @@ define private void @callee() {
 })");
   const std::string found = reduceToFinding("case.lir", engineFor("mips64"));
   EXPECT_EQ(folder.run(found + "/repro.sh"), 1) << folder.output();
+}
+
+TEST_F(Targets, SignedAndUnsignedAtomicMaximaHaveCausesOfTheirOwn) {
+  LOCKSTEP_SKIP_WITHOUT("llc-14");
+  const auto known = [](std::string_view name) {
+    return std::filesystem::absolute(fmt::format("corpus/known/llvm-mips-atomic-{}.lir", name));
+  };
+  const Ended run = lockstep({"replay", known("max-i16"), known("umin-clears-neighbour"), "-e",
+                              "llvm-14:O2,noopt,target=mips64el", "--no-known", "--json"});
+  EXPECT_THAT(run.findings(), testing::SizeIs(2)) << run.out << run.err;
 }
 
 TEST_F(Targets, AnEngineFileNamesItsTarget) {
