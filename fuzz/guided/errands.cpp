@@ -10,7 +10,10 @@
 #include "generators/promise/promises.h"
 #include "oracle/case/case_file.h"
 #include "oracle/case/llvm_case.h"
+#include "oracle/case/llvm_source.h"
 #include "oracle/formats/load_case.h"
+
+#include <llvm/IR/Module.h>
 
 #include <algorithm>
 
@@ -143,7 +146,8 @@ oracle::Case cutDown(const oracle::Case &subject, FunctionId function) {
   std::erase_if(kept.calls, [&](const oracle::Call &call) {
     return call.race == 0 && ++counts[call.function.index] > kKeptCallsPerFunction;
   });
-  if (!function) {
+  // A function that is cut out loses its debug information, which may be what reached the blocks.
+  if (!function || (kept.llvm && !kept.llvm->module().debug_compile_units().empty())) {
     return kept;
   }
   return kept.llvm ? oracle::cutOut(kept, function).value_or(kept)

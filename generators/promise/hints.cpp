@@ -8,6 +8,8 @@
 namespace lockstep::generators {
 namespace {
 
+constexpr uint32_t kUnoptimisedOdds = 32;
+
 /// Asking for a loop to be vectorised also allows its floats to be summed in another order.
 bool mayComputeFloats(const llvm::Loop &loop) {
   return llvm::any_of(loop.blocks(), [](const llvm::BasicBlock *block) {
@@ -62,8 +64,14 @@ void Decorator::hintLoops() {
 }
 
 void Decorator::hintFunction() {
-  if (!function_.hasOptNone() && random_.oneIn(8)) {
-    function_.addFnAttr(random_.pick({llvm::Attribute::OptimizeForSize, llvm::Attribute::MinSize}));
+  using llvm::Attribute;
+  const bool mayChooseLevel = !function_.hasOptNone() && !function_.hasOptSize() &&
+                              !function_.hasFnAttribute(Attribute::AlwaysInline);
+  if (mayChooseLevel && random_.oneIn(8)) {
+    function_.addFnAttr(random_.pick({Attribute::OptimizeForSize, Attribute::MinSize}));
+  } else if (mayChooseLevel && random_.oneIn(kUnoptimisedOdds)) {
+    function_.addFnAttr(Attribute::OptimizeNone);
+    function_.addFnAttr(Attribute::NoInline);
   }
   if (random_.oneIn(4)) {
     using Hint = std::pair<const char *, const char *>;

@@ -1,6 +1,7 @@
 #include "generators/generator.h"
 #include "generators/promise/promises.h"
 #include "generators/values/input_rows.h"
+#include "generators/widen/site.h"
 #include "generators/widen/widen.h"
 #include "oracle/case/case_file.h"
 #include "oracle/case/llvm_source.h"
@@ -118,6 +119,72 @@ TEST(WiderIr, IsValidAndTheReferenceRunsIt) {
         "alloca \\{", "define internal [a-z_0-9]+cc"}) {
     EXPECT_TRUE(testing::Value(texts, ContainsRegex(form))) << form;
   }
+}
+
+/// The text of some cases with one kind of addition at every number, if their calls stay defined.
+std::string textsWith(bool (*addition)(widening::Site &)) {
+  const oracle::Case plain = oracle::caseOf(R"(; run: @f(3, 2.5)
+; run: @f(-98, -0.75)
+@out = global [8 x i8] zeroinitializer, align 8
+define f32 @f(i32 %x, f32 %y) {
+entry:
+  store i32 %x, ptr @out, align 4
+  %a = add i32 %x, 1
+  %b = fadd f32 %y, 1.0
+  ret f32 %b
+})");
+  std::string texts;
+  for (uint64_t seed = 0; seed < 60; ++seed) {
+    Random random(seed);
+    Result<oracle::Case> wide = liftToLlvm(plain, [&](llvm::Module &module) {
+      llvm::Function &function = *module.getFunction("f");
+      Draft draft(function, random, function);
+      llvm::Instruction *integer = function.front().front().getNextNode();
+      for (llvm::Instruction *value : {integer, integer->getNextNode()}) {
+        widening::Site site(draft, *value);
+        EXPECT_TRUE(addition(site));
+      }
+    });
+    EXPECT_TRUE(wide) << wide.error().message;
+    oracle::answerDefinedCalls(wide.value(), kGeneratedLimits);
+    EXPECT_EQ(wide->calls.size(), plain.calls.size()) << wide->llvm->text();
+    texts += wide->llvm->text();
+  }
+  return texts;
+}
+
+TEST(WiderIr, CallsTheLibraryWithinItsRules) {
+  const std::string texts = textsWith(widening::callLibrary);
+  for (const char *callee : {"@strlen(", "@memchr(", "@strncmp(", "@strcat(", "@ldexp"}) {
+    EXPECT_TRUE(texts.contains(callee)) << callee;
+  }
+}
+
+TEST(WiderIr, InvokesFunctionsThatAreOnlyDeclared) {
+  const std::string texts = textsWith(widening::invokeUnknownFunction);
+  for (const char *form : {" invoke ", "catch ptr null", "resume ", "memory(argmem: readwrite)"}) {
+    EXPECT_TRUE(texts.contains(form)) << form;
+  }
+}
+
+TEST(WiderIr, CallsIntrinsicsOfX86ThatTheReferenceKnows) {
+  const std::string texts = textsWith(widening::callX86Intrinsics);
+  for (const char *form : {"llvm.x86.sse2.", "llvm.x86.avx2.", R"("target-features"="+avx2")"}) {
+    EXPECT_TRUE(texts.contains(form)) << form;
+  }
+}
+
+TEST(WiderIr, HasDebugInformationThatIsValidAndSoIsKept) {
+  unsigned described = 0;
+  for (uint64_t index = 0; index < 32; ++index) {
+    Random random(index);
+    const oracle::Case wide = *liftToLlvm(generate(*findGenerator("flow"), 1, index).subject,
+                                          [&](llvm::Module &module) { widen(module, random); });
+    const bool isWritten = wide.llvm->text().contains("!DILocation");
+    EXPECT_EQ(!wide.llvm->module().debug_compile_units().empty(), isWritten);
+    described += isWritten ? 1 : 0;
+  }
+  EXPECT_GT(described, 0);
 }
 
 TEST(CasesForLlvm, AreTheSameEachTimeAndSurviveTheirText) {

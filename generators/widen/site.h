@@ -47,6 +47,10 @@ bool consumeMask(Site &site);
 bool makeTailCalls(Site &site);
 bool makeUnevenTailCalls(Site &site);
 bool computeOnScalableVectors(Site &site);
+bool callLibrary(Site &site);
+bool callUnknownFunction(Site &site);
+bool invokeUnknownFunction(Site &site);
+bool callX86Intrinsics(Site &site);
 
 /// Gives slots and address computations the types of records.
 void useRecordTypes(llvm::Function &function, Random &random);

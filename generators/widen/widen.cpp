@@ -4,6 +4,7 @@
 
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Transforms/Utils/Debugify.h>
 
 #include <vector>
 
@@ -15,6 +16,7 @@ using Addition = bool (*)(widening::Site &);
 constexpr unsigned kAttemptsPerSite = 6;
 constexpr unsigned kValuesPerFurtherSite = 12;
 constexpr unsigned kTailCallOdds = 12;
+constexpr unsigned kDebugInfoOdds = 8;
 
 bool isMustTailCall(const llvm::Value *value) {
   const auto *call = llvm::dyn_cast<llvm::CallInst>(value);
@@ -61,6 +63,11 @@ Addition drawAddition(Random &random, const LlvmAudience &audience) {
     const bool hasTailcc = llvm::is_contained(conventionsFor(audience), llvm::CallingConv::Tail);
     return hasTailcc && random.oneIn(2) ? makeUnevenTailCalls : makeTailCalls;
   }
+  // The programs for other targets are linked with no library and no unwinder.
+  if (audience.isForHost() && random.oneIn(3)) {
+    return random.pick({callLibrary, callLibrary, callX86Intrinsics, callX86Intrinsics,
+                        callUnknownFunction, invokeUnknownFunction});
+  }
   return random.pick({copyAtWiderType, copyAtWiderType, copyAtWiderType, copyWithMoreLanes,
                       callRareIntrinsic, callRareIntrinsic, accessUnderMask, accessUnderMask,
                       passInAggregate, passInAggregate, consumeMask});
@@ -100,6 +107,15 @@ std::vector<llvm::Function *> definedIn(llvm::Module &module) {
   return functions;
 }
 
+/// A line for each instruction and a variable for each value, which every pass has to carry along.
+void addDebugInfo(llvm::Module &module) {
+  // It becomes the name of the source file, which must not be empty.
+  module.setModuleIdentifier("generated.c");
+  llvm::applyDebugifyMetadata(module, module.functions(), "", nullptr);
+  module.eraseNamedMetadata(module.getNamedMetadata("llvm.debugify"));
+  module.setModuleIdentifier("");
+}
+
 } // namespace
 
 void widen(llvm::Module &module, Random &random, const LlvmAudience &audience) {
@@ -117,6 +133,9 @@ void widen(llvm::Module &module, Random &random, const LlvmAudience &audience) {
     for (llvm::Function *function : definedIn(module)) {
       changeConvention(*function, random, audience);
     }
+  }
+  if (random.oneIn(kDebugInfoOdds)) {
+    addDebugInfo(module);
   }
 }
 

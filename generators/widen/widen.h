@@ -18,10 +18,12 @@ struct LlvmAudience {
   bool hasScalableVectors = false;
   /// Whether every engine is one of LLVM's code generators with no optimiser before it.
   bool onlyGeneratesCode = false;
+
+  bool isForHost() const { return !conventions; }
 };
 
-/// Adds one or two kinds of what LLVM IR has and `.lir` lacks. What the module computed stays as it
-/// is, and new results go to new globals. Some calls may become undefined.
+/// Adds one or two kinds of what LLVM IR has and `.lir` lacks. What the module computed is still
+/// computed, and new results go to new globals. Some calls may become undefined.
 void widen(llvm::Module &module, Random &random, const LlvmAudience &audience = {});
 
 } // namespace lockstep::generators
