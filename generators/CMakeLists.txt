@@ -5,7 +5,7 @@ lockstep_layer(generators
   writer vary
   abi address affine atomic builtins float fold idiom dense kaleidoscope overflow program single
   runtime vector memory
-  kernel flow lanes loop
+  kernel count flow lanes loop
   llvm_mutate promise widen
   concurrent
   .

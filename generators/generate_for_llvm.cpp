@@ -10,8 +10,9 @@ namespace lockstep::generators {
 namespace {
 
 /// In percent. Engines that read only `.lir` can run few of the cases that are widened.
-constexpr uint32_t kWideningChance = 8;
+constexpr uint32_t kWideningChance = 12;
 constexpr uint32_t kPromiseChance = 20;
+constexpr uint32_t kPromiseChanceIfNeeded = 40;
 /// Of an even generator's cases for a code generator, which has a way of its own for each op there.
 constexpr uint32_t kEvenWideningChance = 80;
 
@@ -42,7 +43,8 @@ Generated generateForLlvm(const Generator &generator, uint64_t seed, uint64_t in
   if (random.percent(swaps ? swapped : kWideningChance) && canLift(generated.subject)) {
     widenCase(generated, profile, audience, random);
   }
-  if (random.percent(swaps ? kWideningChance : kPromiseChance)) {
+  const uint32_t usual = generator.needsPromises ? kPromiseChanceIfNeeded : kPromiseChance;
+  if (random.percent(swaps ? kWideningChance : usual)) {
     addPromises(generated.subject, generated.answers, kGeneratedLimits, random);
   }
   return generated;

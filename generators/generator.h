@@ -27,6 +27,9 @@ struct Generator {
   bool races = false;
   /// Whether it favours no op, so that its cases show the most at the types of LLVM alone.
   bool isEven = false;
+  /// Whether the passes that it is for do little unless they are told that loops end, or that
+  /// pointers differ.
+  bool needsPromises = false;
 };
 
 std::span<const Generator> allGenerators();
@@ -51,7 +54,7 @@ struct Generated {
 Generated generate(const Generator &generator, uint64_t seed, uint64_t index,
                    const Profile &profile = {});
 
-/// The same case, but that about one in four has become an LLVM module, with promises or with IR
+/// The same case, but that about one in three has become an LLVM module, with promises or with IR
 /// that `.lir` lacks. That step also depends on the release of LLVM that is linked.
 Generated generateForLlvm(const Generator &generator, uint64_t seed, uint64_t index,
                           const Profile &profile = {}, const LlvmAudience &audience = {});

@@ -20,12 +20,17 @@ struct Affinity {
 
 constexpr auto kAffinities = std::to_array<Affinity>({
     {"loop licm indvars irce lcssa", "loop"},
+    {"indvars irce unroll unswitch loop-deletion loop-reduce loop-rotate loop-flatten loop-bound "
+     "loop-predication loop-simplifycfg licm constraint correlated",
+     "count"},
     {"slp load-store-vectorizer", "lanes"},
     {"vector-combine scalarizer", "vector shuffle lanes"},
-    {"gvn dse memcpyopt sroa mem2reg early-cse mldst sink argpromotion globalopt",
-     "memory program address"},
+    {"gvn dse memcpyopt sroa mem2reg early-cse mldst sink argpromotion globalopt licm",
+     "alias memory"},
+    {"gvn early-cse sink", "program address flow"},
     {"simplifycfg jump-threading correlated sccp adce constraint unswitch", "flow fold"},
-    {"ipsccp inline attrs attributor deadargelim tailcallelim", "program memory address"},
+    {"ipsccp inline attrs attributor deadargelim tailcallelim argpromotion",
+     "calls program address"},
     {"instcombine instsimplify reassociate bdce", "idiom dense fold vector flow address"},
 });
 

@@ -4,6 +4,7 @@
 #include "fuzz/guided/schedule.h"
 #include "fuzz/guided/scouting.h"
 #include "fuzz/tests/support/program_test_base.h"
+#include "generators/edit/compact.h"
 #include "generators/mutate/neighbours.h"
 #include "generators/mutate/packing.h"
 #include "oracle/case/case_file.h"

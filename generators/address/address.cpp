@@ -1,6 +1,7 @@
 #include "generators/address/address.h"
 
 #include "generators/address/tables.h"
+#include "generators/edit/compact.h"
 #include "generators/vary/vary.h"
 #include "generators/writer/strands.h"
 
@@ -175,7 +176,7 @@ private:
   uint32_t scale_ = 1;
 };
 
-FunctionId writeFunction(CaseWriter &owner, GlobalId object) {
+void writeFunction(CaseWriter &owner, GlobalId object) {
   Random &random = owner.random();
   Swarm swarm = drawSwarm(random, owner.dialect().withUsualWidths(), {});
   swarm.maxArguments = kArguments;
@@ -186,7 +187,6 @@ FunctionId writeFunction(CaseWriter &owner, GlobalId object) {
   writeStrands(scribe, kStrands, [&] {
     random.oneIn(kStrandsPerTable) ? lookUpInTable(scribe) : addresses.writeStrand();
   });
-  return scribe.writer.id();
 }
 
 } // namespace
@@ -195,13 +195,17 @@ Candidate makeAddressCase(Random &random, const Profile &profile) {
   CaseWriter owner(random, profile);
   const GlobalId object = owner.addGlobal(kI8, kObjectSize, kObjectAlignment);
   for (unsigned count = 0; count < kFunctions; ++count) {
-    const FunctionId function = writeFunction(owner, object);
+    writeFunction(owner, object);
+  }
+  // The inputs come first, as the solver does not look into calls.
+  Candidate candidate = std::move(owner).finish();
+  for (const FunctionId function : calledFunctions(candidate.subject)) {
     // What is inferred of a pointer's function is as much a promise as a flag is.
-    if (random.oneIn(2)) {
-      outlineInstructions(owner.module(), function, random);
+    for (uint32_t count = random.below(3); count > 0; --count) {
+      outlineInstructions(candidate.subject.module, function, random);
     }
   }
-  return std::move(owner).finish();
+  return candidate;
 }
 
 } // namespace lockstep::generators

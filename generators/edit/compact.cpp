@@ -111,6 +111,16 @@ void appendReferences(const Module &module, const Address &symbol, std::vector<A
 
 } // namespace
 
+std::vector<FunctionId> calledFunctions(const oracle::Case &subject) {
+  std::vector<FunctionId> functions;
+  for (const oracle::Call &call : subject.calls) {
+    if (std::ranges::find(functions, call.function) == functions.end()) {
+      functions.push_back(call.function);
+    }
+  }
+  return functions;
+}
+
 SymbolSet allSymbols(const Module &module) {
   return {std::vector(module.functionCount(), true), std::vector(module.globalCount(), true)};
 }

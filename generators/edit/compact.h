@@ -13,6 +13,9 @@ struct SymbolSet {
   std::vector<bool> globals;
 };
 
+/// Each is once there, in the order of its first call.
+std::vector<FunctionId> calledFunctions(const oracle::Case &subject);
+
 SymbolSet allSymbols(const Module &module);
 /// Those that the case's calls lead to, by any chain of references.
 SymbolSet usedSymbols(const oracle::Case &subject);

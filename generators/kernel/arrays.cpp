@@ -114,6 +114,12 @@ Value Arrays::place(Type element, const Index &index, Access access, uint32_t co
   return step(step(array.pointer, element, shift - first), element, index);
 }
 
+Value Arrays::placeInTable(Type element, const Index &index, uint32_t count) {
+  const int64_t first = std::min<int64_t>(index.low, 0);
+  const GlobalId table = addGlobal(element, index.high - first + count);
+  return step(step(scribe_.builder.address(table), element, -first), element, index);
+}
+
 Value Arrays::terminated(Type element, uint32_t count) {
   const uint32_t rarity = random_.pick({8U, 64U});
   uint32_t position = 0;

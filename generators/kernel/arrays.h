@@ -18,6 +18,8 @@ public:
 
   /// The address of `count` elements, at `index` in some array, or a small distance from there.
   Value place(Type element, const Index &index, Access access, uint32_t count = 1);
+  /// Likewise in a new global that no other access meets, and whose size the compiler sees.
+  Value placeInTable(Type element, const Index &index, uint32_t count = 1);
   /// `pointer` moved by some elements, within its array.
   Value step(Value pointer, Type element, const Index &distance);
   Value step(Value pointer, Type element, int64_t distance);

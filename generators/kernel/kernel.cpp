@@ -61,6 +61,9 @@ Predicate preferenceOf(Op op) {
 
 Kernel::Kernel(CaseWriter &owner) : scribe(owner, drawKernelSwarm(owner)) {}
 
+Kernel::Kernel(CaseWriter &owner, FunctionId helper)
+    : scribe(owner, drawKernelSwarm(owner), helper) {}
+
 Type Kernel::promoted(Type type) {
   if (!type.isInteger() || type.bits() >= kI64.bits()) {
     return type;

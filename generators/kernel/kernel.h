@@ -14,6 +14,8 @@ namespace lockstep::generators {
 class Kernel {
 public:
   explicit Kernel(CaseWriter &owner);
+  /// The body of a function that others call. It has no arrays and no further arguments.
+  Kernel(CaseWriter &owner, FunctionId helper);
 
   Local declare(Value initial) { return {scribe, form, initial}; }
   /// A few ops or an idiom on the inputs. It leaves nothing in scope, and stores nothing.

@@ -3,6 +3,7 @@
 #include "generators/loop/parts.h"
 
 #include <array>
+#include <utility>
 #include <vector>
 
 namespace lockstep::generators::loop {
@@ -77,13 +78,82 @@ Round processFields(Nest &nest) {
   };
 }
 
+/// Writes an array from itself, a few elements ahead or behind.
+Round moveWithinArray(Nest &nest) {
+  return [type = nest.kernel.operands.anyType()](Nest &inner) {
+    Kernel &kernel = inner.kernel;
+    const uint32_t distance = kernel.random.pick({1U, 1U, 1U, 2U, 3U, 4U, 8U, 17U});
+    Value from = kernel.arrays.place(type, inner.subscript(), Access::Write, distance + 1);
+    Value to = kernel.arrays.step(from, type, distance);
+    if (kernel.random.oneIn(2)) {
+      std::swap(from, to);
+    }
+    Value value = kernel.builder.load(type, from);
+    if (!kernel.random.oneIn(3)) {
+      value = kernel.formula(std::array{value, inner.input(type)}, type);
+    }
+    kernel.builder.store(value, to);
+  };
+}
+
+/// Copies or clears a record in each trip, as a whole or field by field. It may leave a gap.
+Round moveRecords(Nest &nest) {
+  return [type = nest.kernel.operands.anyType()](Nest &inner) {
+    Kernel &kernel = inner.kernel;
+    Builder &builder = kernel.builder;
+    const uint32_t fields = kernel.random.between(2, 4);
+    const uint32_t moved = kernel.random.oneIn(4) ? fields - 1 : fields;
+    const Index first = kernel.indexes.compute(Op::Mul, inner.position(), fields);
+    const Value to = kernel.arrays.place(type, first, Access::Write, fields);
+    const Value size = builder.integer(kI64, int64_t{moved} * ir::naturalAlignment(type));
+    if (kernel.random.oneIn(3)) {
+      for (uint32_t field = 0; field < moved; ++field) {
+        builder.store(builder.constant(type, 0), kernel.arrays.step(to, type, field));
+      }
+    } else if (kernel.random.oneIn(2)) {
+      builder.memSet(to, builder.integer(kI8, kernel.random.below(2)), size);
+    } else {
+      builder.memCpy(to, kernel.arrays.placeInTable(type, first, fields), size);
+    }
+  };
+}
+
+/// Reads or writes one of two places, by a choice of addresses.
+Round accessEitherPlace(Nest &nest) {
+  return [type = nest.kernel.operands.anyType()](Nest &inner) {
+    Builder &builder = inner.kernel.builder;
+    const Access access = inner.kernel.random.pick({Access::Read, Access::Write});
+    const Value first = inner.address(type, access);
+    const Value second = inner.address(type, access);
+    const Value chosen = builder.select(inner.condition(), first, second);
+    if (access == Access::Read) {
+      inner.store(builder.load(type, chosen));
+    } else {
+      builder.store(inner.formula(type), chosen);
+    }
+  };
+}
+
+/// Fills an array with the addresses of elements.
+Round storeAddresses(Nest &nest) {
+  return [type = nest.kernel.operands.anyType()](Nest &inner) {
+    Kernel &kernel = inner.kernel;
+    const Value address = inner.address(type, Access::Read);
+    kernel.builder.store(address, kernel.arrays.placeInTable(kI64, inner.position()));
+  };
+}
+
 constexpr auto kArrayParts = std::to_array<Part>({
     {assignElement, 12},
     {updateElement, 6},
-    {fillElements, 4},
-    {copyElements, 3},
+    {fillElements, 3, false, true},
+    {copyElements, 2, false, true},
+    {moveWithinArray, 4, false, true},
+    {moveRecords, 1, true, true},
+    {accessEitherPlace, 2},
+    {storeAddresses, 1},
     {compressElements, 2, true},
-    {processFields, 4},
+    {processFields, 5},
 });
 
 } // namespace

@@ -59,6 +59,52 @@ Round leaveEarly(Nest &nest) {
   };
 }
 
+/// Looks for an element in tables that may be read to their end, so that a compiler can look at
+/// several at once.
+Round searchTable(Nest &nest) {
+  Kernel &outer = nest.kernel;
+  const Type type = outer.operands.integerType();
+  const Value sought = outer.random.oneIn(3) ? Value{} : outer.operands.any(type);
+  const Local found = nest.carry(outer.operands.any(outer.random.pick({kI64, kI32, type})));
+  nest.wishForTrips(outer.random.pick({8U, 16U, 17U, 33U, 64U}));
+  return [=](Nest &inner) {
+    Kernel &kernel = inner.kernel;
+    Builder &builder = kernel.builder;
+    const auto lookUp = [&] {
+      return builder.load(type, kernel.arrays.placeInTable(type, inner.position()));
+    };
+    const Value element = lookUp();
+    const Predicate any = kernel.random.pick(ir::integerPredicates());
+    const Predicate predicate = kernel.random.oneIn(3) ? any : Predicate::Eq;
+    const Value matches = builder.icmp(predicate, element, sought ? sought : lookUp());
+    const Block leaving = builder.createBlock();
+    const Block staying = builder.createBlock();
+    builder.condBr(matches, leaving, staying);
+    builder.setBlock(leaving);
+    const Value result = kernel.random.oneIn(3) ? element : inner.position().value;
+    found.set(kernel.operands.convert(result, found.type()));
+    builder.br(inner.exit());
+    builder.setBlock(staying);
+  };
+}
+
+/// Both arms of a branch access the same places, which a compiler may then do once.
+Round accessOnBothArms(Nest &nest) {
+  return [type = nest.kernel.operands.anyType()](Nest &inner) {
+    Kernel &kernel = inner.kernel;
+    const Value from = inner.address(type, Access::Read);
+    const Value to = inner.address(type, Access::Write);
+    const auto writeArm = [&] {
+      if (kernel.random.oneIn(4)) {
+        inner.store(inner.formula(type));
+      }
+      const Value element = kernel.builder.load(type, from);
+      kernel.builder.store(kernel.formula(std::array{element}, type), to);
+    };
+    kernel.branch(inner.condition(), writeArm, writeArm);
+  };
+}
+
 /// A switch on the data, or on a state that its own arms set.
 Round dispatchCases(Nest &nest) {
   Random &random = nest.kernel.random;
@@ -135,7 +181,9 @@ Round loadIfInside(Nest &nest) {
 constexpr auto kControlParts = std::to_array<Part>({
     {runConditionally, 12},
     {leaveEarly, 8, true},
-    {dispatchCases, 4, true},
+    {searchTable, 1, true, true},
+    {accessOnBothArms, 4},
+    {dispatchCases, 4},
     {divideIfSafe, 1},
     {loadIfInside, 1},
 });

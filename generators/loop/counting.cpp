@@ -1,6 +1,6 @@
 #include "generators/loop/counting.h"
 
-#include "oracle/reference/values/evaluate.h"
+#include "backend/ir/bits.h"
 
 #include <algorithm>
 #include <array>
@@ -8,11 +8,9 @@
 namespace lockstep::generators::loop {
 namespace {
 
-using oracle::Known;
-
 /// With a few strides more, an `i8` counter would overflow.
 constexpr uint32_t kMostByteTrips = 100;
-constexpr unsigned kChanceAttempts = 16;
+constexpr unsigned kF32Precision = 24;
 
 Type drawCounterType(Kernel &kernel, uint32_t most) {
   if (kernel.random.oneIn(8)) {
@@ -201,84 +199,37 @@ Counting drainBits(Kernel &kernel, const Trips &trips) {
   return counting;
 }
 
-/// A counting whose parts have nothing to do with each other.
-struct Venture {
-  Value start;
-  Value stride;
-  Value limit;
-  Op op{};
-  Flags flags = kNoFlags;
-  Predicate predicate = Predicate::None;
-};
-
-Known evaluated(Op op, const Details &details, Type type, const Known &x, const Known &y) {
-  return oracle::evaluate(op, details, {type}, std::array{&x, &y}).value().first;
-}
-
-/// Nothing if it does not end in time.
-std::optional<uint32_t> tripsOnAnchor(FunctionWriter &writer, const Venture &venture,
-                                      const Trips &trips, unsigned anchor) {
-  Known counter = writer.sample(venture.start, anchor);
-  const Known stride = writer.sample(venture.stride, anchor);
-  const Known limit = writer.sample(venture.limit, anchor);
-  for (uint32_t trip = 0; trip < trips.most && counter.isExact(); ++trip) {
-    const Known goesOn = evaluated(Op::ICmp, {.predicate = venture.predicate}, kI1, counter, limit);
-    if (goesOn.lanes[0].bits == 0 && (trip > 0 || !trips.firstIsUntested)) {
-      return trip;
-    }
-    counter = evaluated(venture.op, {.flags = venture.flags}, counter.type, counter, stride);
-  }
-  return std::nullopt;
-}
-
-bool isWorthwhile(FunctionWriter &writer, const Venture &venture, const Trips &trips,
-                  bool mustRepeat) {
-  bool repeats = false;
-  for (unsigned anchor = 0; anchor < kAnchorCount; ++anchor) {
-    const std::optional<uint32_t> made = tripsOnAnchor(writer, venture, trips, anchor);
-    if (!made) {
-      return false;
-    }
-    repeats = repeats || *made > 1;
-  }
-  return repeats || !mustRepeat;
-}
-
-/// Only the anchors are known to end. An input on which it runs too long is dropped.
-Counting countByChance(Kernel &kernel, const Trips &trips) {
+/// In floats, from one whole number to another, which a compiler may do in integers.
+Counting countInFloats(Kernel &kernel, const Trips &trips) {
+  using enum Predicate;
   Random &random = kernel.random;
-  FunctionWriter &writer = kernel.scribe.writer;
-  const Type type = random.pick({kI8, kI8, kI16, kI32, kI32, kI64});
-  const auto drawNumber = [&](int64_t most) {
-    return random.oneIn(3)
-               ? kernel.operands.constant(type)
-               : kernel.indexes.invariant(type, random.oneIn(4) ? -most : 0, most).value;
+  const Type type = random.pick({kF32, kF64});
+  const int64_t direction = random.oneIn(3) ? -1 : 1;
+  const int64_t stride = direction * random.pick({1, 1, 2, 3});
+  // Beyond the first an f32 has only even numbers, and beyond the second an i32 has none.
+  const int64_t edge = type == kF32 ? int64_t{1} << kF32Precision : int64_t{1} << (kI32.bits() - 1);
+  const int64_t span = stride * random.between(1, trips.most);
+  const int64_t first =
+      random.oneIn(4) ? direction * (edge - 4) - span : random.pick({0, 0, 1, -3});
+  const Predicate predicate =
+      direction > 0 ? random.pick({FOlt, FOle, FUlt, FUne}) : random.pick({FOgt, FOge, FUgt, FOne});
+  const auto number = [&](int64_t whole) {
+    return kernel.builder.floating(type, static_cast<double>(whole));
   };
-  const bool mustRepeat = !random.oneIn(4);
-  for (unsigned attempt = 0; attempt < kChanceAttempts / 4; ++attempt) {
-    Venture venture{.start = drawNumber(16), .stride = drawNumber(random.between(1, 3))};
-    venture.limit = random.oneIn(8) ? venture.start : drawNumber(16);
-    for (unsigned variant = 0; variant < kChanceAttempts; ++variant) {
-      venture.op = random.pick({Op::Add, Op::Add, Op::Add, Op::Sub, Op::Mul, Op::Shl, Op::AShr});
-      venture.flags = random.oneIn(2) ? drawFlags(random, venture.op) : kNoFlags;
-      venture.predicate = random.pick(ir::integerPredicates());
-      if (isWorthwhile(writer, venture, trips, mustRepeat)) {
-        return {.start = venture.start,
-                .next = applying(kernel, venture.op, venture.stride, venture.flags),
-                .goesOn = comparing(kernel, venture.predicate, venture.limit),
-                .isSearch = true};
-      }
-    }
-  }
-  return countUp(kernel, trips);
+  return {.start = number(first),
+          .next = applying(kernel, Op::FAdd, number(stride)),
+          .goesOn = [&kernel, predicate, limit = number(first + span)](
+                        Value counter) { return kernel.builder.fcmp(predicate, counter, limit); },
+          .isSearch = true};
 }
 
 } // namespace
 
 Counting drawCounting(Kernel &kernel, const Trips &trips) {
   Random &random = kernel.random;
-  if (!trips.isRegular && trips.wished == 0 && !random.oneIn(3)) {
-    return random.pick({seekTerminator, drainBits, countByChance, countByChance})(kernel, trips);
+  if (!trips.isRegular && trips.wished == 0 && random.oneIn(2)) {
+    return random.pick({seekTerminator, seekTerminator, drainBits, drainBits, countInFloats})(
+        kernel, trips);
   }
   const auto unusual = random.pick({countDown, countDown, countAround, walkPointer, walkPointer});
   return (random.oneIn(3) ? unusual : countUp)(kernel, trips);

@@ -8,7 +8,7 @@
 namespace lockstep::generators::loop {
 namespace {
 
-constexpr std::array kIrregularities = {0U, 0U, 25U, 60U};
+constexpr std::array kIrregularities = {0U, 0U, 25U, 60U, 60U};
 /// What a test that comes late adds to the trips.
 constexpr uint32_t kSpareTrips = 2;
 
@@ -56,6 +56,10 @@ Index Nest::position() {
 std::vector<Round> Nest::setUpParts(std::vector<Round> inherited) {
   std::vector<Round> own;
   const bool nests = limits_.size() > 1;
+  if (!nests && inherited.empty() && isRegular && random_.oneIn(4)) {
+    irregularity_ = 0;
+    return {setUpIdiom(*this)};
+  }
   const uint32_t least = !nests && inherited.empty() ? 1 : 0;
   const uint32_t extra = random_.oneIn(3) ? random_.between(1, isRegular ? 1 : 2) : 0;
   for (uint32_t count = least + extra; count > 0; --count) {

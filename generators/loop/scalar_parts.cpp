@@ -108,8 +108,13 @@ Round induceVariable(Nest &nest) {
                     ? outer.random.pick({Op::FAdd, Op::FSub})
                     : outer.random.pick({Op::Add, Op::Add, Op::Add, Op::Sub, Op::Mul, Op::Xor});
   nest.share(variable);
+  const std::optional<Local> previous =
+      outer.random.oneIn(3) ? std::optional(nest.carry(variable.get())) : std::nullopt;
   return [=](Nest &inner) {
     Kernel &kernel = inner.kernel;
+    if (previous) {
+      previous->set(variable.get());
+    }
     if (kernel.random.oneIn(3)) {
       inner.store(kernel.formula(std::array{variable.get()}, type));
     }
@@ -183,7 +188,7 @@ constexpr auto kScalarParts = std::to_array<Part>({
     {delayElements, 3},
     {induceVariable, 6},
     {feedBack, 4, true},
-    {shiftRegister, 4, true},
+    {shiftRegister, 2, true, true},
 });
 
 } // namespace

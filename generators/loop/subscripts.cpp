@@ -88,8 +88,8 @@ Index Nest::subscript() {
   if (outer_ != nullptr && !random_.oneIn(3)) {
     index = rowMajor(index);
   }
-  for (uint32_t count = random_.percent(irregularity_) ? random_.between(1, 2) : 0; count > 0;
-       --count) {
+  for (uint32_t count = random_.percent(irregularity_) ? random_.pick({1U, 2U, 2U, 3U}) : 0;
+       count > 0; --count) {
     index = disturb(index);
   }
   return index;

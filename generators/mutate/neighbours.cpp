@@ -162,16 +162,6 @@ Case drawNeighbour(Case subject, const Neighbourhood &wanted, Random &random) {
 
 } // namespace
 
-std::vector<FunctionId> calledFunctions(const Case &subject) {
-  std::vector<FunctionId> functions;
-  for (const oracle::Call &call : subject.calls) {
-    if (!llvm::is_contained(functions, call.function)) {
-      functions.push_back(call.function);
-    }
-  }
-  return functions;
-}
-
 Case isolate(Case subject, FunctionId function) {
   keepCallsOf(subject, function);
   subject.origin.reset();

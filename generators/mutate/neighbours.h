@@ -11,9 +11,6 @@
 // far less than a case for each. They keep a few calls, which may be undefined, and state nothing.
 namespace lockstep::generators {
 
-/// Each is once there, in the order of its first call.
-std::vector<FunctionId> calledFunctions(const oracle::Case &subject);
-
 /// The function with what it needs, and its calls.
 oracle::Case isolate(oracle::Case subject, FunctionId function);
 

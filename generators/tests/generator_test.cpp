@@ -120,17 +120,18 @@ TEST(Generators, ASeedGivesTheSameCaseEachTimeAndAnotherSeedAnother) {
 
 TEST(Generators, AVersionAlwaysGivesTheSameCases) {
   const std::map<std::string, uint64_t> pinned = {
-      {"abi 3", 0x8921bcfe9e2dafac},          {"address 1", 0xd7569bfa7e31c4ec},
-      {"shuffle 1", 0xafa24aa50c13fe6b},      {"affine 4", 0xe430f443e1c527d6},
-      {"atomic 4", 0x4ba01985c330b0ec},       {"builtins 3", 0x67bbdc1a81ece699},
-      {"concurrent 4", 0x9b8c02eeb983fe06},   {"dense 4", 0x6fe8c6486686f025},
-      {"float 4", 0x5d08429ff4c0ecab},        {"flow 4", 0x6d78dd312f9138bf},
-      {"fold 4", 0x93f61e5c76f44627},         {"idiom 4", 0x87b788f2373cf30c},
-      {"kaleidoscope 3", 0x6cf5f9442e2e6317}, {"lanes 3", 0x172d5d3907ee8eaa},
-      {"loop 3", 0xbfed678421ec116a},         {"memory 4", 0xe7e612ea965b75be},
-      {"overflow 4", 0x9e6be98986cb8bf4},     {"program 3", 0xf56daeee1ed1b8a6},
-      {"runtime 4", 0x234e7d102d9f1ddf},      {"single 2", 0xfac388b1db9bbbb1},
-      {"vector 4", 0xf185bc0d18cf6b12},
+      {"abi 4", 0xf794fc0ec7dd792c},          {"address 2", 0x2aa2c75051c6f31e},
+      {"affine 5", 0x0bfcb334f9ce11e6},       {"alias 1", 0xeef8a44bf0f799fa},
+      {"atomic 5", 0x4cb8e60109cf6752},       {"builtins 4", 0x4e243f535d4f082c},
+      {"calls 1", 0xcc4148b3ab803bc2},        {"concurrent 5", 0x7f03615165b27832},
+      {"count 1", 0xf8b3fabb130f5190},        {"dense 5", 0x79c69c4a89b24fd5},
+      {"float 5", 0x886f88e4f28e0ea6},        {"flow 5", 0x70de76a0dd524f48},
+      {"fold 5", 0xc8c3cbbdb0456709},         {"idiom 5", 0x72e70e5c5d749416},
+      {"kaleidoscope 4", 0x89c85c6fca5fc905}, {"lanes 4", 0x050274cf04ddecba},
+      {"loop 4", 0xdabfba4f8b68b39f},         {"memory 5", 0x0c4ec86933d57ec3},
+      {"overflow 5", 0xe653d90496487c9b},     {"program 4", 0x9334a83e67358c53},
+      {"runtime 5", 0x1861f0a3785b6390},      {"shuffle 2", 0x7a19e9a42e00e3b8},
+      {"single 3", 0xd5c62d9a0de21e67},       {"vector 5", 0xafeaa6b8c0af86ba},
   };
   for (const Generator &generator : allGenerators()) {
     Digest digest;

@@ -147,6 +147,17 @@ TEST(InputRows, AreSolvedThroughMemoryAndLanes) {
             18);
 }
 
+TEST(InputRows, AreSolvedThroughAddresses) {
+  EXPECT_GE(seedsThatReach(R"(define i1 @f(i64 %x, i64 %by) {
+  %odd = or i64 %x, 1234567
+  %p = inttoptr i64 %odd to ptr
+  %q = ptradd ptr %p, i64 %by
+  %e = icmp eq ptr %q, null
+  ret i1 %e
+})"),
+            15);
+}
+
 TEST(InputRows, ReachTheLastProductThatDoesNotOverflow) {
   EXPECT_GE(seedsThatReach(R"(define i1 @f(i64 %x) {
   %a, %over = smul.overflow i64 %x, 1000003

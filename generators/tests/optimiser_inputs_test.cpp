@@ -36,6 +36,29 @@ TEST(OptimiserInputs, RowsAreVectorised) {
   EXPECT_GE(countWithRemark("lanes", 12, "slp-vectorizer", "ectorized"), 4);
 }
 
+TEST(OptimiserInputs, CountingLoopsAreUnderstoodWellEnoughToDelete) {
+  EXPECT_GE(countWithRemark("count", 12, "loop-delete", "Loop deleted"), 6);
+}
+
+TEST(OptimiserInputs, LoadsFromCellsAreForwarded) {
+  EXPECT_GE(countWithRemark("alias", 12, "gvn", "eliminated"), 4);
+}
+
+TEST(OptimiserInputs, SomeFunctionsOfAFamilyCallThemselves) {
+  unsigned recursions = 0;
+  for (uint64_t index = 0; index < 10; ++index) {
+    const Module module = generate(*findGenerator("calls"), 1, index).subject.module;
+    for (const FunctionId function : ir::functionsOf(module)) {
+      const ir::Body &body = module.body(function);
+      for (Value value{0}; value.index < body.valueCount(); ++value.index) {
+        recursions +=
+            body.op(value) == Op::FunctionAddress && body.immediate(value) == function.index;
+      }
+    }
+  }
+  EXPECT_GE(recursions, 5);
+}
+
 TEST(OptimiserInputs, LoopsMakeFewTripsAndManyAndPassEachPowerOfTwo) {
   std::set<uint32_t> trips;
   for (uint64_t index = 0; index < 40; ++index) {

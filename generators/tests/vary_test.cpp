@@ -40,6 +40,25 @@ TEST(Vary, AnUntakenPathChangesNoOutcome) { EXPECT_GT(countHarmlessChanges(addUn
 
 TEST(Vary, TwinsChangeNoOutcome) { EXPECT_GT(countHarmlessChanges(addTwins), 10); }
 
+TEST(Vary, FreezingKeepsEveryResultThatWasDefined) {
+  unsigned frozen = 0;
+  for (uint64_t seed = 0; seed < 20; ++seed) {
+    oracle::Case subject = oracle::caseOf(R"(; run: @f(3) == 12
+define i8 @f(i8 %x) {
+entry:
+  %a = add nsw i8 %x, 1
+  %b = mul i8 %a, %x
+  ret i8 %b
+})");
+    const auto before = oracle::answer(subject)->expectations;
+    Random random(seed);
+    frozen += freezeOperands(subject.module, FunctionId{0}, random);
+    ASSERT_TRUE(verify(subject.module));
+    EXPECT_TRUE(oracle::answer(subject)->expectations == before);
+  }
+  EXPECT_GT(frozen, 0);
+}
+
 TEST(Vary, ADeadBlockStaysValid) {
   for (uint64_t seed = 0; seed < 200; ++seed) {
     oracle::Case subject = oracle::caseOf(R"(; run: @f(1)

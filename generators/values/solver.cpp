@@ -23,6 +23,15 @@ bool decides(Op op) {
          shape == Shape::Switch || shape == Shape::CmpXchg;
 }
 
+/// The bits of a pointer are its place in its object, or its address if it has none.
+Bits undoStep(const Unknown &x, Bits wanted, uint32_t scale) {
+  if (x.side == 0) {
+    return wanted - x.other * scale;
+  }
+  const auto distance = static_cast<int64_t>(wanted - x.other);
+  return static_cast<Bits>(distance / std::max<int64_t>(scale, 1));
+}
+
 } // namespace
 
 Solver::Solver(const ir::Body &body) : body_(body), dependsOnArgument_(body.valueCount()) {
@@ -64,7 +73,9 @@ std::optional<unsigned> Solver::pickOperand(Random &random, Value instruction) c
   const uint32_t start = operands.size() > 1 ? random.below(operands.size()) : 0;
   for (unsigned step = 0; step < operands.size(); ++step) {
     const auto side = static_cast<unsigned>((start + step) % operands.size());
-    if (dependsOnArgument_[operands[side].index] && !body_.type(operands[side]).isPointer()) {
+    const bool isAccessed = body_.type(operands[side]).isPointer() &&
+                            ir::info(body_.op(instruction)).has(ir::kReads | ir::kEffect);
+    if (dependsOnArgument_[operands[side].index] && !isAccessed) {
       return side;
     }
   }
@@ -156,7 +167,9 @@ std::optional<Solver::Wish> Solver::undo(Random &random, const Trace &trace,
   const Unknown x{*side, type.bits(), laneOf(trace, operand, lane).value_or(0),
                   laneOf(trace, other, lane).value_or(0)};
   const Bits bits =
-      undoArithmetic(body_.op(wish.value), x, wish.bits, body_.type(wish.value).bits());
+      body_.op(wish.value) == Op::PtrAdd
+          ? undoStep(x, wish.bits, body_.immediate(wish.value))
+          : undoArithmetic(body_.op(wish.value), x, wish.bits, body_.type(wish.value).bits());
   return Wish{operand, lane, bits & lowMask(type.bits())};
 }
 

@@ -14,6 +14,7 @@ namespace {
 constexpr uint32_t kOutliningChance = 20;
 constexpr uint32_t kUntakenPathChance = 15;
 constexpr uint32_t kTwinChance = 30;
+constexpr uint32_t kFreezingChance = 15;
 constexpr uint32_t kMostTwins = 16;
 /// A larger case gets more rounds of changes.
 constexpr uint32_t kInstructionsPerRound = 200;
@@ -30,6 +31,9 @@ void changeSome(oracle::Case &subject, std::span<const FunctionId> functions, Ra
   for (uint32_t count = random.percent(kOutliningChance) ? random.between(1, 3) : 0; count > 0;
        --count) {
     outlineInstructions(subject.module, random.pick(functions), random);
+  }
+  if (random.percent(kFreezingChance)) {
+    freezeOperands(subject.module, random.pick(functions), random);
   }
 }
 

@@ -21,4 +21,7 @@ bool addUntakenPath(oracle::Case &subject, FunctionId function, Random &random);
 /// a path that no call takes, or on the side of a select that none chooses. False as above.
 bool addTwins(oracle::Case &subject, FunctionId function, Random &random);
 
+/// Freezes some computed operands. A result that was poison may then be some value instead.
+bool freezeOperands(Module &module, FunctionId function, Random &random);
+
 } // namespace lockstep::generators

@@ -82,6 +82,24 @@ bool dropBrokenFlags(Module &module, std::span<const Subject> subjects) {
   return !broken.empty();
 }
 
+/// Those that end, or none if these all come to the same: then what ends is an early way out, and
+/// the rest of the function would be compiled for nothing.
+void keepTellingCalls(std::vector<oracle::Call> &calls, oracle::Reference &reference) {
+  std::optional<oracle::Expectation> first;
+  bool differ = false;
+  std::erase_if(calls, [&](const oracle::Call &call) {
+    const auto outcome = reference.run(call);
+    if (outcome && !first) {
+      first = *outcome;
+    }
+    differ = differ || (outcome && *outcome != *first);
+    return !outcome;
+  });
+  if (!differ) {
+    calls.clear();
+  }
+}
+
 } // namespace
 
 Dialect Dialect::withUsualWidths() const {
@@ -139,13 +157,15 @@ Candidate CaseWriter::finish() && {
       return subject.mayNotEnd && !impatient.run(call);
     };
     std::erase_if(subject.anchors, isEndless);
-    for (size_t index = 0; index < subject.anchors.size(); ++index) {
-      candidate_.anchors.push_back(static_cast<uint32_t>(calls.size() + index));
-    }
     const RowRequest request{subject.function, subject.domains, subject.anchors, subject.rows};
     std::vector<oracle::Call> rows =
         inputRows(random_, module(), subject.mayNotEnd ? impatient : reference, request);
-    std::erase_if(rows, isEndless);
+    if (subject.mayNotEnd) {
+      keepTellingCalls(rows, impatient);
+    }
+    for (size_t index = 0; index < subject.anchors.size() && !rows.empty(); ++index) {
+      candidate_.anchors.push_back(static_cast<uint32_t>(calls.size() + index));
+    }
     isAnyUncalled |= rows.empty();
     std::ranges::move(rows, std::back_inserter(calls));
   }

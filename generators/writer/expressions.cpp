@@ -88,7 +88,7 @@ Expressions::Expressions(Operands &operands)
     : operands_(operands), writer_(operands.writer()), random_(operands.writer().random()) {}
 
 Value Expressions::partner(Value x) {
-  if (random_.oneIn(32)) {
+  if (random_.percent(operands_.swarm().reuse)) {
     return x;
   }
   const Value y = operands_.any(writer_.typeOf(x));
@@ -353,7 +353,7 @@ Value Expressions::repeat(Value original) {
 
 Value Expressions::step() {
   const Value x = operands_.recent();
-  if (const Value again = random_.oneIn(16) ? repeat(x) : Value{}) {
+  if (const Value again = random_.percent(2 * operands_.swarm().reuse) ? repeat(x) : Value{}) {
     return again;
   }
   const Value sheltered = random_.percent(operands_.swarm().speculation) ? speculate(x) : Value{};

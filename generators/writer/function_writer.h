@@ -116,7 +116,8 @@ public:
 
   /// How many calls a subject is to get.
   void wantRows(uint32_t count) { rows_ = count; }
-  /// Says that some calls of a subject may never end. Those are left out, even anchors.
+  /// Says that some calls of a subject may never end, or be undefined. Those are left out, even
+  /// anchors.
   void doubtEnd() { mayNotEnd_ = true; }
   /// Sets the results of a subject, before its first `ret`.
   void declareResults(std::vector<Param> results);

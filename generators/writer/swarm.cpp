@@ -26,6 +26,7 @@ constexpr std::array kManifoldOps = {Op::ICmp,    Op::FCmp,           Op::Select
                                      Op::Shuffle, Op::ExtractElement, Op::InsertElement};
 
 constexpr std::array kConstantChances = {15U, 35U, 35U, 50U, 70U};
+constexpr std::array kReuseChances = {2U, 2U, 3U, 3U, 3U, 25U};
 constexpr std::array kFeatureChances = {0U, 0U, 0U, 20U, 60U};
 
 /// 0 for the shapes that expressions do not use: those with effects, and those on pointers.
@@ -161,6 +162,7 @@ Swarm drawSwarm(Random &random, const Dialect &dialect, const Theme &theme) {
           .extensions = random.pick(kFeatureChances),
           .extraExports = random.pick(kFeatureChances),
           .speculation = random.pick(kFeatureChances) / 2,
+          .reuse = random.pick(kReuseChances),
           .maxArguments = random.between(1, 4),
           .anchorsKept = random.oneIn(8) ? 1 : kAnchorCount};
 }

@@ -42,6 +42,8 @@ struct Swarm {
   /// That a step computes something that may be poison, and then leaves it aside.
   uint32_t speculation = 0;
 
+  /// That both operands of an op are the same, and that a step repeats an instruction.
+  uint32_t reuse = 0;
   unsigned maxArguments = 0;
   /// Fewer than all lets in instructions that are defined for only a few inputs.
   unsigned anchorsKept = 0;
