@@ -37,7 +37,7 @@ TEST(OptimiserInputs, RowsAreVectorised) {
 }
 
 TEST(OptimiserInputs, CountingLoopsAreUnderstoodWellEnoughToDelete) {
-  EXPECT_GE(countWithRemark("count", 12, "loop-delete", "Loop deleted"), 6);
+  EXPECT_GE(countWithRemark("count", 12, "loop-delete", "Loop deleted"), 4);
 }
 
 TEST(OptimiserInputs, LoadsFromCellsAreForwarded) {

@@ -60,7 +60,7 @@ TEST_F(Commands, GenPrintsCasesThatRunInBothFormats) {
   for (const std::string format : {"lir", "ll"}) {
     const Arguments arguments{"gen", "-g", "overflow", "--seed", "010", "--emit", format};
     const std::string text = lockstep(arguments).out;
-    EXPECT_THAT(text, AllOf(HasSubstr("seed=10 "), HasSubstr(" == ")));
+    EXPECT_THAT(text, AllOf(HasSubstr("seed=10 "), testing::ContainsRegex(" == |@out = ")));
     folder.write("a." + format, text);
     EXPECT_EQ(lockstep({"run", "a." + format, "-e", "native"}).status, 0);
   }

@@ -22,8 +22,9 @@ class Merge : public ProgramTest {
 protected:
   /// Runs its share of `cases/`, and of ten generated cases, in which the fault cannot show.
   Ended shard(const std::string &share, const std::string &out) {
-    return lockstep({"fuzz", "-e", "faulty:ashr", "-g", "atomic", "--corpus", "cases", "--seed",
-                     "1", "--programs", "10", "--shard", share, "-j", "1", "--out", out, "--json"});
+    return lockstep({"fuzz", "-e", "faulty:ashr", "-g", "kaleidoscope", "--corpus", "cases",
+                     "--seed", "1", "--programs", "10", "--shard", share, "-j", "1", "--out", out,
+                     "--json"});
   }
 
   Ended merge(Arguments folders, const std::string &out = "all") {
