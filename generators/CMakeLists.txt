@@ -6,7 +6,7 @@ lockstep_layer(generators
   abi address affine atomic builtins float fold idiom dense kaleidoscope overflow program single
   runtime vector memory
   kernel count flow lanes loop
-  llvm_mutate promise widen
+  llvm_mutate promise prepare widen
   concurrent
   .
   mutate inputs

@@ -1,4 +1,5 @@
 #include "generators/generator.h"
+#include "generators/prepare/prepare.h"
 #include "generators/promise/promises.h"
 #include "generators/values/input_rows.h"
 #include "generators/widen/widen.h"
@@ -15,19 +16,24 @@ constexpr uint32_t kPromiseChance = 20;
 constexpr uint32_t kPromiseChanceIfNeeded = 40;
 /// Of an even generator's cases for a code generator, which has a way of its own for each op there.
 constexpr uint32_t kEvenWideningChance = 80;
+/// Of the cases for passes that run alone. InstCombine comes early itself, and takes any form.
+constexpr uint32_t kPreparationChance = 50;
+constexpr uint32_t kPreparationChanceForInstCombine = 4;
 
-void widenCase(Generated &generated, const Profile &profile, const LlvmAudience &audience,
-               Random &random) {
-  Result<oracle::Case> wide =
-      liftToLlvm(generated.subject, [&](llvm::Module &module) { widen(module, random, audience); });
-  if (!wide || oracle::firstAvoidedIn(*wide, {.lacking = profile.lacking})) {
+/// Keeps what there is if the other case is of no use.
+void replace(Generated &generated, Result<oracle::Case> other, const Profile &profile) {
+  if (!other || oracle::firstAvoidedIn(*other, {.lacking = profile.lacking})) {
     return;
   }
-  oracle::Answers answers = oracle::answerDefinedCalls(*wide, kGeneratedLimits);
-  if (!wide->calls.empty()) {
-    generated.subject = *std::move(wide);
+  oracle::Answers answers = oracle::answerDefinedCalls(*other, kGeneratedLimits);
+  if (!other->calls.empty()) {
+    generated.subject = *std::move(other);
     generated.answers = std::move(answers);
   }
+}
+
+uint32_t preparationChanceFor(std::string_view passes) {
+  return hasPass(passes, "instcombine") ? kPreparationChanceForInstCombine : kPreparationChance;
 }
 
 } // namespace
@@ -41,7 +47,12 @@ Generated generateForLlvm(const Generator &generator, uint64_t seed, uint64_t in
   const bool swaps = audience.onlyGeneratesCode;
   const uint32_t swapped = generator.isEven ? kEvenWideningChance : kPromiseChance;
   if (random.percent(swaps ? swapped : kWideningChance) && canLift(generated.subject)) {
-    widenCase(generated, profile, audience, random);
+    const auto edit = [&](llvm::Module &module) { widen(module, random, audience); };
+    replace(generated, liftToLlvm(generated.subject, edit), profile);
+  }
+  if (audience.passes && random.percent(preparationChanceFor(*audience.passes)) &&
+      canLift(generated.subject)) {
+    replace(generated, prepare(generated.subject, *audience.passes, random), profile);
   }
   const uint32_t usual = generator.needsPromises ? kPromiseChanceIfNeeded : kPromiseChance;
   if (random.percent(swaps ? kWideningChance : usual)) {

@@ -14,6 +14,7 @@
 #include "fuzz/store/files.h"
 #include "fuzz/store/out_folder.h"
 #include "fuzz/text/quoting.h"
+#include "oracle/engines/llvm/drawn_options.h"
 #include "oracle/formats/load_case.h"
 
 #include <fmt/format.h>
@@ -121,6 +122,7 @@ llvmAudienceOf(const oracle::EngineRegistry &registry, std::span<const std::stri
     audience.hasScalableVectors |= info.hasScalableVectors;
     audience.onlyGeneratesCode &= isLlvm && spec.contains("noopt");
   }
+  audience.passes = oracle::passesNamedBy(specs);
   if (!isForHost) {
     audience.conventions.emplace(conventions.begin(), conventions.end());
   }

@@ -43,15 +43,6 @@ bool hasNoOptimizer(const std::string &engine) {
   return spec && std::ranges::count(spec->options, "noopt", &oracle::EngineSpec::Option::key) != 0;
 }
 
-void addSuiting(std::string_view pipeline, std::vector<std::string_view> &names) {
-  for (const auto &[passes, generators] : kAffinities) {
-    if (llvm::any_of(llvm::split(passes, ' '),
-                     [&](std::string_view word) { return pipeline.contains(word); })) {
-      llvm::append_range(names, llvm::split(generators, ' '));
-    }
-  }
-}
-
 } // namespace
 
 std::vector<std::string_view> generatorsSuiting(std::span<const std::string> engines) {
@@ -60,13 +51,11 @@ std::vector<std::string_view> generatorsSuiting(std::span<const std::string> eng
     llvm::append_range(names, llvm::split(kForCodeGenerators, ' '));
     return names;
   }
-  for (const std::string &engine : engines) {
-    if (!oracle::namesItsPasses(engine)) {
-      return {};
-    }
-    const oracle::EngineSpec spec = oracle::parseEngineSpec(engine).value();
-    for (const auto &[key, value] : spec.options) {
-      addSuiting(key == "passes" ? value : "", names);
+  const std::string pipeline = oracle::passesNamedBy(engines).value_or("");
+  for (const auto &[passes, generators] : kAffinities) {
+    if (llvm::any_of(llvm::split(passes, ' '),
+                     [&](std::string_view word) { return pipeline.contains(word); })) {
+      llvm::append_range(names, llvm::split(generators, ' '));
     }
   }
   return names;

@@ -8,7 +8,7 @@ namespace lockstep::generators::loop {
 namespace {
 
 /// A sum, a product, a minimum or the like. It may skip elements, take two in a trip, or be stored
-/// as it grows.
+/// as it grows, in a row or at one place.
 Round reduceElements(Nest &nest) {
   Kernel &outer = nest.kernel;
   const Type type = outer.operands.anyType();
@@ -28,6 +28,9 @@ Round reduceElements(Nest &nest) {
     }
     if (kernel.random.oneIn(16)) {
       inner.store(total.get());
+    } else if (kernel.random.oneIn(8)) {
+      const Index fixed = kernel.indexes.constant(kI64, 0);
+      kernel.builder.store(total.get(), kernel.arrays.place(type, fixed, Access::Write));
     } else if (kernel.random.oneIn(16)) {
       kernel.scribe.observe(total.get());
     }
@@ -69,7 +72,11 @@ Round findExtreme(Nest &nest) {
     const Value old = best.get();
     const Value wins =
         kernel.scribe.writer.compare(drawPredicate(kernel.random, type), candidate, old);
-    best.set(kernel.builder.select(wins, candidate, old));
+    const bool isSelected = type.isFloat() || kernel.random.oneIn(2);
+    best.set(isSelected
+                 ? kernel.builder.select(wins, candidate, old)
+                 : kernel.builder.emit(kernel.random.pick({Op::SMin, Op::SMax, Op::UMin, Op::UMax}),
+                                       {old, candidate}));
     const Value position = kernel.indexes.resize(inner.position(), where.type()).value;
     where.set(kernel.builder.select(wins, position, where.get()));
   };
@@ -184,7 +191,7 @@ Round shiftRegister(Nest &nest) {
 constexpr auto kScalarParts = std::to_array<Part>({
     {reduceElements, 12},
     {rememberMatch, 3},
-    {findExtreme, 1},
+    {findExtreme, 3},
     {delayElements, 3},
     {induceVariable, 6},
     {feedBack, 4, true},

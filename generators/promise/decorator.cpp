@@ -1,5 +1,6 @@
 #include "generators/promise/decorator.h"
 
+#include "generators/promise/hints.h"
 #include "generators/values/number_pool.h"
 
 #include <llvm/IR/Operator.h>
@@ -94,8 +95,8 @@ void Decorator::run() {
   if (guesses(8)) {
     tagScopes();
   }
-  hintLoops();
-  hintFunction();
+  hintLoops(function_, random_);
+  hintFunction(function_, random_);
   if (random_.oneIn(3)) {
     hintProfile();
   }

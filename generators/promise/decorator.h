@@ -60,10 +60,6 @@ private:
   void tagTypes();
   void tagScopes();
 
-  // In hints.cpp.
-  void hintLoops();
-  void hintFunction();
-
   // In profile_hints.cpp.
   void hintProfile();
 

@@ -1,10 +1,11 @@
-#include "generators/promise/decorator.h"
+#include "generators/promise/hints.h"
+
+#include <lockstep/type.h>
 
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/IntrinsicInst.h>
 
-// Hints promise nothing. They take a pass past its cost model, to code that it seldom runs.
 namespace lockstep::generators {
 namespace {
 
@@ -30,15 +31,21 @@ void hintLoop(llvm::Loop &loop, Random &random) {
     hints.push_back(llvm::MDNode::get(
         context, {llvm::MDString::get(context, name), llvm::ConstantAsMetadata::get(value)}));
   };
+  const auto addWord = [&](const char *name) {
+    hints.push_back(llvm::MDNode::get(context, llvm::MDString::get(context, name)));
+  };
   if (random.oneIn(2)) {
-    hints.push_back(
-        llvm::MDNode::get(context, llvm::MDString::get(context, "llvm.loop.mustprogress")));
+    addWord("llvm.loop.mustprogress");
   }
   if (!mayComputeFloats(loop) && random.oneIn(2)) {
     add("llvm.loop.vectorize.enable", 1, 1);
     add("llvm.loop.vectorize.width", kI32.bits(), random.pick({1U, 2U, 4U, 4U, 8U, 16U}));
     add("llvm.loop.interleave.count", kI32.bits(), random.pick({1U, 1U, 2U, 4U}));
     add("llvm.loop.vectorize.predicate.enable", 1, random.oneIn(3) ? 1 : 0);
+    // A short loop would otherwise be gone before the vectoriser sees it.
+    if (random.oneIn(2)) {
+      addWord("llvm.loop.unroll.disable");
+    }
   } else if (random.oneIn(3)) {
     add(loop.isInnermost() ? "llvm.loop.unroll.count" : "llvm.loop.unroll_and_jam.count",
         kI32.bits(), random.between(2, 4));
@@ -53,32 +60,32 @@ void hintLoop(llvm::Loop &loop, Random &random) {
 
 } // namespace
 
-void Decorator::hintLoops() {
-  const llvm::DominatorTree dominators(function_);
+void hintLoops(llvm::Function &function, Random &random) {
+  const llvm::DominatorTree dominators(function);
   const llvm::LoopInfo loops(dominators);
   for (llvm::Loop *loop : loops.getLoopsInPreorder()) {
     if (loop->getLoopID() == nullptr) {
-      hintLoop(*loop, random_);
+      hintLoop(*loop, random);
     }
   }
 }
 
-void Decorator::hintFunction() {
+void hintFunction(llvm::Function &function, Random &random) {
   using llvm::Attribute;
-  const bool mayChooseLevel = !function_.hasOptNone() && !function_.hasOptSize() &&
-                              !function_.hasFnAttribute(Attribute::AlwaysInline);
-  if (mayChooseLevel && random_.oneIn(8)) {
-    function_.addFnAttr(random_.pick({Attribute::OptimizeForSize, Attribute::MinSize}));
-  } else if (mayChooseLevel && random_.oneIn(kUnoptimisedOdds)) {
-    function_.addFnAttr(Attribute::OptimizeNone);
-    function_.addFnAttr(Attribute::NoInline);
+  const bool mayChooseLevel = !function.hasOptNone() && !function.hasOptSize() &&
+                              !function.hasFnAttribute(Attribute::AlwaysInline);
+  if (mayChooseLevel && random.oneIn(8)) {
+    function.addFnAttr(random.pick({Attribute::OptimizeForSize, Attribute::MinSize}));
+  } else if (mayChooseLevel && random.oneIn(kUnoptimisedOdds)) {
+    function.addFnAttr(Attribute::OptimizeNone);
+    function.addFnAttr(Attribute::NoInline);
   }
-  if (random_.oneIn(4)) {
+  if (random.oneIn(4)) {
     using Hint = std::pair<const char *, const char *>;
     const auto [name, value] =
-        random_.pick({Hint{"frame-pointer", "all"}, Hint{"probe-stack", "inline-asm"},
-                      Hint{"prefer-vector-width", "128"}, Hint{"no-jump-tables", "true"}});
-    function_.addFnAttr(name, value);
+        random.pick({Hint{"frame-pointer", "all"}, Hint{"probe-stack", "inline-asm"},
+                     Hint{"prefer-vector-width", "128"}, Hint{"no-jump-tables", "true"}});
+    function.addFnAttr(name, value);
   }
 }
 

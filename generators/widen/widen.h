@@ -3,6 +3,7 @@
 #include "generators/values/random.h"
 
 #include <optional>
+#include <string>
 #include <vector>
 
 namespace llvm {
@@ -18,6 +19,8 @@ struct LlvmAudience {
   bool hasScalableVectors = false;
   /// Whether every engine is one of LLVM's code generators with no optimiser before it.
   bool onlyGeneratesCode = false;
+  /// If every engine names its passes: all of those, apart by commas.
+  std::optional<std::string> passes;
 
   bool isForHost() const { return !conventions; }
 };

@@ -80,6 +80,22 @@ bool namesItsPasses(std::string_view spec) {
          std::ranges::count(parsed->options, "passes", &EngineSpec::Option::key) != 0;
 }
 
+std::optional<std::string> passesNamedBy(std::span<const std::string> specs) {
+  if (specs.empty() || !std::ranges::all_of(specs, namesItsPasses)) {
+    return std::nullopt;
+  }
+  std::vector<std::string> pipelines;
+  for (const std::string &spec : specs) {
+    const EngineSpec parsed = parseEngineSpec(spec).value();
+    for (const auto &[key, value] : parsed.options) {
+      if (key == "passes") {
+        pipelines.push_back(value);
+      }
+    }
+  }
+  return llvm::join(pipelines, ",");
+}
+
 LlvmOptions withDrawnFlags(const Case &subject, LlvmOptions options) {
   if (subject.drawn && options.drawsPasses) {
     options.passes = pipelineOfWords(*subject.drawn);

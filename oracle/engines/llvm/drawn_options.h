@@ -3,6 +3,9 @@
 #include "oracle/case/case.h"
 #include "oracle/engines/llvm/llvm_options.h"
 
+#include <optional>
+#include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -16,6 +19,8 @@ namespace lockstep::oracle {
 bool takesDrawnFlags(std::string_view spec);
 /// Whether it is that of an LLVM engine with `passes=`, and runs the same on every case.
 bool namesItsPasses(std::string_view spec);
+/// If all the specs do that: their pipelines, apart by commas.
+std::optional<std::string> passesNamedBy(std::span<const std::string> specs);
 
 /// As they are, for a case without such flags.
 LlvmOptions withDrawnFlags(const Case &subject, LlvmOptions options);
