@@ -54,7 +54,8 @@ Generated generateForLlvm(const Generator &generator, uint64_t seed, uint64_t in
       canLift(generated.subject)) {
     replace(generated, prepare(generated.subject, *audience.passes, random), profile);
   }
-  const uint32_t usual = generator.needsPromises ? kPromiseChanceIfNeeded : kPromiseChance;
+  const bool needsPromises = generator.needsPromises || audience.seesPoison;
+  const uint32_t usual = needsPromises ? kPromiseChanceIfNeeded : kPromiseChance;
   if (random.percent(swaps ? kWideningChance : usual)) {
     addPromises(generated.subject, generated.answers, kGeneratedLimits, random);
   }

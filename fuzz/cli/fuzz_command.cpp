@@ -107,7 +107,7 @@ std::vector<CaseFile> filesToRunFirst(const std::vector<std::filesystem::path> &
 /// Nothing if no engine reads LLVM modules as they are written.
 Result<std::optional<generators::LlvmAudience>>
 llvmAudienceOf(const oracle::EngineRegistry &registry, std::span<const std::string> specs) {
-  generators::LlvmAudience audience{.onlyGeneratesCode = true};
+  generators::LlvmAudience audience{.onlyGeneratesCode = true, .seesPoison = true};
   std::set<unsigned> conventions;
   bool readsLlvm = false;
   bool isForHost = true;
@@ -121,6 +121,7 @@ llvmAudienceOf(const oracle::EngineRegistry &registry, std::span<const std::stri
                        info.destination.target->conventions.end());
     audience.hasScalableVectors |= info.hasScalableVectors;
     audience.onlyGeneratesCode &= isLlvm && spec.contains("noopt");
+    audience.seesPoison &= isLlvm && spec.contains("interpret");
   }
   audience.passes = oracle::passesNamedBy(specs);
   if (!isForHost) {

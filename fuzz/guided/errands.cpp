@@ -141,11 +141,14 @@ std::optional<oracle::SourcedCase> runErrand(const Errand &errand, const oracle:
 }
 
 oracle::Case cutDown(const oracle::Case &subject, FunctionId function) {
-  oracle::Case kept = subject;
+  // A copy of all the calls would cost more than the rest.
+  oracle::Case kept{subject.module, {},           subject.origin, subject.callees,
+                    subject.claims, subject.llvm, subject.drawn};
   std::vector<uint32_t> counts(kept.module.functionCount());
-  std::erase_if(kept.calls, [&](const oracle::Call &call) {
-    return call.race == 0 && ++counts[call.function.index] > kKeptCallsPerFunction;
-  });
+  std::ranges::copy_if(
+      subject.calls, std::back_inserter(kept.calls), [&](const oracle::Call &call) {
+        return call.race != 0 || ++counts[call.function.index] <= kKeptCallsPerFunction;
+      });
   // A function that is cut out loses its debug information, which may be what reached the blocks.
   if (!function || (kept.llvm && !kept.llvm->module().debug_compile_units().empty())) {
     return kept;

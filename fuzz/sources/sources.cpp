@@ -41,7 +41,7 @@ void GeneratedSource::suit(std::span<const generators::Profile> profiles) {
 }
 
 void GeneratedSource::decorate(oracle::SourcedCase &mutant, generators::Random &random) const {
-  if (llvmAudience_ && random.oneIn(8)) {
+  if (llvmAudience_ && random.oneIn(llvmAudience_->seesPoison ? 2 : 8)) {
     generators::addPromises(mutant.subject, mutant.answers, generators::kMutantLimits, random);
   }
 }

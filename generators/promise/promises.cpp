@@ -12,7 +12,7 @@
 namespace lockstep::generators {
 namespace {
 
-/// A function that keeps fewer of its calls is decorated again, less boldly.
+/// A function with fewer calls whose outcome is as before is decorated again, less boldly.
 constexpr uint32_t kEnoughCalls = 3;
 
 class Promiser {
@@ -33,8 +33,8 @@ public:
     Result<oracle::Case> decorated = decorate();
     oracle::Answers kept;
     while (decorated) {
-      kept = keepUnchangedCalls(*decorated);
-      if (!retreat(*decorated)) {
+      kept = keepDefinedCalls(*decorated);
+      if (!retreat()) {
         break;
       }
       decorated = decorate();
@@ -53,6 +53,7 @@ private:
     uint64_t seed = 0;
     uint32_t boldness = Decorator::kMostBoldness;
     uint32_t calls = 0;
+    uint32_t unchangedCalls = 0;
   };
 
   Result<oracle::Case> decorate() const {
@@ -67,12 +68,18 @@ private:
     return oracle::withModule(plain_, *module);
   }
 
-  oracle::Answers keepUnchangedCalls(oracle::Case &decorated) const {
+  /// A function has many results. A call that makes poison of one may break a promise harmlessly in
+  /// another, and only such calls show a promise that has outlived its reason.
+  oracle::Answers keepDefinedCalls(oracle::Case &decorated) {
+    for (Plan &plan : plans_) {
+      plan.unchangedCalls = 0;
+    }
     oracle::Answers kept;
     oracle::Reference reference(decorated, limits_);
     std::vector<oracle::Call> calls = std::exchange(decorated.calls, {});
     for (const auto [call, before] : llvm::zip_equal(calls, answers_.expectations)) {
-      if (auto after = reference.run(call); after && *after == before) {
+      if (auto after = reference.run(call)) {
+        plans_[call.function.index].unchangedCalls += *after == before ? 1 : 0;
         kept.expectations.push_back(*std::move(after));
         kept.steps += reference.steps();
         decorated.calls.push_back(std::move(call));
@@ -82,19 +89,17 @@ private:
   }
 
   /// False if there is no need, or no way. Any function without calls may be the one to blame.
-  bool retreat(const oracle::Case &decorated) {
+  bool retreat() {
     bool isStarved = false;
     bool changed = false;
     const auto calm = [&](Plan &plan) {
       changed = changed || plan.boldness > 0;
       plan.boldness -= plan.boldness > 0 ? 1 : 0;
     };
-    for (uint32_t index = 0; index < plans_.size(); ++index) {
-      const auto kept =
-          std::ranges::count(decorated.calls, FunctionId{index}, &oracle::Call::function);
-      if (kept < std::min(plans_[index].calls, kEnoughCalls)) {
+    for (Plan &plan : plans_) {
+      if (plan.unchangedCalls < std::min(plan.calls, kEnoughCalls)) {
         isStarved = true;
-        calm(plans_[index]);
+        calm(plan);
       }
     }
     for (Plan &plan : plans_) {

@@ -24,7 +24,8 @@ Result<oracle::Case> liftToLlvm(const oracle::Case &subject,
 
 /// Makes a case of either kind an LLVM module with attributes, metadata, flags and assumptions that
 /// the reference shows to hold, and with hints for its loops. Most are drawn tight around a few of
-/// the calls. The calls whose outcome they change are dropped.
+/// the calls. Other calls may get poison in their outcome, and those that become undefined are
+/// dropped.
 ///
 /// `answers` are those of the calls, before and after. If it returns false, nothing has changed.
 bool addPromises(oracle::Case &subject, oracle::Answers &answers,

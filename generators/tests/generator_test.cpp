@@ -120,7 +120,7 @@ TEST(Generators, ASeedGivesTheSameCaseEachTimeAndAnotherSeedAnother) {
 
 TEST(Generators, AVersionAlwaysGivesTheSameCases) {
   const std::map<std::string, uint64_t> pinned = {
-      {"abi 4", 0xf794fc0ec7dd792c},          {"address 2", 0x2aa2c75051c6f31e},
+      {"abi 4", 0x5998dacbf1a63b48},          {"address 2", 0xa114ed5b5f21d7fe},
       {"affine 5", 0x0bfcb334f9ce11e6},       {"alias 1", 0xeef8a44bf0f799fa},
       {"atomic 5", 0x4cb8e60109cf6752},       {"builtins 4", 0x4e243f535d4f082c},
       {"calls 1", 0xcc4148b3ab803bc2},        {"concurrent 5", 0x7f03615165b27832},
@@ -128,10 +128,10 @@ TEST(Generators, AVersionAlwaysGivesTheSameCases) {
       {"float 5", 0x886f88e4f28e0ea6},        {"flow 5", 0x70de76a0dd524f48},
       {"fold 5", 0xc8c3cbbdb0456709},         {"idiom 5", 0x72e70e5c5d749416},
       {"kaleidoscope 4", 0x89c85c6fca5fc905}, {"lanes 4", 0x050274cf04ddecba},
-      {"loop 4", 0xdabfba4f8b68b39f},         {"memory 5", 0x0c4ec86933d57ec3},
-      {"overflow 5", 0xe653d90496487c9b},     {"program 4", 0x9334a83e67358c53},
-      {"runtime 5", 0x1861f0a3785b6390},      {"shuffle 2", 0x7a19e9a42e00e3b8},
-      {"single 3", 0xd5c62d9a0de21e67},       {"vector 5", 0xafeaa6b8c0af86ba},
+      {"loop 4", 0xf8bc22059c985015},         {"memory 5", 0x01d445a7e51be426},
+      {"overflow 5", 0xe653d90496487c9b},     {"program 4", 0x8e14cf543575c9c9},
+      {"runtime 5", 0x9562d80ec6abf4b6},      {"shuffle 2", 0x7a19e9a42e00e3b8},
+      {"single 3", 0xd5c62d9a0de21e67},       {"vector 5", 0xde24c8b22ae0b6fe},
   };
   for (const Generator &generator : allGenerators()) {
     Digest digest;

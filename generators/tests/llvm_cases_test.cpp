@@ -1,4 +1,5 @@
 #include "generators/generator.h"
+#include "generators/prepare/prepare.h"
 #include "generators/promise/promises.h"
 #include "generators/values/input_rows.h"
 #include "generators/widen/site.h"
@@ -9,6 +10,7 @@
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/IR/Module.h>
 
 #include <string>
@@ -19,7 +21,7 @@ namespace {
 using testing::ContainsRegex;
 using testing::HasSubstr;
 
-TEST(Promises, ChangeTheOutcomeOfNoCallThatIsKept) {
+TEST(Promises, HoldOnSomeCallsAndLeaveNoneUndefined) {
   std::string texts;
   for (const char *name : {"idiom", "float", "loop", "lanes", "memory", "runtime"}) {
     for (uint64_t index = 0; index < 8; ++index) {
@@ -31,7 +33,13 @@ TEST(Promises, ChangeTheOutcomeOfNoCallThatIsKept) {
       EXPECT_EQ(promised.subject.origin, plain.subject.origin);
       oracle::Case without = *liftToLlvm(plain.subject);
       without.calls = promised.subject.calls;
-      EXPECT_TRUE(oracle::answer(without)->expectations == promised.answers.expectations);
+      const oracle::Answers before = *oracle::answer(without);
+      const auto isUnchanged = [](const auto &pair) {
+        return std::get<0>(pair) == std::get<1>(pair);
+      };
+      EXPECT_GE(llvm::count_if(llvm::zip_equal(before.expectations, promised.answers.expectations),
+                               isUnchanged),
+                3);
       EXPECT_TRUE(oracle::answer(promised.subject)->expectations == promised.answers.expectations);
       texts += promised.subject.llvm->text();
     }
@@ -185,6 +193,32 @@ TEST(WiderIr, HasDebugInformationThatIsValidAndSoIsKept) {
     described += isWritten ? 1 : 0;
   }
   EXPECT_GT(described, 0);
+}
+
+TEST(Preparation, RunsEarlyPassesButNoneThatIsUnderTest) {
+  const oracle::Case raw = *oracle::parseCase(R"(; run: @f(3)
+define i32 @f(i32 %x) {
+  %p = slot 4, align 4
+  store i32 %x, ptr %p, align 4
+  %v = load i32, ptr %p, align 4
+  %r = mul i32 %v, 8
+  ret i32 %r
+})");
+  const auto textsFor = [&](std::string_view underTest) {
+    std::string texts;
+    for (uint64_t seed = 0; seed < 8; ++seed) {
+      Random random(seed);
+      const oracle::Case prepared = *prepare(raw, underTest, random);
+      EXPECT_TRUE(oracle::answer(prepared)->expectations == oracle::answer(raw)->expectations);
+      texts += prepared.llvm->text();
+    }
+    return texts;
+  };
+  using testing::Not;
+  EXPECT_THAT(textsFor("aggressive-instcombine"),
+              testing::AllOf(HasSubstr(" = shl i32"), Not(HasSubstr("alloca"))));
+  EXPECT_THAT(textsFor("[gvn,instcombine<max-iterations=2>]"), Not(HasSubstr(" = shl i32")));
+  EXPECT_THAT(textsFor("[sroa,early-cse,instcombine,gvn]"), HasSubstr("alloca"));
 }
 
 TEST(CasesForLlvm, AreTheSameEachTimeAndSurviveTheirText) {

@@ -19,6 +19,8 @@ struct LlvmAudience {
   bool hasScalableVectors = false;
   /// Whether every engine is one of LLVM's code generators with no optimiser before it.
   bool onlyGeneratesCode = false;
+  /// Whether every engine has `interpret`, which sees poison that machine code would hide.
+  bool seesPoison = false;
   /// If every engine names its passes: all of those, apart by commas.
   std::optional<std::string> passes;
 

@@ -79,6 +79,10 @@ Predicate drawPredicate(Random &random, Type type) {
 }
 
 Flags drawFlags(Random &random, Op op) {
+  // It is what front ends write, and older releases have no other.
+  if (op == Op::PtrAdd && random.oneIn(2)) {
+    return kInBounds;
+  }
   const auto allowed = static_cast<Flags>(ir::info(op).allowedFlags & ~kVolatile);
   const auto some = static_cast<Flags>(allowed & random.next());
   return some != kNoFlags ? some : allowed;
