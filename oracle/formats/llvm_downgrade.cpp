@@ -20,6 +20,7 @@ namespace {
 constexpr unsigned kFirstWithMinimumFlags = 15;
 /// Before it, to break `!range`, `!nonnull` or `!align` was undefined behaviour.
 constexpr unsigned kFirstWithPoisonMetadata = 16;
+constexpr unsigned kFirstWithRangesOfLanes = 17;
 constexpr unsigned kFirstWithSplats = 18;
 constexpr unsigned kFirstWithPointerFlags = 19;
 constexpr unsigned kFirstWithMoreFastMath = 20;
@@ -71,6 +72,34 @@ bool dropHarsherMetadata(llvm::Instruction &instruction, unsigned release) {
   return isHarsher;
 }
 
+bool dropRangeOfLanes(llvm::Instruction &instruction, unsigned release) {
+  const bool isNew = release < kFirstWithRangesOfLanes && instruction.getType()->isVectorTy() &&
+                     instruction.hasMetadata(llvm::LLVMContext::MD_range);
+  if (isNew) {
+    instruction.setMetadata(llvm::LLVMContext::MD_range, nullptr);
+  }
+  return isNew;
+}
+
+/// With a version of debug information, a reader aborts on a module that it would otherwise refuse,
+/// and that looks like a crash.
+bool dropModuleFlags(llvm::Module &module, unsigned release) {
+  llvm::SmallVector<llvm::Module::ModuleFlagEntry> flags;
+  module.getModuleFlagsMetadata(flags);
+  const size_t before = flags.size();
+  llvm::erase_if(flags, [&](const llvm::Module::ModuleFlagEntry &flag) {
+    return release < kFirstWithMinimumFlags || flag.Key->getString() == "Debug Info Version";
+  });
+  if (flags.size() == before) {
+    return false;
+  }
+  module.eraseNamedMetadata(module.getModuleFlagsMetadata());
+  for (const auto &[behaviour, key, value] : flags) {
+    module.addModuleFlag(behaviour, key->getString(), value);
+  }
+  return true;
+}
+
 /// A splat's type is the last vector type before it, whether or not it stands next to it.
 void spellOutSplats(std::string &line) {
   constexpr std::string_view kOpening = " splat (";
@@ -115,15 +144,12 @@ bool downgrade(llvm::Module &module, unsigned release) {
   }
   // Its fields change with every release.
   bool changed = llvm::StripDebugInfo(module);
-  if (llvm::NamedMDNode *flags = module.getModuleFlagsMetadata();
-      flags != nullptr && release < kFirstWithMinimumFlags) {
-    module.eraseNamedMetadata(flags);
-    changed = true;
-  }
+  changed |= dropModuleFlags(module, release);
   for (llvm::Function &function : module) {
     for (llvm::Instruction &instruction : llvm::instructions(function)) {
       changed |= dropNewFlags(instruction, release);
       changed |= dropHarsherMetadata(instruction, release);
+      changed |= dropRangeOfLanes(instruction, release);
     }
   }
   changed |= downgradeIntrinsics(module, release);

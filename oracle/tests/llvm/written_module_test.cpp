@@ -82,6 +82,7 @@ define range(i32 0, 9) i32 @f(ptr nocapture noundef %p, i32 %i) memory(argmem: r
   %slot = alloca <2 x i32>
   store <2 x i32> splat (i32 1), ptr %slot
   %one = load i32, ptr %slot, !range !{i32 0, i32 2}
+  %lanes = load <2 x i32>, ptr %slot, !range !{i32 0, i32 4}, !noundef !{}
   %q = getelementptr inbounds nuw %S, ptr %p, i32 0, i32 1, i32 %i
   %two = load i32, ptr %q, !range !{i32 0, i32 3}, !noundef !{}
   %r = or disjoint i32 %one, %two
@@ -120,8 +121,11 @@ TEST(WrittenModule, WhatOnlyALaterReleaseVerifiesIsUnsupported) {
     define <2 x i32> @f(ptr %p) {
       %r = load atomic <2 x i32>, ptr %p unordered, align 8
       ret <2 x i32> %r
-    })")
+    }
+    !llvm.module.flags = !{!0}
+    !0 = !{i32 2, !"Debug Info Version", i32 3})")
                            .value();
+  EXPECT_THAT(textToInterpret(subject, {.release = 19}).value(), Not(HasSubstr("Debug Info")));
   const Verdict both = verdictOf(subject, {"llvm-14:O2", "llvm-14:noopt"});
   for (const EngineVerdict &verdict : both.engines) {
     EXPECT_THAT(verdict.unsupported.value_or(""), HasSubstr("cannot read the module"));
