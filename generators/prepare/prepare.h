@@ -15,7 +15,7 @@ bool hasPass(std::string_view pipeline, std::string_view pass);
 /// A case of either kind as some of LLVM's early passes leave it, and perhaps with hints for its
 /// loops. No pass of `underTest` is among them. Its calls are not yet known to be defined.
 ///
-/// LLVM runs in a child, as it may crash or hang. This process must have one thread.
+/// LLVM runs in a child, as it may crash or hang.
 Result<oracle::Case> prepare(const oracle::Case &subject, std::string_view underTest,
                              Random &random);
 

@@ -6,8 +6,14 @@
 #include <llvm/Support/Errno.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 namespace lockstep::oracle {
+namespace {
+
+constexpr unsigned kWaitingFactor = 20;
+
+} // namespace
 
 std::optional<std::string> runInChild(const std::function<std::string()> &work,
                                       unsigned cpuSeconds) {
@@ -21,6 +27,8 @@ std::optional<std::string> runInChild(const std::function<std::string()> &work,
     const rlimit noCore{};
     setrlimit(RLIMIT_CPU, &time);
     setrlimit(RLIMIT_CORE, &noCore);
+    // A lock that another thread held stays held, and waiting for it takes no CPU time.
+    alarm(kWaitingFactor * cpuSeconds);
     dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDERR_FILENO);
     ends->first = {};
     _exit(ends->second.send(work()) ? 0 : 1);
