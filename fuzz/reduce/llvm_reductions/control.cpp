@@ -14,8 +14,8 @@ struct Edge {
 };
 
 bool isChoice(const llvm::Instruction &instruction) {
-  return llvm::isa<llvm::BranchInst, llvm::SwitchInst, llvm::InvokeInst>(instruction) &&
-         instruction.getNumSuccessors() > 1;
+  return llvm::isa<llvm::SwitchInst, llvm::InvokeInst>(instruction) ||
+         (llvm::isa<llvm::BranchInst>(instruction) && instruction.getNumSuccessors() > 1);
 }
 
 /// Makes the edge its block's only one. Phis stay, as other edges of the chunk may name them.

@@ -24,6 +24,13 @@ void replace(llvm::Instruction &instruction, llvm::Value *standIn) {
   instruction.eraseFromParent();
 }
 
+/// The operand or, if that has another type than its user, what it was cast from.
+llvm::Value *standInAt(const llvm::Use &operand) {
+  const auto *cast = llvm::dyn_cast<llvm::CastInst>(operand);
+  const bool fits = operand->getType() == operand.getUser()->getType();
+  return cast != nullptr && !fits ? cast->getOperand(0) : operand.get();
+}
+
 /// The instructions whose first value can stand in for them.
 template <typename Wanted> std::vector<Sighting> sightings(const Search &search, Wanted wanted) {
   const LlvmTrace trace = traceOf(search);
@@ -95,8 +102,9 @@ void replaceByOperands(Search &search) {
     std::vector<Operand> operands;
     forEachInstruction(search, [&](const llvm::Instruction &instruction, Position position) {
       for (const llvm::Use &operand : instruction.operands()) {
-        if (isRemovable(instruction) && operand->getType() == instruction.getType() &&
-            operand != &instruction && !llvm::isa<llvm::Function, llvm::UndefValue>(operand)) {
+        const llvm::Value *standIn = standInAt(operand);
+        if (isRemovable(instruction) && standIn->getType() == instruction.getType() &&
+            standIn != &instruction && !llvm::isa<llvm::Function, llvm::UndefValue>(standIn)) {
           operands.push_back({position, operand.getOperandNo()});
         }
       }
@@ -105,7 +113,7 @@ void replaceByOperands(Search &search) {
   };
   changeOneByOne(search, list, [](LlvmEdit &edit, Operand operand) {
     llvm::Instruction &instruction = *edit.instructions[operand.user];
-    replace(instruction, instruction.getOperand(operand.index));
+    replace(instruction, standInAt(instruction.getOperandUse(operand.index)));
   });
 }
 
