@@ -36,7 +36,7 @@ constexpr auto kGenerators = std::to_array<Generator>({
     {"overflow", "checked arithmetic and the uses of its flags", 5, 2, makeOverflowCase},
     {"float", "float arithmetic, comparisons and conversions", 5, 2, makeFloatCase},
     {"vector", "vectors, masks, shuffles and reductions", 5, 4, makeVectorCase},
-    {"shuffle", "chains of shuffles at the types of registers", 2, 2, makeShuffleCase},
+    {"shuffle", "chains of shuffles at the types of registers", 2, 3, makeShuffleCase},
     {"atomic", "atomic operations in one thread", 5, 2, makeAtomicCase},
     {"address", "pointers as values: steps, choices, comparisons, distances and tables", 2, 3,
      makeAddressCase},

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -25,6 +26,12 @@ constexpr std::array kNeighbouringOps = {Op::Bitcast,
                                          Op::InsertElement,
                                          Op::Select,
                                          Op::ICmp,
+                                         Op::ICmp,
+                                         Op::FCmp,
+                                         Op::AShr,
+                                         Op::Xor,
+                                         Op::SMin,
+                                         Op::UMax,
                                          Op::LShr,
                                          Op::Shl,
                                          Op::And,
@@ -53,14 +60,15 @@ Value drawSecondSource(Scribe &scribe, Value first) {
   }
 }
 
-Value writeShuffle(Scribe &scribe, Value x) {
+/// With no `y`, it draws one.
+Value writeShuffle(Scribe &scribe, Value x, Value y = {}) {
   Random &random = scribe.random;
   const Type type = scribe.writer.typeOf(x);
   const unsigned lanes = type.lanes();
   const unsigned wanted =
       random.pick({lanes, lanes, lanes, lanes, lanes / 2, lanes / 2, lanes / 4, 2 * lanes});
   const unsigned count = std::clamp(wanted, 2U, std::min(kMaxLanes, kMaxVectorBits / type.bits()));
-  const Value y = drawSecondSource(scribe, x);
+  y = y ? y : drawSecondSource(scribe, x);
   const bool hasOneSource = y == scribe.builder.poison(type);
   const bool hasGaps = random.oneIn(4);
   std::vector<Bits> mask = drawShuffleMask(random, lanes, count);
@@ -72,24 +80,55 @@ Value writeShuffle(Scribe &scribe, Value x) {
   return scribe.operands.add(scribe.writer.emit({Op::Shuffle, {x, y, picks}}));
 }
 
-/// Gives `x` if the op that it drew does not suit it.
-Value writeNeighbour(Scribe &scribe, Value x) {
-  const Op op = scribe.random.pick(kNeighbouringOps);
+/// Gives `x` if the op does not suit it.
+Value writeNeighbour(Scribe &scribe, Value x, Op op) {
   const bool wrote =
       takesAsChiefOperand(op, scribe.writer.typeOf(x)) && scribe.expressions.apply(op, x);
   return wrote ? scribe.operands.inScope().back() : x;
 }
 
+/// A vector of that type, on which these ops have just been computed. Comparisons become full
+/// lanes.
+Value writeSource(Scribe &scribe, Type type, std::span<const Op> ops) {
+  const Swarm &swarm = scribe.operands.swarm();
+  const Type start = scribe.random.oneIn(3) ? scribe.random.pick(swarm.types) : type;
+  Value value = scribe.operands.variable(start);
+  for (const Op op : ops) {
+    value = writeNeighbour(scribe, value, op);
+    if (const Type made = scribe.writer.typeOf(value); made.element() == kI1) {
+      value = scribe.writer.cast(Op::SExt, value, made.withElement(Type::integer(start.bits())));
+    }
+  }
+  const Type made = scribe.writer.typeOf(value);
+  const bool hasSize = made.bits() * made.lanes() == type.bits() * type.lanes();
+  return made != type && hasSize ? scribe.writer.cast(Op::Bitcast, value, type)
+                                 : scribe.operands.convert(value, type);
+}
+
+/// A shuffle of two results is moved above their ops if those are alike.
+Value shuffleResults(Scribe &scribe, Type type) {
+  Random &random = scribe.random;
+  std::vector<Op> ops(random.pick({1U, 1U, 2U}));
+  std::ranges::generate(ops, [&] { return random.pick(kNeighbouringOps); });
+  const Value first = writeSource(scribe, type, ops);
+  if (random.oneIn(4)) {
+    ops.back() = random.pick(kNeighbouringOps);
+  }
+  return writeShuffle(scribe, first, writeSource(scribe, type, ops));
+}
+
 void writeShuffleStrand(Scribe &scribe) {
   Random &random = scribe.random;
-  Value value = scribe.operands.variable(random.pick(scribe.operands.swarm().types));
-  if (random.oneIn(4)) {
-    value = writeNeighbour(scribe, value);
-  }
-  for (uint32_t left = random.pick({1U, 1U, 2U, 3U});
+  const auto perhapsCompute = [&](Value x, uint32_t odds) {
+    return random.oneIn(odds) ? writeNeighbour(scribe, x, random.pick(kNeighbouringOps)) : x;
+  };
+  const Type type = random.pick(scribe.operands.swarm().types);
+  const bool joinsResults = type.isVector() && random.oneIn(2);
+  Value value = joinsResults ? shuffleResults(scribe, type) : scribe.operands.variable(type);
+  value = perhapsCompute(value, 4);
+  for (uint32_t left = random.pick({1U, 1U, 2U, 3U}) - (joinsResults ? 1 : 0);
        left > 0 && scribe.writer.typeOf(value).isVector(); --left) {
-    value = writeShuffle(scribe, value);
-    value = random.oneIn(3) ? writeNeighbour(scribe, value) : value;
+    value = perhapsCompute(writeShuffle(scribe, value), 3);
   }
 }
 
