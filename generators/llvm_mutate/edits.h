@@ -31,6 +31,8 @@ bool removeEffect(Draft &draft);
 bool moveEffect(Draft &draft);
 
 // promises.cpp
+/// Sets one of those that it can have, if there is any.
+void addSomeFlag(llvm::Instruction &instruction, Random &random);
 bool toggleFlag(Draft &draft);
 bool redrawAllFlags(Draft &draft);
 bool toggleAttribute(Draft &draft);

@@ -149,6 +149,12 @@ template <typename Holder> bool toggleAttributeOf(Draft &draft, Holder &holder) 
 
 } // namespace
 
+void addSomeFlag(Instruction &instruction, Random &random) {
+  if (const std::vector<Flag> flags = flagsFor(instruction); !flags.empty()) {
+    random.pick(flags).set(instruction, true);
+  }
+}
+
 bool toggleFlag(Draft &draft) {
   Instruction *instruction = draft.pickInstruction(takesFlags);
   if (instruction == nullptr) {

@@ -1,5 +1,6 @@
 #include "generators/promise/decorator.h"
 
+#include "generators/llvm_mutate/edits.h"
 #include "generators/promise/hints.h"
 #include "generators/values/number_pool.h"
 
@@ -58,6 +59,9 @@ void Decorator::decorate(llvm::Instruction &instruction, const Chances &chances,
   } else if (random_.percent(chances.flags)) {
     addIntegerFlags(instruction);
   }
+  if (random_.percent(chances.bets)) {
+    edits::addSomeFlag(instruction, random_);
+  }
   const bool hasResult = !instruction.getType()->isVoidTy() && !instruction.isTerminator();
   if (hasResult && random_.percent(chances.assumptions) &&
       instruction.getInsertionPointAfterDef()) {
@@ -70,7 +74,8 @@ void Decorator::run() {
                         .metadata = random_.pick(kDensities),
                         .flags = random_.pick(kDensities),
                         // Each assumption is a use, and so switches folds off.
-                        .assumptions = random_.pick(kDensities) / 8};
+                        .assumptions = random_.pick(kDensities) / 8,
+                        .bets = boldness_ == kMostBoldness ? random_.pick(kDensities) / 4 : 0};
   const llvm::FastMathFlags licences = guessLicences();
   for (llvm::Argument &argument : function_.args()) {
     if (!argument.hasPassPointeeByValueCopyAttr() && random_.percent(chances.attributes)) {

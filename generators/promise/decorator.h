@@ -32,6 +32,9 @@ private:
     uint32_t metadata = 0;
     uint32_t flags = 0;
     uint32_t assumptions = 0;
+    /// Of a flag with no evidence. It holds in some calls or lanes, and a rewrite must keep its
+    /// poison from the others.
+    uint32_t bets = 0;
   };
 
   void decorate(llvm::Instruction &instruction, const Chances &chances,
