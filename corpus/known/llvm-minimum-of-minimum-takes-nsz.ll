@@ -5,6 +5,7 @@
 ; versions: 22
 ; fails: wrong-code
 ; blame: early-cse
+; cause: the outer of two minimums is dropped
 ; run: @f(0.0) == -0.0, nothing else
 
 target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128"

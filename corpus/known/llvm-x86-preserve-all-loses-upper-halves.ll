@@ -5,6 +5,7 @@
 ; versions: 22
 ; fails: wrong-code
 ; blame: codegen (dag)
+; cause: preserve_all clears the upper halves
 ; run: @f(<1, 1, 1, 1, 1, 1, 1, 1>, @out), @out = [4 x 0x100000001], @wide19 = any, nothing else
 
 target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128"
