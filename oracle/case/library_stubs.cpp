@@ -13,6 +13,7 @@
 #include <llvm/TargetParser/Triple.h>
 
 #include <array>
+#include <functional>
 
 namespace lockstep::oracle {
 namespace {
@@ -118,21 +119,45 @@ bool hasLibraryType(const llvm::Function &function) {
   return llvm::all_of(types, isPlain) && knownLibrary().getLibFunc(function, which);
 }
 
-std::string definitionOf(const llvm::Function &function, const Recipe &recipe) {
+const Recipe *recipeFor(llvm::StringRef name) {
+  const auto *recipe = llvm::find_if(kRecipes, [&](const Recipe &each) {
+    return llvm::is_contained(llvm::split(each.names, ' '), name);
+  });
+  return recipe != kRecipes.end() ? recipe : nullptr;
+}
+
+std::string definitionOf(llvm::StringRef name, const llvm::FunctionType &signature,
+                         const Recipe &recipe) {
   std::vector<std::string> types;
   std::vector<std::string> arguments;
-  for (const llvm::Type *type : function.getFunctionType()->params()) {
+  for (const llvm::Type *type : signature.params()) {
     types.push_back(spelled(*type));
     arguments.push_back(fmt::format("{} %{:c}", types.back(), 'a' + arguments.size()));
   }
   types.resize(3);
-  const std::string result = spelled(*function.getReturnType());
+  const std::string result = spelled(*signature.getReturnType());
   const std::string all = llvm::join(arguments, ", ");
   const std::string body =
       fmt::format(fmt::runtime(recipe.body), fmt::arg("R", result), fmt::arg("A", types[0]),
                   fmt::arg("B", types[1]), fmt::arg("C", types[2]), fmt::arg("all", all));
-  return fmt::format("define {0} @{1}({2}) {{\n{3}\nret {0} {4}\n}}\n", result,
-                     function.getName().str(), all, body, result == "void" ? "" : "%r");
+  return fmt::format("define {0} @{1}({2}) {{\n{3}\nret {0} {4}\n}}\n", result, name.str(), all,
+                     body, result == "void" ? "" : "%r");
+}
+
+/// An optimiser makes `sqrtf` of a `sqrt` whose argument was a float. Empty if the function has no
+/// such twin, or the module has it already.
+std::string definitionOfTwin(const llvm::Function &function) {
+  const std::string name = function.getName().str() + "f";
+  const llvm::Function *own = function.getParent()->getFunction(name);
+  const Recipe *recipe = recipeFor(name);
+  const bool isOnDoubles =
+      llvm::all_of(function.getFunctionType()->subtypes(), std::mem_fn(&llvm::Type::isDoubleTy));
+  if (!isOnDoubles || recipe == nullptr || own != nullptr) {
+    return "";
+  }
+  llvm::Type *single = llvm::Type::getFloatTy(function.getContext());
+  const std::vector<llvm::Type *> parameters(function.arg_size(), single);
+  return definitionOf(name, *llvm::FunctionType::get(single, parameters, false), *recipe);
 }
 
 } // namespace
@@ -148,11 +173,10 @@ void defineLibraryFunctions(const llvm::Module &module, llvm::Module &stubs) {
     if (!function.isDeclaration() || function.use_empty() || !isLibraryName(function.getName())) {
       continue;
     }
-    const auto *recipe = llvm::find_if(kRecipes, [&](const Recipe &each) {
-      return llvm::is_contained(llvm::split(each.names, ' '), function.getName());
-    });
-    if (recipe != kRecipes.end() && hasLibraryType(function)) {
-      text += definitionOf(function, *recipe);
+    if (const Recipe *recipe = recipeFor(function.getName());
+        recipe != nullptr && hasLibraryType(function)) {
+      text += definitionOf(function.getName(), *function.getFunctionType(), *recipe);
+      text += definitionOfTwin(function);
     }
   }
   if (text.empty()) {
@@ -164,9 +188,10 @@ void defineLibraryFunctions(const llvm::Module &module, llvm::Module &stubs) {
     llvm::report_fatal_error("a library function's definition is invalid: " + error.getMessage());
   }
   for (llvm::Function &function : llvm::make_early_inc_range(stubs)) {
-    if (!function.isDeclaration()) {
-      function.setCallingConv(module.getFunction(function.getName())->getCallingConv());
-    } else if (function.use_empty()) {
+    const llvm::Function *declared = module.getFunction(function.getName());
+    if (!function.isDeclaration() && declared != nullptr) {
+      function.setCallingConv(declared->getCallingConv());
+    } else if (function.isDeclaration() && function.use_empty()) {
       function.eraseFromParent();
     }
   }

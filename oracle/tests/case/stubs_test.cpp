@@ -119,6 +119,23 @@ define double @main() {
               testing::AllOf(HasSubstr("rejected"), HasSubstr("@cos")));
 }
 
+TEST(Stubs, ALibraryCallThatIsNarrowedIsStillJudged) {
+  const Case subject = parseLlvmCase(R"(; run: @f(49.0) == 7.0
+declare double @sqrt(double)
+define float @f(float %x) {
+  %wide = fpext float %x to double
+  %root = call double @sqrt(double %wide)
+  %r = fptrunc double %root to float
+  ret float %r
+})")
+                           .value();
+  const Verdict verdict = verdictOf(subject, {"llvm:O2,interpret", "llvm:O2", "native"});
+  EXPECT_EQ(complaintsOf(verdict), "");
+  for (const EngineVerdict &engine : verdict.engines) {
+    EXPECT_EQ(engine.unsupported.value_or(""), "");
+  }
+}
+
 /// The reference checks each promise, so a stub that broke one would have its call rejected.
 TEST(Stubs, KeepTheirPromisesAndDoTheSameInCompiledCode) {
   const Case subject = parseLlvmCase(contentsOf("oracle/tests/case/data/stubs.ll")).value();
