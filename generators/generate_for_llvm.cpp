@@ -16,8 +16,10 @@ constexpr uint32_t kPromiseChance = 20;
 constexpr uint32_t kPromiseChanceIfNeeded = 40;
 /// Of an even generator's cases for a code generator, which has a way of its own for each op there.
 constexpr uint32_t kEvenWideningChance = 80;
-/// Of the cases for passes that run alone. InstCombine comes early itself, and takes any form.
-constexpr uint32_t kPreparationChance = 50;
+/// Of the cases for passes that run alone. It costs more than most such passes do, so it is kept
+/// for those that gain most. InstCombine comes early itself, and takes any form.
+constexpr uint32_t kPreparationChance = 12;
+constexpr uint32_t kPreparationChanceIfNeeded = 50;
 constexpr uint32_t kPreparationChanceForInstCombine = 4;
 
 /// Keeps what there is if the other case is of no use.
@@ -32,8 +34,11 @@ void replace(Generated &generated, Result<oracle::Case> other, const Profile &pr
   }
 }
 
-uint32_t preparationChanceFor(std::string_view passes) {
-  return hasPass(passes, "instcombine") ? kPreparationChanceForInstCombine : kPreparationChance;
+uint32_t preparationChanceFor(const Generator &generator, std::string_view passes) {
+  if (hasPass(passes, "instcombine")) {
+    return kPreparationChanceForInstCombine;
+  }
+  return generator.needsHelp ? kPreparationChanceIfNeeded : kPreparationChance;
 }
 
 } // namespace
@@ -50,11 +55,11 @@ Generated generateForLlvm(const Generator &generator, uint64_t seed, uint64_t in
     const auto edit = [&](llvm::Module &module) { widen(module, random, audience); };
     replace(generated, liftToLlvm(generated.subject, edit), profile);
   }
-  if (audience.passes && random.percent(preparationChanceFor(*audience.passes)) &&
+  if (audience.passes && random.percent(preparationChanceFor(generator, *audience.passes)) &&
       canLift(generated.subject)) {
     replace(generated, prepare(generated.subject, *audience.passes, random), profile);
   }
-  const bool needsPromises = generator.needsPromises || audience.seesPoison;
+  const bool needsPromises = generator.needsHelp || audience.seesPoison;
   const uint32_t usual = needsPromises ? kPromiseChanceIfNeeded : kPromiseChance;
   if (random.percent(swaps ? kWideningChance : usual)) {
     addPromises(generated.subject, generated.answers, kGeneratedLimits, random);

@@ -27,9 +27,9 @@ struct Generator {
   bool races = false;
   /// Whether it favours no op, so that its cases show the most at the types of LLVM alone.
   bool isEven = false;
-  /// Whether the passes that it is for do little unless they are told that loops end, or that
-  /// pointers differ.
-  bool needsPromises = false;
+  /// Whether the passes that it is for do little unless earlier ones have run, or they are told
+  /// that loops end or that pointers differ.
+  bool needsHelp = false;
 };
 
 std::span<const Generator> allGenerators();

@@ -141,9 +141,7 @@ std::optional<oracle::SourcedCase> runErrand(const Errand &errand, const oracle:
 }
 
 oracle::Case cutDown(const oracle::Case &subject, FunctionId function) {
-  // A copy of all the calls would cost more than the rest.
-  oracle::Case kept{subject.module, {},           subject.origin, subject.callees,
-                    subject.claims, subject.llvm, subject.drawn};
+  oracle::Case kept = oracle::withoutCalls(subject);
   std::vector<uint32_t> counts(kept.module.functionCount());
   std::ranges::copy_if(
       subject.calls, std::back_inserter(kept.calls), [&](const oracle::Call &call) {

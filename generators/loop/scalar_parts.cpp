@@ -30,7 +30,8 @@ Round reduceElements(Nest &nest) {
       inner.store(total.get());
     } else if (kernel.random.oneIn(8)) {
       const Index fixed = kernel.indexes.constant(kI64, 0);
-      kernel.builder.store(total.get(), kernel.arrays.place(type, fixed, Access::Write));
+      const Value sum = total.get();
+      kernel.builder.store(sum, kernel.arrays.place(type, fixed, Access::Write));
     } else if (kernel.random.oneIn(16)) {
       kernel.scribe.observe(total.get());
     }

@@ -8,6 +8,7 @@
 #include "oracle/case/llvm_case.h"
 #include "oracle/case/llvm_reader.h"
 #include "oracle/engines/llvm/optimizer.h"
+#include "oracle/machine/coverage/breakpoints.h"
 #include "oracle/system/in_child.h"
 #include "oracle/system/spelled.h"
 
@@ -71,6 +72,8 @@ Result<oracle::Case> prepare(const oracle::Case &subject, std::string_view under
   const oracle::Case lifted = subject.llvm ? subject : LOCKSTEP_TRY(liftToLlvm(subject));
   const std::string pipeline = drawPipeline(underTest, random);
   const auto work = [&] {
+    // No case will claim the blocks of these passes, so each would trap on them again.
+    lockstep_leave_breakpoints();
     llvm::LLVMContext context;
     const std::unique_ptr<llvm::Module> module = lifted.llvm->copyInto(context);
     oracle::optimize(*module, pipeline, nullptr, nullptr);

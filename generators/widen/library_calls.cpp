@@ -10,6 +10,7 @@ namespace lockstep::generators::widening {
 namespace {
 
 /// Few, so that texts often agree. One has its sign bit set.
+constexpr uint32_t kUsualText = 8;
 constexpr std::string_view kLetters = "aabbcd0\xe9";
 constexpr uint32_t kLongestText = 20;
 /// Holds two of the longest texts.
@@ -28,7 +29,7 @@ llvm::Value *callNamed(Site &site, llvm::StringRef name, llvm::Type *result,
 class StringCall {
 public:
   explicit StringCall(Site &site) : site_(site) {
-    model_.resize(random_.oneIn(4) ? random_.below(kLongestText) : random_.below(kLetters.size()));
+    model_.resize(random_.oneIn(4) ? random_.below(kLongestText) : random_.below(kUsualText));
     std::ranges::generate(model_, [&] { return random_.pick(kLetters); });
   }
 
@@ -84,7 +85,7 @@ public:
   }
 
 private:
-  /// So many bytes may be read, and one of them is 0.
+  /// It ends in a 0, and at least so many bytes may be read.
   struct Text {
     llvm::Value *start = nullptr;
     uint32_t size = 0;

@@ -94,6 +94,12 @@ struct Case {
   std::optional<std::vector<std::string>> drawn;
 };
 
+/// A copy of all the rest, which costs far less than one of the calls.
+inline Case withoutCalls(const Case &subject) {
+  const auto &[module, calls, origin, callees, claims, llvm, drawn] = subject;
+  return {module, {}, origin, callees, claims, llvm, drawn};
+}
+
 /// Over all the functions of either kind of case.
 uint32_t instructionCount(const Case &subject);
 

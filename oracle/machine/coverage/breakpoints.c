@@ -296,16 +296,24 @@ static int armCode(void *code, const struct ArmedFile *file) {
   return 1;
 }
 
+static const char *pathOf(const struct dl_phdr_info *object) {
+  return *object->dlpi_name != '\0' ? object->dlpi_name : "/proc/self/exe";
+}
+
+static int isFile(const struct stat *status, const struct ArmedFile *file) {
+  return file->device == status->st_dev && file->inode == status->st_ino &&
+         file->modified == status->st_mtime;
+}
+
 static int armObject(struct dl_phdr_info *object, size_t size, void *isWorker) {
   (void)size;
   struct stat status;
-  if (stat(*object->dlpi_name != '\0' ? object->dlpi_name : "/proc/self/exe", &status) != 0) {
+  if (stat(pathOf(object), &status) != 0) {
     return 0;
   }
   for (const struct ArmedFile *file = board->files; file < board->files + board->fileCount;
        ++file) {
-    if (file->device == status.st_dev && file->inode == status.st_ino &&
-        file->modified == status.st_mtime && (file->isInProcess || !*(int *)isWorker)) {
+    if (isFile(&status, file) && (file->isInProcess || !*(int *)isWorker)) {
       if (armCode((void *)(object->dlpi_addr + file->address), file)) {
         mappings[mappingCount++] = (struct Mapping){file, object->dlpi_addr};
       }
@@ -340,5 +348,36 @@ void lockstep_set_breakpoints(const char *logPath, int isWorker) {
   for (uint32_t index = 0; arming != kSharedBoard && index < hitLog->listedCount; ++index) {
     const uint32_t block = hitLog->listed[index];
     patchOwn(block, arming == kOnlyListed ? kBreakpointByte : firstByte(block));
+  }
+}
+
+static int restoreObject(struct dl_phdr_info *object, size_t size, void *unused) {
+  (void)size;
+  (void)unused;
+  for (const struct Mapping *mapping = mappings; mapping < mappings + mappingCount; ++mapping) {
+    const struct ArmedFile *file = mapping->file;
+    for (int index = 0; mapping->bias == object->dlpi_addr && index < object->dlpi_phnum; ++index) {
+      const ElfW(Phdr) *segment = &object->dlpi_phdr[index];
+      if (segment->p_type != PT_LOAD || (segment->p_flags & PF_X) == 0) {
+        continue;
+      }
+      const int original = open(pathOf(object), O_RDONLY | O_CLOEXEC);
+      struct stat status;
+      if (fstat(original, &status) == 0 && isFile(&status, file)) {
+        /* If this fails, the breakpoints only stay. */
+        (void)mmap((void *)(mapping->bias + file->address), file->size, PROT_READ | PROT_EXEC,
+                   MAP_PRIVATE | MAP_FIXED, original,
+                   (off_t)(file->address - segment->p_vaddr + segment->p_offset));
+      }
+      close(original);
+      break;
+    }
+  }
+  return 0;
+}
+
+void lockstep_leave_breakpoints(void) {
+  if (mappingCount != 0) {
+    dl_iterate_phdr(restoreObject, NULL);
   }
 }

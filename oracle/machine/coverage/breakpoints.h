@@ -88,6 +88,10 @@ struct HitLog {
  * be done, the process runs as it would have and the log stays empty. */
 void lockstep_set_breakpoints(const char *logPath, int isWorker);
 
+/* Gives a worker's child the code as it is in its files, so that what it reaches neither traps nor
+ * counts. */
+void lockstep_leave_breakpoints(void);
+
 /* Asks for the huge pages that lie within so many bytes. Many kernels refuse, which costs only
  * time.
  */
