@@ -87,6 +87,11 @@ void hintFunction(llvm::Function &function, Random &random) {
                      Hint{"prefer-vector-width", "128"}, Hint{"no-jump-tables", "true"}});
     function.addFnAttr(name, value);
   }
+  // Tuning changes costs, schedules and the choice among instructions, and never needs a feature.
+  if (random.oneIn(4)) {
+    function.addFnAttr("tune-cpu", random.pick({"atom", "silvermont", "core2", "knl", "skylake",
+                                                "btver2", "bdver2", "znver3"}));
+  }
 }
 
 } // namespace lockstep::generators
