@@ -51,7 +51,8 @@ Generated generateForLlvm(const Generator &generator, uint64_t seed, uint64_t in
   // A code generator makes little of promises, so for it the two chances change places.
   const bool swaps = audience.onlyGeneratesCode;
   const uint32_t swapped = generator.isEven ? kEvenWideningChance : kPromiseChance;
-  if (random.percent(swaps ? swapped : kWideningChance) && canLift(generated.subject)) {
+  if (random.percent(swaps ? swapped : kWideningChance) && canLift(generated.subject) &&
+      !profile.lacks(oracle::Ability::WiderIr)) {
     const auto edit = [&](llvm::Module &module) { widen(module, random, audience); };
     replace(generated, liftToLlvm(generated.subject, edit), profile);
   }

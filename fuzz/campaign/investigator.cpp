@@ -6,6 +6,7 @@
 #include "fuzz/reduce/ordinary.h"
 #include "fuzz/reduce/reducer.h"
 #include "fuzz/triage/explanation.h"
+#include "fuzz/triage/llvm_shape.h"
 #include "fuzz/triage/title.h"
 #include "oracle/case/case_file.h"
 #include "oracle/judge/state_answers.h"
@@ -440,8 +441,11 @@ std::vector<Attribution> Investigator::investigate(Finding finding, double spent
     bool isSample = false;
     Conclusion conclusion =
         conclude(finding, attributions.empty() ? neighbours : nullptr, isSample);
+    const double seconds = run_.deadline.elapsed() - start;
+    if (needsWiderIr(finding.subject)) {
+      run_.repeats.chargeWiderIr(seconds + spentSeconds);
+    }
     if (conclusion.isRepeat) {
-      const double seconds = run_.deadline.elapsed() - start;
       const double toMeet = std::exchange(spentSeconds, 0);
       run_.repeats.charge(seconds + toMeet);
       run_.repeats.chargeSample(isSample ? seconds : 0);

@@ -198,7 +198,11 @@ private:
 
   std::string steering(uint32_t cases) const {
     const auto berthFor = [this](double seconds) { return run_.repeats.berthFor(seconds); };
-    std::string profile = run_.options.seconds ? run_.ledger.steering(berthFor) : "";
+    oracle::Profile avoided = run_.ledger.steering(berthFor);
+    if (!run_.repeats.affordsWiderIr()) {
+      avoided.add({.lacking = {oracle::Ability::WiderIr}});
+    }
+    std::string profile = run_.options.seconds ? formatProfile(avoided) : "";
     Guide *guide = run_.options.guide;
     return guide != nullptr ? encodePlan(guide->plan(std::move(profile), cases)) : profile;
   }

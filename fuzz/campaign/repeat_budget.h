@@ -17,6 +17,8 @@ public:
 
   void charge(double seconds) { spent_ += seconds; }
   void chargeSample(double seconds) { spentOnSamples_ += seconds; }
+  /// For a failure, new or not, of a case with IR that only LLVM has.
+  void chargeWiderIr(double seconds) { spentOnWiderIr_ += seconds; }
   double share() const { return shareOf(spent_); }
 
   /// How far generators keep away from a bug whose own repeats have taken so long. What they leave
@@ -29,6 +31,10 @@ public:
     const double mark = share() > kOverrunShare ? kOwnShareIfOverrun : kOwnShareToAvoid;
     return share() > kSteeringShare && own > mark ? std::optional(Berth::Narrow) : std::nullopt;
   }
+
+  /// An old release fails in so many ways on such IR that its bugs in ordinary code would get no
+  /// time. No shape covers most of them, so they can be avoided only all together.
+  bool affordsWiderIr() const { return shareOf(spentOnWiderIr_) < kWiderIrShare; }
 
   // `cost` is what it took to reduce the suspected bug. One hang can take more than all the rest.
   /// Whether a case that looks like a repeat, but was not shown to be one, is reduced now.
@@ -46,6 +52,7 @@ private:
   static constexpr double kOwnShareToAvoid = 0.03;
   static constexpr double kOwnShareIfOverrun = 0.01;
   static constexpr double kOwnShareForWideBerth = 0.08;
+  static constexpr double kWiderIrShare = 0.15;
   static constexpr unsigned kMostPutOff = 1000;
 
   double shareOf(double seconds) const { return seconds / (clock_->elapsed() * jobs_); }
@@ -54,6 +61,7 @@ private:
   unsigned jobs_;
   std::atomic<double> spent_ = 0;
   std::atomic<double> spentOnSamples_ = 0;
+  std::atomic<double> spentOnWiderIr_ = 0;
   std::atomic<unsigned> putOff_ = 0;
 };
 

@@ -1,6 +1,7 @@
 #include "fuzz/guided/errands.h"
 
 #include "fuzz/guided/expressions.h"
+#include "fuzz/triage/llvm_shape.h"
 #include "generators/edit/compact.h"
 #include "generators/front_ends.h"
 #include "generators/mutate/inputs.h"
@@ -102,6 +103,9 @@ std::optional<oracle::SourcedCase> makeFrom(const oracle::Case &parent, const Er
   }
   if (errand.kind == Errand::Kind::Expressions) {
     return withAnswers(expressionsOf(parent, errand.functions, random));
+  }
+  if (avoided.lacks(oracle::Ability::WiderIr) && needsWiderIr(parent)) {
+    return std::nullopt;
   }
   if (parent.llvm) {
     return varyLlvmKind(parent, errand, mutator, random);

@@ -118,7 +118,7 @@ TEST(Ledger, SteersAroundOnlyTheBugsWhoseRepeatsAreCostly) {
   const auto beyondASecond = [](double seconds) {
     return seconds > 1 ? std::optional(Berth::Narrow) : std::nullopt;
   };
-  EXPECT_EQ(ledger.steering(beyondASecond), "udiv:2-8");
+  EXPECT_EQ(formatProfile(ledger.steering(beyondASecond)), "udiv:2-8");
 }
 
 TEST(Quoting, TextStaysText) {

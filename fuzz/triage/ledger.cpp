@@ -198,7 +198,7 @@ std::vector<Ledger::Suspect> Ledger::suspects(const oracle::Case &subject,
   return suspects;
 }
 
-std::string Ledger::steering(llvm::function_ref<std::optional<Berth>(double)> berthFor) const {
+oracle::Profile Ledger::steering(llvm::function_ref<std::optional<Berth>(double)> berthFor) const {
   const std::scoped_lock lock(mutex_);
   std::map<std::string, double> seconds;
   for (const auto &[id, bucket] : buckets_) {
@@ -213,7 +213,7 @@ std::string Ledger::steering(llvm::function_ref<std::optional<Berth>(double)> be
       profile.add({.lacking = bucket.waysOfCalling});
     }
   }
-  return generators::formatProfile(profile);
+  return profile;
 }
 
 std::vector<FindingRow> Ledger::rows() const {

@@ -58,7 +58,7 @@ public:
   std::vector<Suspect> suspects(const oracle::Case &subject,
                                 const oracle::Disagreement &disagreement) const;
   /// A generator profile that gives each bug the berth that the time of its repeats calls for.
-  std::string steering(llvm::function_ref<std::optional<Berth>(double seconds)> berthFor) const;
+  oracle::Profile steering(llvm::function_ref<std::optional<Berth>(double seconds)> berthFor) const;
   /// New ones first. Among each sort, those that need unusual types come last.
   std::vector<FindingRow> rows() const;
 

@@ -221,6 +221,21 @@ define i32 @f(i32 %x) {
   EXPECT_THAT(textsFor("[sroa,early-cse,instcombine,gvn]"), HasSubstr("alloca"));
 }
 
+TEST(CasesForLlvm, AreNotWidenedIfTheProfileAvoidsThat) {
+  const auto countWidened = [](const Profile &profile) {
+    unsigned count = 0;
+    for (uint64_t index = 0; index < 8; ++index) {
+      const oracle::Case made =
+          generateForLlvm(*findGenerator("single"), 1, index, profile, {.onlyGeneratesCode = true})
+              .subject;
+      count += made.llvm && made.llvm->text().contains("@wide") ? 1 : 0;
+    }
+    return count;
+  };
+  EXPECT_GT(countWidened({}), 0);
+  EXPECT_EQ(countWidened(*parseProfile("wider-ir")), 0);
+}
+
 TEST(CasesForLlvm, AreTheSameEachTimeAndSurviveTheirText) {
   unsigned lifted = 0;
   for (uint64_t index = 0; index < 30; ++index) {

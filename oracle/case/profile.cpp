@@ -21,7 +21,7 @@ constexpr llvm::StringLiteral kVectorPrefix = "vector.";
 // In the order of the enumerators.
 constexpr auto kAbilityNames =
     std::to_array<std::string_view>({"vector", "f16", "f32", "f64", "i128", "odd-widths",
-                                     "musttail", "variadic", "byval", "two-results"});
+                                     "musttail", "variadic", "byval", "two-results", "wider-ir"});
 
 bool needs(Type type, Ability ability) {
   const bool isUsualWidth =

@@ -33,6 +33,7 @@ Avoidance avoidanceOf(const ir::Body &body, Op op, std::span<const Value> operan
 enum class Ability : uint8_t {
   // clang-format off
   Vectors, F16, F32, F64, WideIntegers, OddWidths, MustTail, Variadic, ByValue, TwoResults,
+  WiderIr,
   // clang-format on
 };
 
