@@ -130,7 +130,7 @@ TEST(Generators, AVersionAlwaysGivesTheSameCases) {
       {"kaleidoscope 4", 0x89c85c6fca5fc905}, {"lanes 4", 0x050274cf04ddecba},
       {"loop 4", 0xf8bc22059c985015},         {"memory 5", 0x01d445a7e51be426},
       {"overflow 5", 0xe653d90496487c9b},     {"program 4", 0x8e14cf543575c9c9},
-      {"runtime 5", 0x9562d80ec6abf4b6},      {"shuffle 2", 0xd5f67f54d5d97823},
+      {"runtime 5", 0x9562d80ec6abf4b6},      {"shuffle 2", 0x4634551dad804211},
       {"single 3", 0xd5c62d9a0de21e67},       {"vector 5", 0xde24c8b22ae0b6fe},
   };
   for (const Generator &generator : allGenerators()) {

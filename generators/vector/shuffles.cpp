@@ -95,8 +95,10 @@ Value writeSource(Scribe &scribe, Type type, std::span<const Op> ops) {
   Value value = scribe.operands.variable(start);
   for (const Op op : ops) {
     value = writeNeighbour(scribe, value, op);
-    if (const Type made = scribe.writer.typeOf(value); made.element() == kI1) {
-      value = scribe.writer.cast(Op::SExt, value, made.withElement(Type::integer(start.bits())));
+    const Type made = scribe.writer.typeOf(value);
+    const Type full = made.withElement(Type::integer(start.bits()));
+    if (made.element() == kI1 && start.element() != kI1 && full.isValid()) {
+      value = scribe.writer.cast(Op::SExt, value, full);
     }
   }
   const Type made = scribe.writer.typeOf(value);
