@@ -6,6 +6,9 @@
 namespace lockstep::generators::loop {
 namespace {
 
+/// Whole vectors, and one element more.
+constexpr std::array kTableLengths = {8U, 16U, 17U, 33U, 64U};
+
 Round runConditionally(Nest &nest) {
   const Round then = setUpPart(nest);
   const Round otherwise = nest.kernel.random.oneIn(3) ? setUpPart(nest) : Round();
@@ -66,7 +69,7 @@ Round searchTable(Nest &nest) {
   const Type type = outer.operands.integerType();
   const Value sought = outer.random.oneIn(3) ? Value{} : outer.operands.any(type);
   const Local found = nest.carry(outer.operands.any(outer.random.pick({kI64, kI32, type})));
-  nest.wishForTrips(outer.random.pick({8U, 16U, 17U, 33U, 64U}));
+  nest.wishForTrips(outer.random.pick(kTableLengths));
   return [=](Nest &inner) {
     Kernel &kernel = inner.kernel;
     Builder &builder = kernel.builder;

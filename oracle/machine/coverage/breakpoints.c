@@ -363,11 +363,11 @@ static int restoreObject(struct dl_phdr_info *object, size_t size, void *unused)
       }
       const int original = open(pathOf(object), O_RDONLY | O_CLOEXEC);
       struct stat status;
-      if (fstat(original, &status) == 0 && isFile(&status, file)) {
-        /* If this fails, the breakpoints only stay. */
-        (void)mmap((void *)(mapping->bias + file->address), file->size, PROT_READ | PROT_EXEC,
-                   MAP_PRIVATE | MAP_FIXED, original,
-                   (off_t)(file->address - segment->p_vaddr + segment->p_offset));
+      const off_t offset = (off_t)(file->address - segment->p_vaddr + segment->p_offset);
+      if (fstat(original, &status) == 0 && isFile(&status, file) &&
+          mmap((void *)(mapping->bias + file->address), file->size, PROT_READ | PROT_EXEC,
+               MAP_PRIVATE | MAP_FIXED, original, offset) == MAP_FAILED) {
+        abort(); /* The old code may be gone too. */
       }
       close(original);
       break;
