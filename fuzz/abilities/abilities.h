@@ -20,7 +20,8 @@ struct ProbingOptions {
 };
 
 /// From the user's cache, or else by probing. Engines that are part of Lockstep take the whole IR
-/// and are not probed. It starts a worker, and so must come before the program's first thread.
+/// and are probed only if they can fall back. It starts a worker, and so must come before the
+/// program's first thread.
 Result<Abilities> abilitiesOf(const oracle::EngineRegistry &registry, const std::string &spec,
                               const ProbingOptions &options);
 

@@ -14,7 +14,7 @@ namespace lockstep::fuzz {
 namespace {
 
 /// It is part of the key, so no release meets the entries of another format.
-constexpr int kCacheFormat = 2;
+constexpr int kCacheFormat = 3;
 
 std::string toText(const Abilities &abilities) {
   nlohmann::json failures = nlohmann::json::array();
@@ -23,6 +23,7 @@ std::string toText(const Abilities &abilities) {
   }
   const nlohmann::json entry = {{"format", kCacheFormat},
                                 {"cannot", formatProfile(abilities.cannot)},
+                                {"hands_on", formatProfile(abilities.handsOn)},
                                 {"refusals", abilities.refusals},
                                 {"failures", failures},
                                 {"broken_types", abilities.brokenTypes},
@@ -36,6 +37,7 @@ Result<Abilities> fromText(std::string_view text) {
     const nlohmann::json entry = nlohmann::json::parse(text);
     Abilities abilities;
     abilities.cannot = LOCKSTEP_TRY(oracle::parseProfile(entry.at("cannot").get<std::string>()));
+    abilities.handsOn = LOCKSTEP_TRY(oracle::parseProfile(entry.at("hands_on").get<std::string>()));
     abilities.broken = LOCKSTEP_TRY(oracle::parseProfile(entry.at("broken").get<std::string>()));
     entry.at("refusals").get_to(abilities.refusals);
     entry.at("broken_types").get_to(abilities.brokenTypes);

@@ -3,10 +3,12 @@
 #include "backend/ir/op_table.h"
 #include "backend/ir/try.h"
 #include "fuzz/abilities/questions.h"
+#include "fuzz/reduce/patience.h"
 #include "oracle/case/case_file.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/SaveAndRestore.h>
 
 #include <algorithm>
 #include <set>
@@ -24,7 +26,7 @@ using Questions = std::span<Question>;
 constexpr size_t kOpsPerBatch = 12;
 constexpr size_t kParts = 4;
 /// A compiler that crashes on most things is not worth asking about each.
-constexpr unsigned kMostSplitCrashes = 16;
+constexpr unsigned kMostSplitFailures = 16;
 
 generators::Batch batchOf(Questions questions) {
   std::vector<generators::Cell> cells;
@@ -73,7 +75,10 @@ public:
 private:
   Result<Abilities> answer(std::vector<Question> questions) {
     LOCKSTEP_TRY(askInBatches(questions, kOpsPerBatch));
-    answers_.cannot = profileOfRefusals(questions);
+    answers_.cannot =
+        profileWithout(questions, [](const Question &each) { return each.refusal.has_value(); });
+    answers_.handsOn =
+        profileWithout(questions, [](const Question &each) { return each.fellBack; });
     for (const Question &question : questions) {
       if (question.refusal) {
         answers_.refusals.emplace(question.ability ? nameOf(*question.ability)
@@ -113,6 +118,19 @@ private:
            llvm::is_contained(answers_.brokenTypes, toString(type));
   }
 
+  /// In the search for a hang only what is to be reported is waited out.
+  Probe probeBatch(Questions questions, const oracle::Case &subject) {
+    if (seeksHang_) {
+      Probe probe = prober_.probe(
+          subject, engine_, {.hangSeconds = patienceFor(FindingKind::CompilerHang, subject, 0)});
+      const bool hangs = probe.status == Probe::Status::Failed && isHang(probe.disagreement.kind);
+      if (!hangs || questions.size() > 1 || failedOps_.contains(questions.front().cell.op)) {
+        return probe;
+      }
+    }
+    return prober_.probe(subject, engine_, {});
+  }
+
   Result<void> ask(Questions questions) {
     // Every op on a type that cannot even be returned would fail for that reason.
     auto kept = questions.begin();
@@ -126,7 +144,10 @@ private:
       return {};
     }
     const generators::Batch batch = batchOf(questions);
-    const Probe probe = prober_.probe(batch.subject, engine_, {});
+    const Probe probe = probeBatch(questions, batch.subject);
+    for (const auto [question, function] : llvm::zip_equal(questions, batch.functions)) {
+      question.fellBack |= llvm::is_contained(probe.fellBack, function);
+    }
     switch (probe.status) {
     case Probe::Status::Passed:
       return {};
@@ -171,15 +192,31 @@ private:
       }
       return askInBatches(rest, kOpsPerBatch);
     }
-    // A crash may hide a refusal. So may a hang, but each one takes seconds.
-    if (questions.size() > 1 && disagreement.kind == FindingKind::CompilerCrash &&
-        ++splitCrashes_ <= kMostSplitCrashes) {
-      return split(questions);
+    // A crash or a hang may hide a refusal.
+    const bool hangs = disagreement.kind == FindingKind::CompilerHang;
+    if (questions.size() > 1 && (hangs || disagreement.kind == FindingKind::CompilerCrash) &&
+        ++splitFailures_ <= kMostSplitFailures) {
+      return hangs && !seeksHang_ ? seekHang(questions, batch) : split(questions);
+    }
+    // Unless it is waited out, it may merely be slow.
+    if (questions.size() > 1 && hangs && seeksHang_) {
+      return {};
     }
     if (questions.size() == 1 && questions.front().cell.op == Op::Ret) {
       noteBrokenType(questions.front());
     } else {
       noteFailure(questions.front().cell, batch.subject, questions.size());
+    }
+    return {};
+  }
+
+  Result<void> seekHang(Questions questions, const generators::Batch &batch) {
+    const llvm::SaveAndRestore seeking(seeksHang_, true);
+    const generators::Cell first = questions.front().cell;
+    const size_t known = answers_.failures.size();
+    LOCKSTEP_TRY(split(questions));
+    if (answers_.failures.size() == known) {
+      noteFailure(first, batch.subject, questions.size());
     }
     return {};
   }
@@ -204,7 +241,8 @@ private:
   const Abilities &earlier_;
   Abilities answers_;
   std::set<Op> failedOps_;
-  unsigned splitCrashes_ = 0;
+  unsigned splitFailures_ = 0;
+  bool seeksHang_ = false;
 };
 
 /// The ops of each round. The first round has none, as it asks about abilities.
@@ -227,6 +265,7 @@ std::vector<std::vector<Op>> roundsOf(Thoroughness thoroughness) {
 
 void Abilities::add(Abilities other) {
   cannot.add(other.cannot);
+  handsOn.add(other.handsOn);
   broken.add(other.broken);
   refusals.merge(other.refusals);
   llvm::append_range(failures, other.failures);

@@ -25,6 +25,8 @@ struct FailedProbe {
 struct Abilities {
   /// What the engine's file excludes, and what the engine refused.
   oracle::Profile cannot;
+  /// What it leaves to a code generator other than the one asked for.
+  oracle::Profile handsOn;
   /// What it said when it refused, by the name of the op or the ability.
   std::map<std::string, std::string> refusals;
   /// At most one for each op, and one for each of `brokenTypes`.

@@ -126,11 +126,11 @@ unsigned askedWidthFor(unsigned bits) {
 /// What was refused of one op.
 class OpAnswers {
 public:
-  void add(const Question &question) {
+  void add(const Question &question, bool isRefused) {
     Widths &widths = question.use.vector ? vectors_ : scalars_;
     // Floats and integers share their widths in a profile. Better some refused cases than an op
     // that goes untested.
-    widths.try_emplace(question.use.maxBits, true).first->second &= question.refusal.has_value();
+    widths.try_emplace(question.use.maxBits, true).first->second &= isRefused;
   }
 
   void addAvoidances(Op op, std::vector<Avoidance> &avoided) const {
@@ -211,13 +211,14 @@ std::vector<Question> opQuestions(std::span<const Op> ops, const Profile &cannot
   return questions;
 }
 
-Profile profileOfRefusals(std::span<const Question> questions) {
+Profile profileWithout(std::span<const Question> questions,
+                       llvm::function_ref<bool(const Question &)> isOut) {
   Profile profile;
   std::map<Op, OpAnswers> ops;
   for (const Question &question : questions) {
     if (!question.ability) {
-      ops[question.cell.op].add(question);
-    } else if (question.refusal) {
+      ops[question.cell.op].add(question, isOut(question));
+    } else if (isOut(question)) {
       profile.lacking.push_back(*question.ability);
     }
   }

@@ -3,6 +3,8 @@
 #include "generators/conform/sweep.h"
 #include "oracle/case/profile.h"
 
+#include <llvm/ADT/STLFunctionalExtras.h>
+
 #include <optional>
 #include <span>
 #include <vector>
@@ -19,6 +21,8 @@ struct Question {
   oracle::Avoidance use;
   /// What the engine said, if it refused.
   std::optional<std::string> refusal;
+  /// Whether it was left to a code generator other than the one asked for.
+  bool fellBack = false;
 };
 
 /// What any compiler takes.
@@ -27,7 +31,9 @@ Question plainestQuestion();
 std::vector<Question> abilityQuestions(const oracle::Profile &cannot);
 std::vector<Question> opQuestions(std::span<const Op> ops, const oracle::Profile &cannot);
 
-/// What to keep away from, for every width and not only those that were asked about.
-oracle::Profile profileOfRefusals(std::span<const Question> questions);
+/// What to keep away from so that no question would be `isOut`, for every width and not only those
+/// that were asked about.
+oracle::Profile profileWithout(std::span<const Question> questions,
+                               llvm::function_ref<bool(const Question &)> isOut);
 
 } // namespace lockstep::fuzz

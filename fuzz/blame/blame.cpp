@@ -56,7 +56,7 @@ std::string guiltyCodeGenerator(const oracle::Case &subject,
                                 const oracle::Disagreement &disagreement,
                                 const oracle::EngineInfo &engine, oracle::Prober &prober,
                                 const oracle::ProbeOptions &options) {
-  if (engine.fallback && prober.probe(subject, disagreement.engine, options).fellBack) {
+  if (engine.fallback && !prober.probe(subject, disagreement.engine, options).fellBack.empty()) {
     const Probe alone = prober.probe(subject, engine.fallback->spec, options);
     if (alone.status == Probe::Status::Failed && alone.disagreement.kind == disagreement.kind) {
       return engine.fallback->codeGenerator;

@@ -52,7 +52,7 @@ void count(EngineTally &tally, const oracle::EngineVerdict &verdict, bool isOnly
   tally.differed += verdict.differed;
   if (!verdict.unsupported) {
     ++tally.ran;
-    tally.fellBack += verdict.fellBack ? 1 : 0;
+    tally.fellBack += verdict.fellBack.empty() ? 0 : 1;
     tally.died += std::ranges::any_of(verdict.disagreements, endsCase) ? 1 : 0;
     return;
   }

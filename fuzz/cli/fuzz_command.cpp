@@ -137,12 +137,12 @@ Result<void> suitEngines(GeneratedSource &generated, const oracle::EngineRegistr
   using Clock = std::chrono::steady_clock;
   const Clock::time_point start = Clock::now();
   const auto spent = [&] { return std::chrono::duration<double>(Clock::now() - start).count(); };
-  std::vector<generators::Profile> profiles;
+  std::vector<Limitations> limitations;
   for (const std::string &spec : options.engines) {
     ProbingOptions probing{.limits = options.limits};
     if (options.seconds) {
       const double left = *options.seconds * kShareForProbing - spent();
-      const auto engines = static_cast<double>(options.engines.size() - profiles.size());
+      const auto engines = static_cast<double>(options.engines.size() - limitations.size());
       probing.end = Clock::now() + std::chrono::duration_cast<Clock::duration>(
                                        std::chrono::duration<double>(left / engines));
     }
@@ -150,18 +150,18 @@ Result<void> suitEngines(GeneratedSource &generated, const oracle::EngineRegistr
     options.probesComeFirst |= abilities.isHopeless;
     // What a rebuild has lost must not be steered around.
     const bool isRebuild = options.base && isRebuildOf(spec, *options.base);
-    profiles.push_back(isRebuild
-                           ? LOCKSTEP_TRY(abilitiesOf(registry, *options.base, probing)).cannot
-                           : abilities.cannot);
+    const Abilities usual =
+        isRebuild ? LOCKSTEP_TRY(abilitiesOf(registry, *options.base, probing)) : abilities;
+    limitations.push_back({usual.cannot, usual.handsOn});
     if (describedCompilerOf(*LOCKSTEP_TRY(createEngine(registry, spec))) != nullptr) {
-      profiles.back().add(abilities.broken);
+      limitations.back().cannot.add(abilities.broken);
     }
     for (uint64_t position = 0; position < shard.shareOf(abilities.failures.size()); ++position) {
       const auto &[name, text] = abilities.failures[shard.indexAt(position)];
       options.failedProbes.push_back({spec, name, text});
     }
   }
-  generated.suit(profiles);
+  generated.suit(limitations);
   if (auto audience = LOCKSTEP_TRY(llvmAudienceOf(registry, options.engines))) {
     generated.admitLlvmModules(*std::move(audience));
   }

@@ -41,7 +41,8 @@ std::string formatVerdicts(const oracle::CheckedCase &checked, const Summary &su
     if (verdict.unsupported) {
       text += fmt::format("{}: unsupported: {}\n", spec, *verdict.unsupported);
     } else if (verdict.disagreements.empty()) {
-      text += fmt::format("{}: ok{}\n", spec, verdict.fellBack ? ", after falling back" : "");
+      text +=
+          fmt::format("{}: ok{}\n", spec, verdict.fellBack.empty() ? "" : ", after falling back");
     }
     text += formatFailures(checked, verdict.disagreements) + verdict.histogram;
   }

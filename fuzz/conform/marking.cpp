@@ -27,7 +27,7 @@ public:
     const auto isWrongCode = [](const Disagreement &disagreement) {
       return disagreement.kind == oracle::FindingKind::WrongCode;
     };
-    if (!verdict.unsupported && !verdict.fellBack &&
+    if (!verdict.unsupported && verdict.fellBack.empty() &&
         std::ranges::all_of(verdict.disagreements, isWrongCode)) {
       // Every call ran, so the cells that are not named have passed. The others are tried alone.
       set(cells, {Mark::Pass});
@@ -87,7 +87,7 @@ private:
     Probe result = prober_.probe(caseOf(cells), engine_, {});
     if (result.status == Probe::Status::Rejected) {
       set(cells, {Mark::NotRun});
-    } else if (result.status == Probe::Status::Passed && !result.fellBack) {
+    } else if (result.status == Probe::Status::Passed && result.fellBack.empty()) {
       set(cells, {Mark::Pass});
     } else if (cells.size() > 1) {
       split(cells);
@@ -95,7 +95,7 @@ private:
       set(cells, {.mark = Mark::Fail, .disagreement = std::move(result.disagreement)});
     } else {
       set(cells, {Mark::Unsupported,
-                  result.fellBack ? "fell back to another code generator" : result.reason});
+                  result.fellBack.empty() ? result.reason : "fell back to another code generator"});
     }
   }
 
@@ -138,7 +138,7 @@ void markBatch(const SweepSource &source, oracle::CheckedCase &checked, oracle::
     EngineScores &engine = scorecard.engines[index];
     const std::span scores = std::span(engine.scores).subspan(range.first, range.count);
     oracle::EngineVerdict &verdict = checked.verdict.engines[index];
-    if (!verdict.unsupported && !verdict.fellBack && verdict.disagreements.empty()) {
+    if (!verdict.unsupported && verdict.fellBack.empty() && verdict.disagreements.empty()) {
       std::ranges::for_each(cells, [&](size_t cell) { scores[cell].mark = Mark::Pass; });
       continue;
     }

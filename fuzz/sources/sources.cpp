@@ -11,6 +11,12 @@
 #include <map>
 
 namespace lockstep::fuzz {
+namespace {
+
+/// A profile is coarse, and a selector can also go wrong in what it is about to give up on.
+constexpr uint32_t kWholeIrOdds = 4;
+
+} // namespace
 
 std::vector<const generators::Generator *>
 Audience::fitting(std::span<const generators::Generator *const> choices) const {
@@ -23,20 +29,30 @@ Audience::fitting(std::span<const generators::Generator *const> choices) const {
   return kept.empty() ? std::vector(choices.begin(), choices.end()) : kept;
 }
 
-void GeneratedSource::suit(std::span<const generators::Profile> profiles) {
+Audience GeneratedSource::audienceAvoiding(const generators::Profile &avoided) const {
+  Audience audience{avoided};
+  for (const generators::Generator *choice : choices_) {
+    if (!avoided.isEmpty() && !canStayInside(*choice, avoided)) {
+      audience.unfit.push_back(choice->name);
+    }
+  }
+  return audience;
+}
+
+void GeneratedSource::suit(std::span<const Limitations> engines) {
   // Sorted, so that the order of the engines does not change the cases.
-  std::map<std::string, generators::Profile> distinct;
-  for (const generators::Profile &profile : profiles) {
-    distinct.emplace(formatProfile(profile), profile);
+  std::map<std::pair<std::string, std::string>, const Limitations *> distinct;
+  for (const Limitations &each : engines) {
+    distinct.emplace(std::pair(formatProfile(each.cannot), formatProfile(each.handsOn)), &each);
   }
   audiences_.clear();
-  for (const auto &[text, cannot] : distinct) {
-    Audience &audience = audiences_.emplace_back(cannot);
-    for (const generators::Generator *choice : choices_) {
-      if (!cannot.isEmpty() && !canStayInside(*choice, cannot)) {
-        audience.unfit.push_back(choice->name);
-      }
-    }
+  for (const Limitations *each : llvm::make_second_range(distinct)) {
+    const Audience whole = audienceAvoiding(each->cannot);
+    generators::Profile both = each->cannot;
+    both.add(each->handsOn);
+    // No probe asks about it, and a selector that lacks common ops has little of it.
+    both.add({.lacking = {oracle::Ability::WiderIr}});
+    audiences_.push_back({each->handsOn.isEmpty() ? whole : audienceAvoiding(both), whole});
   }
 }
 
@@ -48,7 +64,9 @@ void GeneratedSource::decorate(oracle::SourcedCase &mutant, generators::Random &
 
 const Audience &GeneratedSource::audienceOf(uint64_t index) const {
   // Drawn, since shards take turns too. The swap keeps it apart from a case's other draws.
-  return audiences_[generators::Random(index, ~seed_).below(audiences_.size())];
+  generators::Random random(index, ~seed_);
+  const Audiences &audiences = audiences_[random.below(audiences_.size())];
+  return random.oneIn(kWholeIrOdds) ? audiences.whole : audiences.direct;
 }
 
 std::optional<uint64_t> GeneratedSource::size() const {

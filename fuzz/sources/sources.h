@@ -21,7 +21,14 @@ struct Shard {
   uint64_t shareOf(uint64_t total) const { return total / count + (first < total % count ? 1 : 0); }
 };
 
-/// Engines that can do the same.
+/// What suits an engine.
+struct Limitations {
+  generators::Profile cannot;
+  /// One such op makes it leave the whole function to another code generator.
+  generators::Profile handsOn;
+};
+
+/// Cases that keep away from the same.
 struct Audience {
   generators::Profile cannot;
   /// The generators that cannot do without some of that, by name.
@@ -39,9 +46,9 @@ public:
                   std::optional<uint64_t> programs)
       : choices_(std::move(choices)), seed_(seed), shard_(shard), programs_(programs) {}
 
-  /// Takes what each engine cannot do. Each distinct profile gets an equal share of the cases, so
-  /// that an engine that can do little takes nothing away from what the others are tried on.
-  void suit(std::span<const generators::Profile> profiles);
+  /// Takes those of each engine. All that differ get an equal share of the cases, so that an engine
+  /// that can do little takes nothing away from what the others are tried on.
+  void suit(std::span<const Limitations> engines);
   /// Lets some cases be LLVM modules, as some engine reads them as they are written.
   void admitLlvmModules(generators::LlvmAudience audience) { llvmAudience_ = std::move(audience); }
   bool admitsLlvm() const { return llvmAudience_.has_value(); }
@@ -60,13 +67,21 @@ public:
   std::span<const generators::Generator *const> choices() const { return choices_; }
 
 private:
+  /// For engines with the same limitations.
+  struct Audiences {
+    /// Has no op that they hand on.
+    Audience direct;
+    Audience whole;
+  };
+
+  Audience audienceAvoiding(const generators::Profile &avoided) const;
   const Audience &audienceOf(uint64_t index) const;
 
   std::vector<const generators::Generator *> choices_;
   uint64_t seed_;
   Shard shard_;
   std::optional<uint64_t> programs_;
-  std::vector<Audience> audiences_{1};
+  std::vector<Audiences> audiences_{1};
   std::optional<generators::LlvmAudience> llvmAudience_;
 };
 

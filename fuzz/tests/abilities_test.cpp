@@ -1,4 +1,5 @@
 #include "fuzz/abilities/interview.h"
+#include "fuzz/sources/sources.h"
 #include "fuzz/tests/support/program_test_base.h"
 #include "generators/edit/walk.h"
 #include "oracle/case/case_file.h"
@@ -7,6 +8,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cstdlib>
 
 namespace lockstep::fuzz {
@@ -22,33 +24,50 @@ using testing::IsEmpty;
 using testing::Not;
 using testing::StartsWith;
 
+bool has(const ir::Body &body, const oracle::Profile &ops) {
+  return std::ranges::any_of(generators::instructionsOf(body), [&](Value value) {
+    return ops.avoids(body, body.op(value), body.operands(value), body.resultTypes(value));
+  });
+}
+
 /// Compiles nothing: its faults are profiles.
 class PretendCompiler final : public oracle::Prober {
 public:
   Probe probe(const oracle::Case &subject, const std::string & /*engine*/,
-              const oracle::ProbeOptions & /*options*/) override {
+              const oracle::ProbeOptions &options) override {
     ++compiles;
+    if (hangsOn.firstAvoidedIn(subject.module)) {
+      longWaits += options.hangSeconds ? 0 : 1;
+      return {Probe::Status::Failed, {.kind = oracle::FindingKind::CompilerHang}};
+    }
     if (crashesOn.firstAvoidedIn(subject.module)) {
       return {Probe::Status::Failed, {.kind = oracle::FindingKind::CompilerCrash}};
     }
     if (refuses.firstAvoidedIn(subject.module) || compiles > lastWorkingCompile) {
       return {.status = Probe::Status::Unsupported, .reason = "no"};
     }
-    for (uint32_t call = 0; call < subject.calls.size(); ++call) {
-      const ir::Body &body = subject.module.body(subject.calls[call].function);
-      for (const Value value : generators::instructionsOf(body)) {
-        if (miscompiles.avoids(body, body.op(value), body.operands(value),
-                               body.resultTypes(value))) {
-          return {Probe::Status::Failed, {.call = call}};
-        }
+    Probe probe;
+    for (const FunctionId function : ir::functionsOf(subject.module)) {
+      if (has(subject.module.body(function), handsOn)) {
+        probe.fellBack.push_back(function);
       }
     }
-    return {};
+    for (uint32_t call = 0; call < subject.calls.size(); ++call) {
+      if (has(subject.module.body(subject.calls[call].function), miscompiles)) {
+        probe.status = Probe::Status::Failed;
+        probe.disagreement = {.call = call};
+        break;
+      }
+    }
+    return probe;
   }
 
   oracle::Profile refuses;
   oracle::Profile miscompiles;
   oracle::Profile crashesOn;
+  oracle::Profile hangsOn;
+  oracle::Profile handsOn;
+  unsigned longWaits = 0;
   unsigned lastWorkingCompile = UINT_MAX;
   unsigned compiles = 0;
 };
@@ -71,6 +90,27 @@ TEST(Interview, TellsRefusalsFromFaultsInFewCompiles) {
               Probe::Status::Failed);
   }
   EXPECT_LT(compiler.compiles, 120);
+}
+
+TEST(Interview, LearnsWhatIsHandedOnWithNoMoreCompiles) {
+  PretendCompiler plain;
+  ASSERT_TRUE(interview(plain, "", {}, Thoroughness::EveryOp));
+  PretendCompiler compiler;
+  compiler.handsOn = *parseProfile("vector.ctpop,frem");
+  const Abilities abilities = interview(compiler, "", {}, Thoroughness::EveryOp).value();
+  EXPECT_EQ(formatProfile(abilities.handsOn), "vector.ctpop:0-128,frem");
+  EXPECT_TRUE(abilities.cannot.isEmpty());
+  EXPECT_EQ(compiler.compiles, plain.compiles);
+}
+
+TEST(Interview, FindsWhatAHangHidesWithoutWaitingOutEachPart) {
+  PretendCompiler compiler;
+  compiler.hangsOn = *parseProfile("udiv:8-32");
+  compiler.refuses = *parseProfile("sdiv");
+  const Abilities abilities = interview(compiler, "", {}, Thoroughness::EveryOp).value();
+  EXPECT_EQ(formatProfile(abilities.cannot), "sdiv");
+  EXPECT_THAT(abilities.failures, ElementsAre(Field(&FailedProbe::name, StartsWith("udiv i8 "))));
+  EXPECT_EQ(compiler.longWaits, 2);
 }
 
 TEST(Interview, AsksNoMoreAboutATypeThatIsReturnedWrongly) {
@@ -110,6 +150,21 @@ TEST(Interview, KeepsWhatItHasWhenTimeRunsOut) {
   EXPECT_EQ(formatProfile(abilities.cannot), "f16");
   EXPECT_THAT(abilities.refusals, ElementsAre(testing::Pair("f16", "no")));
   EXPECT_EQ(formatProfile(abilities.broken), "i128");
+}
+
+TEST(Limitations, MostCasesKeepAwayFromWhatIsHandedOnAndAllFromWhatIsRefused) {
+  constexpr int kCases = 60;
+  GeneratedSource source({generators::findGenerator("fold")}, 1, {}, kCases);
+  const Limitations limitations{*parseProfile("mul"), *parseProfile("xor")};
+  source.suit({&limitations, 1});
+  int handedOn = 0;
+  for (int position = 0; position < kCases; ++position) {
+    const Module module = source.make(position, "").value().subject.module;
+    EXPECT_FALSE(limitations.cannot.firstAvoidedIn(module));
+    handedOn += limitations.handsOn.firstAvoidedIn(module) ? 1 : 0;
+  }
+  EXPECT_GT(handedOn, 0);
+  EXPECT_LT(handedOn, kCases / 2);
 }
 
 class CEngines : public ProgramTest {

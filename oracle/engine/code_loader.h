@@ -22,7 +22,8 @@ public:
   /// The instructions of a function with external linkage; empty if unknown.
   virtual std::span<const uint8_t> instructions(std::string_view name) const = 0;
   virtual std::vector<StageTime> stageTimes() const = 0;
-  virtual bool fellBack() const { return false; }
+  /// As for an `Artifact`.
+  virtual bool fellBackOn(std::string_view /*function*/) const { return false; }
   /// The name by which the code asked for what lies there, or empty.
   virtual std::string importAt(const void * /*address*/) const { return {}; }
 };

@@ -121,8 +121,8 @@ public:
   virtual std::expected<void, Failure> run(std::span<const Call> calls, const Sink &sink) = 0;
   /// Valid from the first outcome on.
   virtual const Addresses &addresses() const = 0;
-  /// Whether the engine fell back to a code generator other than the one asked for.
-  virtual bool fellBack() const { return false; }
+  /// Whether a code generator other than the one asked for compiled the function.
+  virtual bool fellBackOn(FunctionId /*function*/) const { return false; }
 
   /// The code must be right at each. None for the host.
   virtual std::vector<Venue> venues() const { return {}; }

@@ -107,7 +107,10 @@ public:
   }
 
   const Addresses &addresses() const override { return callers_->addresses(); }
-  bool fellBack() const override { return callers_->fellBack() || callees_->fellBack(); }
+  bool fellBackOn(FunctionId function) const override {
+    return callers_->fellBackOn(function) ||
+           callees_->fellBackOn(subject_.module.function(function).name);
+  }
 
 private:
   const Case &subject_;

@@ -44,7 +44,11 @@ public:
     const double start = cpuSecondsSoFar();
     announce_(Phase::Compiling, 0);
     if (auto artifact = engine_.compile(subject_, request)) {
-      verdict_.fellBack = (*artifact)->fellBack();
+      for (const FunctionId function : ir::functionsOf(subject_.module)) {
+        if ((*artifact)->fellBackOn(function)) {
+          verdict_.fellBack.push_back(function);
+        }
+      }
       runEverywhere(**artifact);
     } else {
       record(std::move(artifact).error(), std::nullopt);

@@ -78,7 +78,8 @@ Answers answerDefinedCalls(Case &subject, const ReferenceLimits &limits = {});
 struct EngineVerdict {
   /// Why it could not compile the case. Unsupported is never a pass.
   std::optional<std::string> unsupported;
-  bool fellBack = false;
+  /// The functions that a code generator other than the one asked for compiled.
+  std::vector<FunctionId> fellBack;
   /// At most one for each function that is called, so that a batch shows all its failures.
   std::vector<Disagreement> disagreements;
   /// Compiling and running, child processes included.

@@ -34,7 +34,8 @@ struct Probe {
   /// With `listSteps`: the optional steps that were begun, even if the compiler then died.
   std::vector<std::string> steps;
   double cpuSeconds = 0;
-  bool fellBack = false;
+  /// As in a verdict.
+  std::vector<FunctionId> fellBack;
   /// Whether it is `Rejected` because this machine failed, as a full disk does.
   bool machineFailed = false;
 };

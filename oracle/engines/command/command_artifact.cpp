@@ -22,11 +22,11 @@ using Step = std::expected<void, Failure>;
 class CommandArtifact final : public Artifact {
 public:
   CommandArtifact(Drivers drivers, const Case &subject, std::shared_ptr<const Case> moved,
-                  Placement placement, bool fellBack, RaceLoader loader)
+                  Placement placement, std::set<FunctionId> fellBack, RaceLoader loader)
       : drivers_(std::move(drivers)), driver_(drivers_.front().get()), target_(driver_->target()),
         moved_(std::move(moved)), subject_(moved_ ? *moved_ : subject), module_(subject_.module),
-        placement_(std::move(placement)), layout_(memoryLayout(module_)), fellBack_(fellBack),
-        loader_(std::move(loader)) {}
+        placement_(std::move(placement)), layout_(memoryLayout(module_)),
+        fellBack_(std::move(fellBack)), loader_(std::move(loader)) {}
 
   std::vector<Venue> venues() const override {
     std::vector<Venue> venues;
@@ -58,7 +58,7 @@ public:
   }
 
   const Addresses &addresses() const override { return addresses_; }
-  bool fellBack() const override { return fellBack_; }
+  bool fellBackOn(FunctionId function) const override { return fellBack_.contains(function); }
 
   Result<RaceCode *> raceCode() override {
     if (!raceCode_ && loader_) {
@@ -162,7 +162,7 @@ private:
   Placement placement_;
   /// Of the globals that are watched: those that the compiler was not free to remove.
   std::vector<GlobalExtent> layout_;
-  bool fellBack_;
+  std::set<FunctionId> fellBack_;
   Addresses addresses_;
   RaceLoader loader_;
   std::unique_ptr<RaceCode> raceCode_;
@@ -172,10 +172,11 @@ private:
 
 std::unique_ptr<Artifact> makeCommandArtifact(Drivers drivers, const Case &subject,
                                               std::shared_ptr<const Case> moved,
-                                              Placement placement, bool fellBack,
+                                              Placement placement, std::set<FunctionId> fellBack,
                                               RaceLoader loader) {
   return std::make_unique<CommandArtifact>(std::move(drivers), subject, std::move(moved),
-                                           std::move(placement), fellBack, std::move(loader));
+                                           std::move(placement), std::move(fellBack),
+                                           std::move(loader));
 }
 
 } // namespace lockstep::oracle

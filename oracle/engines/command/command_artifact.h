@@ -6,6 +6,7 @@
 
 #include <functional>
 #include <memory>
+#include <set>
 #include <vector>
 
 namespace lockstep::oracle {
@@ -20,7 +21,7 @@ using Drivers = std::vector<std::shared_ptr<DriverProcess>>;
 /// One case of that program. `moved` is as a `Venue` has it, and `loader` may be empty.
 std::unique_ptr<Artifact> makeCommandArtifact(Drivers drivers, const Case &subject,
                                               std::shared_ptr<const Case> moved,
-                                              Placement placement, bool fellBack,
+                                              Placement placement, std::set<FunctionId> fellBack,
                                               RaceLoader loader);
 
 } // namespace lockstep::oracle

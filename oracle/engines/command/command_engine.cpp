@@ -111,11 +111,14 @@ CommandEngine::compileTogether(Bundle cases, const CompileRequest &request, doub
   Artifacts artifacts;
   for (size_t index = 0; index < cases.size(); ++index) {
     const Placement &placement = driven.placements[index];
-    const bool fellBack = llvm::any_of(placement.functions, [&](uint32_t position) {
-      return build.fellBack.contains(driven.names[position]);
-    });
-    artifacts.push_back(
-        makeCommandArtifact(drivers, *cases[index], moved[index], placement, fellBack, loader));
+    std::set<FunctionId> fellBack;
+    for (const auto [number, position] : llvm::enumerate(placement.functions)) {
+      if (build.fellBack.contains(driven.names[position])) {
+        fellBack.insert(FunctionId{static_cast<uint32_t>(number)});
+      }
+    }
+    artifacts.push_back(makeCommandArtifact(drivers, *cases[index], moved[index], placement,
+                                            std::move(fellBack), loader));
   }
   return artifacts;
 }

@@ -39,6 +39,7 @@
 #include <chrono>
 #include <map>
 #include <optional>
+#include <set>
 #include <utility>
 
 namespace lockstep::oracle {
@@ -84,7 +85,9 @@ struct Compilation {
   }
 
   void hear(const llvm::DiagnosticInfo &info) {
-    fellBack |= info.getKind() == llvm::DK_ISelFallback;
+    if (const auto *fallback = llvm::dyn_cast<llvm::DiagnosticInfoISelFallback>(&info)) {
+      fellBack.insert(fallback->getFunction().getName().str());
+    }
     if (info.getSeverity() != llvm::DS_Error || failure) {
       return;
     }
@@ -119,7 +122,8 @@ struct Compilation {
   std::unique_ptr<llvm::Module> module;
   /// Only for `interpret`.
   std::optional<ChangeWatch> changes;
-  bool fellBack = false;
+  /// The functions that GlobalISel gave up on.
+  std::set<std::string> fellBack;
   std::optional<Failure> failure;
 };
 
@@ -134,7 +138,9 @@ public:
   void *address(std::string_view name) const override { return find(name).data(); }
   std::span<const uint8_t> instructions(std::string_view name) const override { return find(name); }
   std::vector<StageTime> stageTimes() const override { return times_; }
-  bool fellBack() const override { return fellBack_; }
+  bool fellBackOn(std::string_view function) const override {
+    return fellBack_.contains(unreservedName(function));
+  }
   std::string importAt(const void *address) const override {
     return imports_.contains(address) ? imports_.at(address) : "";
   }
@@ -148,7 +154,7 @@ private:
   LinkedObject object_;
   Imports imports_;
   std::vector<StageTime> times_;
-  bool fellBack_;
+  std::set<std::string> fellBack_;
 };
 
 /// Beside a module's own declarations, the code may call runtime helpers, and the host functions
@@ -211,6 +217,14 @@ public:
 
   const EngineInfo &info() const override { return info_; }
   Watchable *watchable() override { return &linkedLlvmCode(); }
+
+  /// Only a probe can tell which ops a selector leaves to another.
+  std::optional<Outsider> outsider() const override {
+    if (!info_.fallback) {
+      return std::nullopt;
+    }
+    return Outsider{fmt::format("{} {} {}", info_.spec, info_.version, info_.machine)};
+  }
 
   std::expected<std::unique_ptr<LoadedCode>, Failure> load(const Module &module,
                                                            const SymbolResolver &resolve,

@@ -31,7 +31,9 @@ public:
 
   std::expected<void, Failure> run(std::span<const Call> calls, const Sink &sink) override;
   const Addresses &addresses() const override { return addresses_; }
-  bool fellBack() const override { return code_->fellBack(); }
+  bool fellBackOn(FunctionId function) const override {
+    return code_->fellBackOn(module_.function(function).name);
+  }
 
   MachineCode *machineCode() override { return this; }
   void prepare(const Call &call, Invocation &invocation) const override;

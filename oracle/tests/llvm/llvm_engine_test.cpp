@@ -129,8 +129,8 @@ TEST(LlvmEngine, CountsFallBacksFromGlobalISel) {
   store i32 %x, ptr %slot
   %old = atomicrmw nand ptr %slot, i32 %y seq_cst
   ret i32 %old)");
-  EXPECT_TRUE(global.load(beyondIt).value()->fellBack());
-  EXPECT_FALSE(global.load(functionOf("ret i32 %x")).value()->fellBack());
+  EXPECT_TRUE(global.load(beyondIt).value()->fellBackOn("f"));
+  EXPECT_FALSE(global.load(functionOf("ret i32 %x")).value()->fellBackOn("f"));
 }
 
 TEST(LlvmEngine, CpuAndFeaturesChooseInstructions) {
