@@ -256,7 +256,7 @@ Result<int> fuzz(const Invocation &invocation) {
   }
   FileSource files(std::move(first));
   files.readFor(LOCKSTEP_TRY(destinationsOf(*invocation.registry, options.engines)));
-  const EvolvingSource evolving(*made, generated, mutator, *options.seed, shard);
+  const EvolvingSource evolving(*made, generated, *options.seed, shard);
   const Summary summary =
       LOCKSTEP_TRY(runCampaign(*invocation.registry, ChainedSource(files, evolving), options));
   return concludeRun(invocation, summary, options.policy, formatSummary(summary));

@@ -1,6 +1,7 @@
 #include "fuzz/guided/errands.h"
 
 #include "fuzz/guided/expressions.h"
+#include "fuzz/sources/llvm_mutants.h"
 #include "fuzz/triage/llvm_shape.h"
 #include "generators/edit/compact.h"
 #include "generators/front_ends.h"
@@ -27,8 +28,9 @@ constexpr uint32_t kWalkingOdds = 6;
 constexpr uint32_t kKeptCallsPerFunction = 3;
 /// About a generated case's, so that a large parent has few neighbours and a small one many.
 constexpr uint32_t kErrandInstructions = 500;
-/// So many times as many neighbours cost a compiler the same, once they are packed.
-constexpr uint32_t kPackingGain = 6;
+/// So many times as many neighbours are made if they are packed. More would cost little each, but
+/// the first few dozen of a lead are the likeliest to show a bug, and most leads wait for those.
+constexpr uint32_t kPackingGain = 2;
 
 std::optional<oracle::Case> loadKept(const KeptCase &kept) {
   Result<oracle::Case> subject = kept.text.empty()
@@ -83,17 +85,20 @@ void liftNowAndThen(oracle::Case &parent, generators::Random &random) {
 }
 
 std::optional<oracle::SourcedCase> varyLlvmKind(const oracle::Case &parent, const Errand &errand,
-                                                const FileMutator &mutator,
+
                                                 generators::Random &random) {
   const std::optional<oracle::Case> donor = loadKept(errand.donor);
+  LlvmSeeds seeds(parent);
+  // A sieve is worth its cost only for hundreds of mutants, and other leads are waiting.
+  Sieve idle;
   Result<oracle::SourcedCase> made =
-      mutator.mutate(parent, donor && donor->llvm ? *donor : parent, random);
+      makeLlvmMutants(seeds, LlvmSeeds(donor && donor->llvm ? *donor : parent), idle, random);
   return made ? std::optional(std::move(*made)) : std::nullopt;
 }
 
 std::optional<oracle::SourcedCase> makeFrom(const oracle::Case &parent, const Errand &errand,
                                             const oracle::Profile &avoided,
-                                            const FileMutator &mutator,
+
                                             generators::Random &random) {
   if (errand.kind == Errand::Kind::Replay) {
     return withAnswers(parent);
@@ -108,7 +113,7 @@ std::optional<oracle::SourcedCase> makeFrom(const oracle::Case &parent, const Er
     return std::nullopt;
   }
   if (parent.llvm) {
-    return varyLlvmKind(parent, errand, mutator, random);
+    return varyLlvmKind(parent, errand, random);
   }
   if (errand.kind == Errand::Kind::Pieces) {
     if (oracle::Case pieces = generators::piecesOf(parent, errand.functions, random);
@@ -122,15 +127,14 @@ std::optional<oracle::SourcedCase> makeFrom(const oracle::Case &parent, const Er
 } // namespace
 
 std::optional<oracle::SourcedCase> runErrand(const Errand &errand, const oracle::Profile &avoided,
-                                             bool admitsLlvm, const FileMutator &mutator,
-                                             generators::Random &random) {
+                                             bool admitsLlvm, generators::Random &random) {
   std::optional<oracle::Case> parent = loadKept(errand.parent);
   // Those mutators know no profile.
   if (parent && errand.kind == Errand::Kind::Neighbours && admitsLlvm && avoided.isEmpty()) {
     liftNowAndThen(*parent, random);
   }
   std::optional<oracle::SourcedCase> made =
-      parent ? makeFrom(*parent, errand, avoided, mutator, random) : std::nullopt;
+      parent ? makeFrom(*parent, errand, avoided, random) : std::nullopt;
   if (!made || made->subject.calls.empty()) {
     return std::nullopt;
   }

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "fuzz/guided/plan.h"
-#include "fuzz/sources/mutant_source.h"
 #include "generators/values/random.h"
 #include "oracle/case/profile.h"
 #include "oracle/worker/case_source.h"
@@ -13,8 +12,7 @@ namespace lockstep::fuzz {
 
 /// Nothing if the parent is gone, or gives no case that has a defined call.
 std::optional<oracle::SourcedCase> runErrand(const Errand &errand, const oracle::Profile &avoided,
-                                             bool admitsLlvm, const FileMutator &mutator,
-                                             generators::Random &random);
+                                             bool admitsLlvm, generators::Random &random);
 
 /// What is kept of a case: one of the functions that it calls or, with no id, all of them. Few
 /// calls stay, as mutants get new ones.

@@ -16,7 +16,7 @@ Result<oracle::SourcedCase> EvolvingSource::make(uint64_t position,
     generators::Random random(seed_ + 3, shard_.indexAt(position));
     const oracle::Profile avoided = LOCKSTEP_TRY(generated_->profileAt(position, plan.profile));
     if (std::optional<oracle::SourcedCase> made =
-            runErrand(*errand, avoided, generated_->admitsLlvm(), *mutator_, random)) {
+            runErrand(*errand, avoided, generated_->admitsLlvm(), random)) {
       if (errand->kind == Errand::Kind::Neighbours && !made->subject.llvm) {
         auto drawn = made->subject.drawn;
         generated_->decorate(*made, random);

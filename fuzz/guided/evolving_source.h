@@ -1,6 +1,6 @@
 #pragma once
 
-#include "fuzz/sources/mutant_source.h"
+#include "fuzz/sources/sources.h"
 
 #include <cstdint>
 
@@ -10,9 +10,9 @@ namespace lockstep::fuzz {
 class EvolvingSource final : public oracle::CaseSource {
 public:
   /// `generated` says what each case must keep away from.
-  EvolvingSource(const CaseSource &others, const GeneratedSource &generated,
-                 const FileMutator &mutator, uint64_t seed, Shard shard)
-      : others_(&others), generated_(&generated), mutator_(&mutator), seed_(seed), shard_(shard) {}
+  EvolvingSource(const CaseSource &others, const GeneratedSource &generated, uint64_t seed,
+                 Shard shard)
+      : others_(&others), generated_(&generated), seed_(seed), shard_(shard) {}
 
   std::optional<uint64_t> size() const override { return others_->size(); }
   std::string nameOf(uint64_t position) const override { return others_->nameOf(position); }
@@ -21,7 +21,6 @@ public:
 private:
   const CaseSource *others_;
   const GeneratedSource *generated_;
-  const FileMutator *mutator_;
   uint64_t seed_;
   Shard shard_;
 };

@@ -18,12 +18,19 @@ constexpr size_t kMostBlocksOfLead = 64;
 constexpr uint32_t kEnoughSightings = 4;
 /// In cases. Generators try a block that they reach more often well enough themselves.
 constexpr double kCommonInterval = 4;
-/// One that is reached so often has half the rarity of one that is never reached again.
-constexpr double kHalfRareInterval = 30;
+/// A block that so many cases of the run have reached has half the rarity of one that none has.
+constexpr double kTriesOfHalfRare = 10;
+/// Beyond so many, it does not count among the rare blocks of its lead.
+constexpr double kMostTriesOfRare = 30;
+/// Early in a run every block has had few tries, so a run is taken to be at least this long.
+constexpr uint64_t kLeastCases = 1000;
 /// A rewrite has several blocks, and a lone one is often chance, such as a table that grows.
 constexpr size_t kBlocksOfRewrite = 9;
 /// A piece of this rarity does not wait its turn.
-constexpr double kPressingRarity = 0.3;
+constexpr double kPressingRarity = 0.5;
+/// Of evolution's time, for leads that need their loops or memory. They are large and slow, and so
+/// would never win against expressions.
+constexpr double kShareOfUnexplained = 0.4;
 /// An errand goes to one of so many random leads, by their worth.
 constexpr uint32_t kContestants = 32;
 /// Below this, to be smaller is no merit: most rewrites need several ops.
@@ -76,27 +83,31 @@ double Leads::intervalOf(BlockNumber block) const {
   return static_cast<double>(seen.waited + waiting) / std::min(seen.count, kEnoughSightings - 1);
 }
 
+double Leads::triesOf(BlockNumber block) const {
+  return static_cast<double>(std::max(cases_, kLeastCases)) / std::max(intervalOf(block), 1.0);
+}
+
 double Leads::rarityOf(const Lead &lead) const {
-  double longest = 0;
+  double rarity = 0;
   for (const BlockNumber block : lead.blocks) {
-    longest = std::max(longest, intervalOf(block));
+    rarity = std::max(rarity, kTriesOfHalfRare / (kTriesOfHalfRare + triesOf(block)));
   }
-  return longest / (longest + kHalfRareInterval);
+  return rarity;
 }
 
 double Leads::worthOf(const Lead &lead) const {
   const size_t rare = std::ranges::count_if(
-      lead.blocks, [&](BlockNumber block) { return intervalOf(block) >= kCommonInterval; });
-  return std::pow(rarityOf(lead), 2) * std::sqrt(std::min(rare, kBlocksOfRewrite)) /
+      lead.blocks, [&](BlockNumber block) { return triesOf(block) <= kMostTriesOfRare; });
+  return std::pow(rarityOf(lead), 2) * std::sqrt(std::clamp<size_t>(rare, 1, kBlocksOfRewrite)) /
          ((1 + lead.fatigue) * std::sqrt(std::max(lead.instructions, kSmallLead)));
 }
 
-uint32_t Leads::draw() {
-  const bool aims = !aimedAt_.empty() && !random_.oneIn(4);
+uint32_t Leads::draw(std::span<const uint32_t> pool) {
   uint32_t drawn = 0;
   double total = 0;
   for (uint32_t round = 0; round < kContestants; ++round) {
-    const uint32_t number = aims ? random_.pick(aimedAt_) : random_.below(leads_.size());
+    const uint32_t number =
+        pool.empty() ? random_.below(leads_.size()) : pool[random_.below(pool.size())];
     const double worth = worthOf(leads_[number]);
     total += worth;
     if (std::ldexp(static_cast<double>(random_.next()), -64) * total <= worth) {
@@ -104,6 +115,10 @@ uint32_t Leads::draw() {
     }
   }
   return drawn;
+}
+
+uint32_t Leads::draw() {
+  return !aimedAt_.empty() && !random_.oneIn(4) ? draw(aimedAt_) : draw({});
 }
 
 uint32_t Leads::choose() {
@@ -116,7 +131,16 @@ uint32_t Leads::choose() {
       return number;
     }
   }
-  return draw();
+  const bool isTheirTurn = !unexplained_.empty() && aimedAt_.empty() &&
+                           unexplainedCost_ < kShareOfUnexplained * allCost_;
+  return isTheirTurn ? draw(unexplained_) : draw();
+}
+
+void Leads::charge(Sent sent, double cost) {
+  allCost_ += cost;
+  if (sent.kind != Errand::Kind::Expressions && !leads_[sent.lead].isExpression) {
+    unexplainedCost_ += cost;
+  }
 }
 
 Errand Leads::nextErrand() {
@@ -134,6 +158,7 @@ Errand Leads::nextErrand() {
       lead.knowsFunctions ? lead.next : random_.pick({Expressions, Pieces, Neighbours, Neighbours});
   lead.next = kind == Expressions && !lead.isExpression ? Pieces : Neighbours;
   sent_.push_back({number, kind});
+  charge(sent_.back(), 1);
   const bool walks = kind == Neighbours && !lead.walker.empty() && random_.oneIn(2);
   return {.kind = kind,
           .note = std::to_string(sent_.size() - 1),
@@ -157,11 +182,14 @@ bool Leads::follow(Sent sent, const oracle::Reach &reach, uint32_t &walkers) {
     // The blocks that a smaller case reaches become its own.
     Lead smaller{{{.text = reach.text}, instructions, {}, lead.isAimedAt, lead.knowsFunctions}};
     smaller.isForScouts = lead.isForScouts;
-    smaller.isExpression = isExpression;
+    smaller.isExpression = isExpression || lead.isExpression;
     smaller.next = isExpression && instructions > kSmallExpression ? Expressions : Neighbours;
     std::ranges::copy_if(lead.blocks, std::back_inserter(smaller.blocks), isReached);
     std::erase_if(lead.blocks, isReached);
     pieces_.push_back(push(std::move(smaller)));
+    if (!leads_.back().isExpression) {
+      unexplained_.push_back(pieces_.back());
+    }
   } else if (instructions <= lead.instructions + kWalkerSlack &&
              reach.text.size() <= kLongestWalker && random_.oneIn(++walkers)) {
     lead.walker = reach.text;
@@ -216,8 +244,14 @@ std::vector<BlockNumber> Leads::learn(const oracle::CheckedCase &checked, double
   }
   Lead &lead = leads_[sent.lead];
   // Many a rewrite needs more than an expression.
-  stillReaches |= sent.kind == Errand::Kind::Expressions;
+  if (sent.kind == Errand::Kind::Expressions) {
+    stillReaches = true;
+    if (!lead.isExpression && !lead.blocks.empty()) {
+      unexplained_.push_back(sent.lead);
+    }
+  }
   // The usual cost was charged with the errand.
+  charge(sent, cost - 1);
   lead.fatigue += std::max(cost - 1, 0.0);
   lead.fatigue = (lead.fatigue + (stillReaches ? 0 : kFatigueOfMiss)) / (leadsOn ? 2 : 1);
   return toArm;

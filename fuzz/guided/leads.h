@@ -73,14 +73,19 @@ private:
   uint32_t push(Lead lead);
   /// How many unrelated cases it takes to reach the block.
   double intervalOf(oracle::BlockNumber block) const;
+  /// About how many of the run's cases have reached it.
+  double triesOf(oracle::BlockNumber block) const;
   /// From 0 to 1.
   double rarityOf(const Lead &lead) const;
   double worthOf(const Lead &lead) const;
   /// Gives those that are to be armed again.
   std::vector<oracle::BlockNumber> countSightings(const oracle::CheckedCase &checked,
                                                   std::optional<uint32_t> parent);
+  /// By worth, from all leads if the pool is empty.
+  uint32_t draw(std::span<const uint32_t> pool);
   uint32_t draw();
   uint32_t choose();
+  void charge(Sent sent, double cost);
   /// The reach is of a case that was made from the lead. Returns whether it has any of its blocks.
   bool follow(Sent sent, const oracle::Reach &reach, uint32_t &walkers);
 
@@ -91,6 +96,11 @@ private:
   /// Pieces that have just been cut out, which would be in vain if they then had to wait their
   /// turn.
   std::vector<uint32_t> pieces_;
+  /// Those with blocks that none of their expressions reaches.
+  std::vector<uint32_t> unexplained_;
+  /// Of the errands so far, in those of the usual cost.
+  double unexplainedCost_ = 0;
+  double allCost_ = 0;
   std::unordered_map<oracle::BlockNumber, Sightings> sightings_;
   /// Armed since the batch began, which the cases of that batch ran too early to tell.
   std::vector<oracle::BlockNumber> justArmed_;

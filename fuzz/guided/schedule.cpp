@@ -22,11 +22,11 @@ constexpr double kFavour = 5;
 /// Lets whole numbers express such factors.
 constexpr double kWeightScale = 48;
 /// Of the time. Neighbours find bugs in blocks that are not new, and only generators open new
-/// ground. They have most to give at first, though mutants into odd types reach more blocks even
-/// then. So the limit rises, and is half-way after so many CPU-seconds.
-constexpr double kLeastEvolution = 0.25;
-constexpr double kMostEvolution = 0.75;
-constexpr double kRisingSeconds = 600;
+/// ground and show which blocks are rare. So the limit rises, and is half-way after so many
+/// CPU-seconds. Evolution gets at least half of it.
+constexpr double kFirstLimit = 0.1;
+constexpr double kLastLimit = 0.75;
+constexpr double kRisingSeconds = 80;
 
 } // namespace
 
@@ -104,8 +104,8 @@ double Schedule::errandShare() const {
   const double ownRate =
       (evolution_.yield + otherRate * kPriorSeconds) / (evolution_.seconds + kPriorSeconds);
   const double most =
-      std::lerp(kLeastEvolution, kMostEvolution, allSeconds_ / (allSeconds_ + kRisingSeconds));
-  const double time = std::clamp(ownRate / (ownRate + otherRate), kLeastEvolution, most);
+      std::lerp(kFirstLimit, kLastLimit, allSeconds_ / (allSeconds_ + kRisingSeconds));
+  const double time = std::clamp(ownRate / (ownRate + otherRate), most / 2, most);
   const double otherCost = all.seconds / all.cases;
   const double ownCost = (evolution_.seconds + otherCost) / (evolution_.cases + 1);
   return time / ownCost / (time / ownCost + (1 - time) / otherCost);

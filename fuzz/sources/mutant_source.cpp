@@ -67,13 +67,6 @@ Result<oracle::SourcedCase> FileMutator::mutate(const fs::path &parent, const fs
   return makeLlvmMutants(*seeds, others ? *others : *seeds, sieve_, random);
 }
 
-Result<oracle::SourcedCase> FileMutator::mutate(oracle::Case parent, oracle::Case donor,
-                                                generators::Random &random) const {
-  const std::scoped_lock lock(mutex_);
-  LlvmSeeds seeds(std::move(parent));
-  return makeLlvmMutants(seeds, LlvmSeeds(std::move(donor)), sieve_, random);
-}
-
 Result<oracle::SourcedCase> MutantSource::make(uint64_t position,
                                                std::string_view /*steering*/) const {
   generators::Random random(seed_, shard_.indexAt(position));

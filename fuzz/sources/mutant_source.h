@@ -21,9 +21,6 @@ public:
   Result<oracle::SourcedCase> mutate(const std::filesystem::path &parent,
                                      const std::filesystem::path &donor,
                                      generators::Random &random) const;
-  /// Likewise of two LLVM cases.
-  Result<oracle::SourcedCase> mutate(oracle::Case parent, oracle::Case donor,
-                                     generators::Random &random) const;
 
 private:
   /// Null unless it is an LLVM file that defines a function.

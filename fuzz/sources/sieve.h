@@ -16,6 +16,8 @@ namespace lockstep::fuzz {
 /// Only those can show a mistake, and to optimise one costs a small part of what checking it does.
 class Sieve {
 public:
+  /// An idle one.
+  Sieve() = default;
   /// It stays idle unless every engine is about passes alone: it has `interpret`, or names them.
   Sieve(const oracle::EngineRegistry &registry, const std::vector<std::string> &engines,
         const std::optional<std::string> &base);
@@ -29,7 +31,7 @@ private:
   std::optional<llvm::StringMap<uint64_t>> optimize(const std::string &spec,
                                                     const oracle::Case &subject);
 
-  const oracle::EngineRegistry *registry_;
+  const oracle::EngineRegistry *registry_ = nullptr;
   /// Each with `interpret`, which stops an engine after its optimiser.
   std::vector<std::string> specs_;
   std::optional<std::string> baseSpec_;

@@ -39,9 +39,7 @@ oracle::SourcedCase caseOfErrand(Errand::Kind kind, std::string_view parent, uin
                                  const oracle::Profile &avoided = {}) {
   generators::Random random(seed);
   const Errand errand{.kind = kind, .parent = {.text = std::string(parent)}, .functions = 16};
-  const oracle::EngineRegistry registry = oracle::faultyRegistry();
-  const FileMutator mutator(Sieve(registry, {"llvm:O2"}, std::nullopt));
-  return runErrand(errand, avoided, /*admitsLlvm=*/false, mutator, random).value();
+  return runErrand(errand, avoided, /*admitsLlvm=*/false, random).value();
 }
 
 std::vector<std::string> functionTextsOf(const oracle::Case &subject) {
@@ -203,7 +201,7 @@ TEST(Evolution, ALeadIsCutDownToItsSmallestExpressionAndThenWalkedFrom) {
     }
     leads.learn(checked);
   };
-  for (int stranger = 0; stranger < 100; ++stranger) {
+  for (int stranger = 0; stranger < 1000; ++stranger) {
     leads.learn({});
   }
   const Errand first = leads.nextErrand();
@@ -242,7 +240,7 @@ TEST(Evolution, AMakerThatYieldsGetsMoreTimeAndNoneStarves) {
   }
   EXPECT_EQ(schedule.weights()[0], before[0] / 2);
   EXPECT_GT(schedule.weights()[1], before[1] * 3 / 2);
-  EXPECT_NEAR(schedule.errandShare(), 0.35, 0.05);
+  EXPECT_NEAR(schedule.errandShare(), 0.5, 0.05);
   for (int round = 0; round < 20000; ++round) {
     schedule.credit("float", 0.5, 1);
     schedule.credit(kEvolution, 0.5, 100);
