@@ -7,6 +7,7 @@
 #include "oracle/worker/harvest.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringRef.h>
 
 #include <algorithm>
 
@@ -18,6 +19,11 @@ namespace {
 constexpr size_t kBundleCases = 64;
 constexpr size_t kBundleInstructions = 4000;
 constexpr size_t kBundleCalls = 40000;
+
+/// Two releases hardly ever give the same code, so to compare it would triple the work in vain.
+bool areOfOneRelease(llvm::StringRef engine, llvm::StringRef base) {
+  return engine.split(':').first == base.split(':').first;
+}
 
 bool enginesDisagree(const Verdict &verdict) {
   return std::ranges::any_of(
@@ -217,7 +223,8 @@ void BatchChecker::lookAhead(std::span<const Result<SourcedCase>> bundle,
   }
   for (uint32_t number = 0; number < setup_.engines.size() && request.skipped.empty(); ++number) {
     if (Engine *engine = bundlingEngineAt(number)) {
-      Engine *base = setup_.base ? engines_.engineFor(*setup_.base).value_or(nullptr) : nullptr;
+      const bool compares = setup_.base && areOfOneRelease(setup_.engines[number], *setup_.base);
+      Engine *base = compares ? engines_.engineFor(*setup_.base).value_or(nullptr) : nullptr;
       lookAheads_.try_emplace(number, *engine, base, cases, setup_.limits.hangSeconds,
                               isWatched(number) ? &*watch_ : nullptr);
     }

@@ -195,6 +195,14 @@ exec llc-14 "$@"
   EXPECT_EQ(run.number("excused"), 0);
 }
 
+TEST_F(ReleasedLlvm, AnotherReleaseIsABaseWhoseCodeIsNotCompared) {
+  LOCKSTEP_SKIP_WITHOUT("llc-14");
+  const Ended run = lockstep({"replay", known("llvm-false-bswap16"), "--no-known", "-e",
+                              "llvm-14:noopt", "--base", "llvm-22:noopt", "-j", "1", "--json"});
+  EXPECT_EQ(run.findings().size(), 1) << run.err;
+  EXPECT_THAT(run.out, testing::Not(testing::HasSubstr("differed")));
+}
+
 TEST_F(ReleasedLlvm, AReleaseWithOnlyClangOptimisesCompilesAndIsBlamed) {
   LOCKSTEP_SKIP_WITHOUT("clang-22");
   folder.write("alone/clang", "#!/bin/sh\nexec clang-22 \"$@\"\n", true);
