@@ -42,7 +42,7 @@ constexpr auto kGenerators = std::to_array<Generator>({
      makeAddressCase},
     {"program", "control flow, aliasing memory, calls and register pressure", 4, 3,
      makeProgramCase},
-    {"loop", "loops over arrays: reductions, recurrences, strides, exits and nests", 4, 7,
+    {"loop", "loops over arrays: reductions, recurrences, strides, exits and nests", 5, 7,
      makeLoopCase, false, false, true},
     {"lanes", "rows of nearly equal scalar work on adjacent memory", 4, 4, makeLanesCase},
     {"memory", "overlapping stores, copies and fills; slots that split, escape and end", 5, 4,

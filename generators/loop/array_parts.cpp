@@ -9,6 +9,10 @@
 namespace lockstep::generators::loop {
 namespace {
 
+/// A record that fills a vector register needs no shuffles.
+constexpr std::array kRegisterBits = {128U, 256U, 256U};
+constexpr unsigned kMostFields = 8;
+
 Round assignElement(Nest &nest) {
   return [type = nest.kernel.operands.anyType()](Nest &inner) { inner.store(inner.formula(type)); };
 }
@@ -60,8 +64,10 @@ Round compressElements(Nest &nest) {
 /// Works on the fields of an array of records, or is unrolled by hand.
 Round processFields(Nest &nest) {
   Kernel &outer = nest.kernel;
-  const unsigned width = outer.random.pick({2U, 2U, 3U, 4U});
   const Type type = outer.operands.anyType();
+  const unsigned filling = outer.random.pick(kRegisterBits) / type.bits();
+  const bool fillsRegister = filling > 1 && filling <= kMostFields && outer.random.oneIn(2);
+  const unsigned width = fillsRegister ? filling : outer.random.pick({2U, 2U, 3U, 4U});
   std::vector<Local> totals;
   for (unsigned lane = outer.random.oneIn(3) ? 0 : width; lane < width; ++lane) {
     totals.push_back(nest.carry(outer.operands.any(type)));
@@ -153,7 +159,7 @@ constexpr auto kArrayParts = std::to_array<Part>({
     {accessEitherPlace, 2},
     {storeAddresses, 1},
     {compressElements, 2, true},
-    {processFields, 5},
+    {processFields, 5, false, true},
 });
 
 } // namespace

@@ -1,6 +1,9 @@
 #include "generators/loop/parts.h"
 
+#include <algorithm>
 #include <array>
+#include <optional>
+#include <span>
 #include <vector>
 
 namespace lockstep::generators::loop {
@@ -108,36 +111,51 @@ Round accessOnBothArms(Nest &nest) {
   };
 }
 
+/// One for each arm, and then some more that lead to the same arms.
+std::vector<SwitchCase> drawLabels(Kernel &kernel, Type type, std::span<const Block> arms,
+                                   uint32_t count) {
+  std::vector<SwitchCase> labels;
+  labels.reserve(count);
+  for (uint32_t label = 0; label < count; ++label) {
+    const Block target = arms[label < arms.size() ? label : kernel.random.below(arms.size())];
+    labels.push_back({kernel.builder.constant(type, label), target});
+  }
+  return labels;
+}
+
 /// A switch on the data, or on a state that its own arms set.
 Round dispatchCases(Nest &nest) {
   Random &random = nest.kernel.random;
   std::vector<Round> arms(random.between(2, 4));
   for (Round &arm : arms) {
-    arm = random.oneIn(3) ? setUpPart(nest) : Round();
+    arm = random.oneIn(nest.isRegular ? 4 : 2) ? Round() : setUpPart(nest);
   }
-  const auto states = static_cast<uint32_t>(arms.size()) + 1;
-  const Local state = nest.carry(nest.kernel.indexes.invariant(kI32, 0, states - 1).value);
+  const auto labels = static_cast<uint32_t>(arms.size()) + random.below(3);
+  std::optional<Local> state;
+  if (!nest.isRegular || random.oneIn(4)) {
+    state = nest.carry(nest.kernel.indexes.invariant(kI32, 0, labels).value);
+  }
   return [=](Nest &inner) {
     Kernel &kernel = inner.kernel;
     Builder &builder = kernel.builder;
-    const Value selector = kernel.random.oneIn(2)
-                               ? state.get()
-                               : kernel.indexes.confine(inner.input(kI32), states).value;
-    std::vector<SwitchCase> cases;
-    cases.reserve(arms.size());
-    while (cases.size() < arms.size()) {
-      const Value number = builder.constant(builder.typeOf(selector), cases.size());
-      cases.push_back({number, builder.createBlock()});
-    }
+    const Value selector = state && kernel.random.oneIn(2)
+                               ? state->get()
+                               : kernel.indexes.confine(inner.input(kI32), labels + 1).value;
+    std::vector<Block> starts(arms.size());
+    std::ranges::generate(starts, [&] { return builder.createBlock(); });
+    const std::vector<SwitchCase> cases =
+        drawLabels(kernel, builder.typeOf(selector), starts, labels);
     const Block join = builder.createBlock();
-    builder.switchOn(selector, join, cases);
+    builder.switchOn(selector, kernel.random.oneIn(4) ? starts.front() : join, cases);
     for (size_t arm = 0; arm < arms.size(); ++arm) {
-      builder.setBlock(cases[arm].target);
+      builder.setBlock(starts[arm]);
       if (arms[arm]) {
         kernel.writeScoped([&] { arms[arm](inner); });
       }
-      state.set(builder.integer(kI32, kernel.random.below(states)));
-      if (kernel.random.oneIn(4)) {
+      if (state) {
+        state->set(builder.integer(kI32, kernel.random.below(labels + 1)));
+      }
+      if (state && arm != 0 && kernel.random.oneIn(3)) {
         jumpAway(inner);
       } else {
         builder.br(join);
@@ -186,7 +204,7 @@ constexpr auto kControlParts = std::to_array<Part>({
     {leaveEarly, 8, true},
     {searchTable, 1, true, true},
     {accessOnBothArms, 4},
-    {dispatchCases, 4},
+    {dispatchCases, 3},
     {divideIfSafe, 1},
     {loadIfInside, 1},
 });

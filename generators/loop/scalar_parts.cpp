@@ -61,23 +61,44 @@ Round rememberMatch(Nest &nest) {
   };
 }
 
-/// The least or greatest element, and its position.
+/// The minimum or maximum that takes the first of two values for which the predicate holds.
+Op extremeFor(Predicate predicate) {
+  using enum Predicate;
+  switch (predicate) {
+  case Slt:
+  case Sle:
+    return Op::SMin;
+  case Ult:
+  case Ule:
+    return Op::UMin;
+  case Ugt:
+  case Uge:
+    return Op::UMax;
+  default:
+    return Op::SMax;
+  }
+}
+
+/// The position of the least or greatest element, and perhaps that element too.
 Round findExtreme(Nest &nest) {
   Kernel &outer = nest.kernel;
   const Type type = outer.operands.anyType();
-  const Local best = nest.carry(outer.operands.any(type));
+  const Value initial = outer.operands.any(type);
+  const Local best = outer.random.oneIn(3) ? nest.carry(initial) : outer.declare(initial);
   const Local where = nest.carry(outer.operands.any(outer.random.pick({kI32, kI64})));
   return [=](Nest &inner) {
     Kernel &kernel = inner.kernel;
     const Value candidate = inner.element(type);
     const Value old = best.get();
-    const Value wins =
-        kernel.scribe.writer.compare(drawPredicate(kernel.random, type), candidate, old);
-    const bool isSelected = type.isFloat() || kernel.random.oneIn(2);
-    best.set(isSelected
-                 ? kernel.builder.select(wins, candidate, old)
-                 : kernel.builder.emit(kernel.random.pick({Op::SMin, Op::SMax, Op::UMin, Op::UMax}),
-                                       {old, candidate}));
+    const Predicate predicate = drawPredicate(kernel.random, type);
+    const Value wins = kernel.scribe.writer.compare(predicate, candidate, old);
+    if (type.isFloat() || kernel.random.oneIn(2)) {
+      best.set(kernel.builder.select(wins, candidate, old));
+    } else {
+      const Predicate kept =
+          kernel.random.oneIn(4) ? drawPredicate(kernel.random, type) : predicate;
+      best.set(kernel.builder.emit(extremeFor(kept), {old, candidate}));
+    }
     const Value position = kernel.indexes.resize(inner.position(), where.type()).value;
     where.set(kernel.builder.select(wins, position, where.get()));
   };
@@ -97,8 +118,17 @@ Round delayElements(Nest &nest) {
     const Value oldest = older ? older->get() : previous;
     // What uses the old value before the new one is there has to be moved down by a vectoriser.
     const Value early = kernel.random.oneIn(3) ? kernel.formula(std::array{oldest}, type) : oldest;
-    const Value current = inner.formula(type);
-    inner.store(kernel.formula(std::array{early, current}, type));
+    // A store cannot be, and then the new value has to be moved up.
+    const bool storesFirst = kernel.random.oneIn(4);
+    if (storesFirst) {
+      inner.store(early);
+    }
+    const Value current = storesFirst && kernel.random.oneIn(2)
+                              ? kernel.formula(std::array{inner.position().value}, type)
+                              : inner.formula(type);
+    if (!storesFirst) {
+      inner.store(kernel.formula(std::array{early, current}, type));
+    }
     if (older) {
       older->set(previous);
     }
@@ -191,9 +221,9 @@ Round shiftRegister(Nest &nest) {
 
 constexpr auto kScalarParts = std::to_array<Part>({
     {reduceElements, 12},
-    {rememberMatch, 3},
-    {findExtreme, 3},
-    {delayElements, 3},
+    {rememberMatch, 4},
+    {findExtreme, 4},
+    {delayElements, 4},
     {induceVariable, 6},
     {feedBack, 4, true},
     {shiftRegister, 2, true, true},

@@ -6,10 +6,13 @@
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/IntrinsicInst.h>
 
+#include <array>
+
 namespace lockstep::generators {
 namespace {
 
 constexpr uint32_t kUnoptimisedOdds = 32;
+constexpr std::array kWidths = {0U, 0U, 1U, 2U, 2U, 4U, 4U, 4U, 8U, 16U};
 
 /// Asking for a loop to be vectorised also allows its floats to be summed in another order.
 bool mayComputeFloats(const llvm::Loop &loop) {
@@ -37,10 +40,20 @@ void hintLoop(llvm::Loop &loop, Random &random) {
   if (random.oneIn(2)) {
     addWord("llvm.loop.mustprogress");
   }
-  if (!mayComputeFloats(loop) && random.oneIn(2)) {
-    add("llvm.loop.vectorize.enable", 1, 1);
-    add("llvm.loop.vectorize.width", kI32.bits(), random.pick({1U, 2U, 4U, 4U, 8U, 16U}));
-    add("llvm.loop.interleave.count", kI32.bits(), random.pick({1U, 1U, 2U, 4U}));
+  if (random.oneIn(2)) {
+    if (!mayComputeFloats(loop)) {
+      add("llvm.loop.vectorize.enable", 1, 1);
+      // With none, the costs decide.
+      if (const uint32_t width = random.pick(kWidths); width != 0) {
+        add("llvm.loop.vectorize.width", kI32.bits(), width);
+      }
+    }
+    if (random.oneIn(8)) {
+      add("llvm.loop.vectorize.scalable.enable", 1, 1);
+    }
+    if (!random.oneIn(4)) {
+      add("llvm.loop.interleave.count", kI32.bits(), random.pick({1U, 1U, 2U, 2U, 4U}));
+    }
     add("llvm.loop.vectorize.predicate.enable", 1, random.oneIn(3) ? 1 : 0);
     // A short loop would otherwise be gone before the vectoriser sees it.
     if (random.oneIn(2)) {
