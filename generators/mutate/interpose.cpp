@@ -5,11 +5,14 @@
 #include "generators/mutate/uses.h"
 #include "generators/values/patterns.h"
 #include "generators/values/value_pool.h"
+#include "generators/writer/shuffle_masks.h"
 
 #include <array>
 
 namespace lockstep::generators {
 namespace {
+
+constexpr uint32_t kBitcastOdds = 4;
 
 /// Those that analyses look through. An op that is listed twice is twice as likely.
 constexpr auto kOnIntegers = std::to_array<Op>(
@@ -21,22 +24,56 @@ constexpr auto kOnIntegers = std::to_array<Op>(
 constexpr auto kOnFloats =
     std::to_array<Op>({Op::FNeg, Op::FAbs, Op::FAdd, Op::FSub, Op::FMul, Op::FDiv, Op::CopySign,
                        Op::MinNum, Op::MaxNum, Op::Sqrt, Op::Floor, Op::Select, Op::Freeze});
+constexpr auto kOnLanes = std::to_array<Op>({Op::Shuffle, Op::Shuffle, Op::InsertElement});
+/// Between two bitcasts.
+constexpr auto kOnBits = std::to_array<Op>({Op::And, Op::Or, Op::Xor, Op::Add, Op::Shl, Op::AShr});
 
 class Interposer {
 public:
-  Interposer(oracle::Case &subject, const Use &use, Random &random)
-      : subject_(subject), use_(use), type_(use.type()), random_(random) {}
+  Interposer(oracle::Case &subject, const Use &use, Value value, Random &random)
+      : subject_(subject), use_(use), value_(value), type_(use.body->type(value)), random_(random) {
+  }
+
+  Value write() {
+    if (type_.isVector() && random_.oneIn(3)) {
+      return write(random_.pick(kOnLanes));
+    }
+    if (const Type other = drawOtherView(); other != type_ && random_.oneIn(kBitcastOdds)) {
+      Interposer between(subject_, use_, emit(Op::Bitcast, other, {value_}), random_);
+      const bool movesLanes = other.isVector() && random_.oneIn(2);
+      const Op op = movesLanes ? random_.pick(kOnLanes) : random_.pick(kOnBits);
+      return emit(Op::Bitcast, type_, {between.write(op)});
+    }
+    return write(type_.isFloat() ? random_.pick(kOnFloats) : random_.pick(kOnIntegers));
+  }
+
+private:
+  /// The same bits as integers, and for a vector mostly in other lanes.
+  Type drawOtherView() const {
+    const unsigned bits = random_.pick({8U, 16U, 32U, 64U});
+    const Type recut = Type::vector(Type::integer(bits), type_.totalBits() / bits);
+    const bool recuts = type_.isVector() && type_.totalBits() % bits == 0 && recut.isValid();
+    return recuts ? recut : type_.withElement(Type::integer(type_.bits()));
+  }
 
   Value write(Op op) {
-    const Value value = use_.value();
+    if (op == Op::Shuffle) {
+      const Value other = random_.oneIn(2) ? value_ : partner(op);
+      const std::vector<Bits> mask = drawShuffleMask(random_, type_.lanes(), type_.lanes());
+      return emit(op, type_, {value_, other, use_.body->constant(type_.withElement(kI8), mask)});
+    }
+    if (op == Op::InsertElement) {
+      const Value lane = use_.body->constant(kI32, random_.below(type_.lanes()));
+      return emit(op, type_, {value_, argument(type_.element()), lane});
+    }
     if (op == Op::Trunc) {
       const Type narrow = type_.withElement(Type::integer((type_.bits() + 1) / 2));
-      return emit(random_.pick({Op::ZExt, Op::SExt}), type_, {emit(op, narrow, {value})});
+      return emit(random_.pick({Op::ZExt, Op::SExt}), type_, {emit(op, narrow, {value_})});
     }
     if (op == Op::Select) {
-      return emit(op, type_, {argument(type_.withElement(kI1)), value, partner(op)});
+      return emit(op, type_, {argument(type_.withElement(kI1)), value_, partner(op)});
     }
-    std::vector<Value> operands{value};
+    std::vector<Value> operands{value_};
     while (operands.size() < ir::operandCount(ir::shapeOf(op))) {
       operands.push_back(partner(op));
     }
@@ -46,7 +83,6 @@ public:
     return emit(op, type_, operands);
   }
 
-private:
   Value emit(Op op, Type type, const std::vector<Value> &operands) const {
     const Flags flags = random_.oneIn(4) ? static_cast<Flags>(random_.next()) : kNoFlags;
     const Value made = use_.body->create(
@@ -73,6 +109,7 @@ private:
 
   oracle::Case &subject_;
   const Use &use_;
+  Value value_;
   Type type_;
   Random &random_;
 };
@@ -90,8 +127,7 @@ void interpose(oracle::Case &subject, Random &random) {
            !(wantsResult && body.isLeaf(each.value()));
   });
   if (use) {
-    const Op op = use->type().isFloat() ? random.pick(kOnFloats) : random.pick(kOnIntegers);
-    use->set(Interposer(subject, *use, random).write(op));
+    use->set(Interposer(subject, *use, use->value(), random).write());
   }
 }
 

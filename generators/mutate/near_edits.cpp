@@ -4,6 +4,7 @@
 #include "generators/edit/parameters.h"
 #include "generators/edit/retype.h"
 #include "generators/idiom/mutations.h"
+#include "generators/mutate/recast.h"
 #include "generators/mutate/uses.h"
 #include "generators/values/patterns.h"
 #include "generators/values/value_pool.h"
@@ -222,11 +223,26 @@ void makeOperandUnknown(Case &subject, Random &random) {
   use->set(addParameters(subject, use->function, {&datum, 1}).front());
 }
 
+/// A rewrite may take two of its parts to be different values, or forget to ask that they are one.
+void shareOperand(Case &subject, Random &random) {
+  const auto isVariable = [](const Use &use) {
+    return isComputedNumber(use) && !use.body->isConstant(use.value());
+  };
+  const std::optional<Use> use = pickUse(subject, random, isVariable);
+  const auto isOther = [&](const Use &other) {
+    return other.function == use->function && other.type() == use->type() &&
+           other.value() != use->value() && isVariable(other);
+  };
+  if (const std::optional<Use> other = use ? pickUse(subject, random, isOther) : std::nullopt) {
+    use->set(other->value());
+  }
+}
+
 /// An edit that is listed twice is twice as likely.
 constexpr auto kNearEdits = std::to_array<Edit>(
     {changeElement, changeElement, scaleWidths, changeLanes, changeLanes, relateConstant,
      relateConstant, relateConstant, relateConstant, toggleFlags, toggleFlags, missNearly, twistAll,
-     addUse, makeOperandUnknown});
+     addUse, makeOperandUnknown, shareOperand, recast, recast});
 
 } // namespace
 

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "generators/values/random.h"
+#include "oracle/case/case.h"
+
+namespace lockstep::generators {
+
+/// Computes an operand at another type, and casts it back: wider or narrower, or in lanes that are
+/// cut another way. A rewrite that looks through a cast must not forget that it did.
+void recast(oracle::Case &subject, Random &random);
+
+} // namespace lockstep::generators
