@@ -28,9 +28,8 @@ constexpr uint32_t kWalkingOdds = 6;
 constexpr uint32_t kKeptCallsPerFunction = 3;
 /// About a generated case's, so that a large parent has few neighbours and a small one many.
 constexpr uint32_t kErrandInstructions = 500;
-/// So many times as many neighbours are made if they are packed. More would cost little each, but
-/// the first few dozen of a lead are the likeliest to show a bug, and most leads wait for those.
-constexpr uint32_t kPackingGain = 2;
+/// So many times as many neighbours are made if they are packed.
+constexpr uint32_t kPackingGain = 4;
 
 std::optional<oracle::Case> loadKept(const KeptCase &kept) {
   Result<oracle::Case> subject = kept.text.empty()

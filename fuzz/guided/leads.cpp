@@ -18,16 +18,16 @@ constexpr size_t kMostBlocksOfLead = 64;
 constexpr uint32_t kEnoughSightings = 4;
 /// In cases. Generators try a block that they reach more often well enough themselves.
 constexpr double kCommonInterval = 4;
-/// A block that so many cases of the run have reached has half the rarity of one that none has.
-constexpr double kTriesOfHalfRare = 10;
-/// Beyond so many, it does not count among the rare blocks of its lead.
-constexpr double kMostTriesOfRare = 30;
+/// About one try in a hundred shows a bug in a rewrite. So a block loses its rarity as the cases of
+/// the run that have reached it near that number.
+constexpr double kTriesOfWellTried = 100;
 /// Early in a run every block has had few tries, so a run is taken to be at least this long.
-constexpr uint64_t kLeastCases = 1000;
-/// A rewrite has several blocks, and a lone one is often chance, such as a table that grows.
-constexpr size_t kBlocksOfRewrite = 9;
-/// A piece of this rarity does not wait its turn.
-constexpr double kPressingRarity = 0.5;
+constexpr uint64_t kLeastCases = 3000;
+/// Bugs go with the amount of code, and a large rewrite can use more tries than it will get.
+constexpr double kPowerOfRarity = 1.5;
+/// A piece of this rarity does not wait its turn. A lone block is often chance, such as a table
+/// that grows.
+constexpr double kPressingRarity = 3;
 /// Of evolution's time, for leads that need their loops or memory. They are large and slow, and so
 /// would never win against expressions.
 constexpr double kShareOfUnexplained = 0.4;
@@ -83,22 +83,19 @@ double Leads::intervalOf(BlockNumber block) const {
   return static_cast<double>(seen.waited + waiting) / std::min(seen.count, kEnoughSightings - 1);
 }
 
-double Leads::triesOf(BlockNumber block) const {
-  return static_cast<double>(std::max(cases_, kLeastCases)) / std::max(intervalOf(block), 1.0);
-}
-
 double Leads::rarityOf(const Lead &lead) const {
+  const auto cases = static_cast<double>(std::max(cases_, kLeastCases));
   double rarity = 0;
   for (const BlockNumber block : lead.blocks) {
-    rarity = std::max(rarity, kTriesOfHalfRare / (kTriesOfHalfRare + triesOf(block)));
+    const double tries = cases / std::max(intervalOf(block), 1.0);
+    const double share = kTriesOfWellTried / (kTriesOfWellTried + tries);
+    rarity += share * share;
   }
   return rarity;
 }
 
 double Leads::worthOf(const Lead &lead) const {
-  const size_t rare = std::ranges::count_if(
-      lead.blocks, [&](BlockNumber block) { return triesOf(block) <= kMostTriesOfRare; });
-  return std::pow(rarityOf(lead), 2) * std::sqrt(std::clamp<size_t>(rare, 1, kBlocksOfRewrite)) /
+  return std::pow(rarityOf(lead), kPowerOfRarity) /
          ((1 + lead.fatigue) * std::sqrt(std::max(lead.instructions, kSmallLead)));
 }
 

@@ -73,9 +73,7 @@ private:
   uint32_t push(Lead lead);
   /// How many unrelated cases it takes to reach the block.
   double intervalOf(oracle::BlockNumber block) const;
-  /// About how many of the run's cases have reached it.
-  double triesOf(oracle::BlockNumber block) const;
-  /// From 0 to 1.
+  /// Each block counts from 0 to 1.
   double rarityOf(const Lead &lead) const;
   double worthOf(const Lead &lead) const;
   /// Gives those that are to be armed again.

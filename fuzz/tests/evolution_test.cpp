@@ -12,7 +12,9 @@
 #include "oracle/tests/support/faulty_engines.h"
 
 #include <gmock/gmock.h>
+#include <llvm/Support/Regex.h>
 
+#include <numeric>
 #include <set>
 
 namespace lockstep::fuzz {
@@ -105,6 +107,28 @@ TEST(Evolution, NeighboursChangeSeveralTermsAtOnceAndPutOpsInBetween) {
   EXPECT_FALSE(has("label"));
 }
 
+TEST(Evolution, NeighboursPutCastsAndShufflesInBetweenAndShareOperands) {
+  const oracle::Case parent = oracle::parseCase(R"(; run: @f(<1, 2, 3, 4>, <5, 6, 7, 8>)
+    define <4 x i32> @f(<4 x i32> %x, <4 x i32> %y) {
+      %a = mul <4 x i32> %x, %y
+      %r = usub.sat <4 x i32> %a, %y
+      ret <4 x i32> %r
+    })")
+                                  .value();
+  generators::Random random(1);
+  const std::vector<std::string> texts = functionTextsOf(
+      generators::neighboursOf(parent, {parent.module, {}, 1200, /*staysStraight=*/true}, random));
+  const auto has = [&](const char *pattern) {
+    return llvm::any_of(texts, testing::Matches(testing::ContainsRegex(pattern)));
+  };
+  EXPECT_TRUE(has("mul <8 x i16> [^\n]*\n[^\n]*bitcast [^\n]*\n[^\n]*usub.sat <4 x i32> "));
+  EXPECT_TRUE(has("mul <4 x i64> [^\n]*\n[^\n]*trunc [^\n]*\n[^\n]*usub.sat <4 x i32> "));
+  EXPECT_TRUE(has("mul [^\n]*\n[^\n]*shufflevector [^\n]*\n[^\n]*usub.sat "));
+  EXPECT_TRUE(has("bitcast [^\n]*\n[^\n]*shufflevector [^\n]*\n[^\n]*bitcast "));
+  const llvm::Regex onOneValue("usub.sat <4 x i32> (%[a-z0-9]+), \\1\n");
+  EXPECT_TRUE(llvm::any_of(texts, [&](const std::string &text) { return onOneValue.match(text); }));
+}
+
 TEST(Evolution, NeighboursKeepTheOpAtOtherWidthsLanesAndFlags) {
   std::string all;
   for (uint64_t seed = 0; seed < 10; ++seed) {
@@ -190,14 +214,27 @@ TEST(Evolution, ErrandsGoToTheLeadWhoseBlocksStayRare) {
   EXPECT_GE(toRare, 19);
 }
 
+TEST(Evolution, ALargeRewriteGetsMoreErrandsThanASmallOne) {
+  Leads leads;
+  leads.add({.kept = {"small"}, .blocks = {1, 2}});
+  std::vector<uint32_t> many(40);
+  std::iota(many.begin(), many.end(), 3);
+  leads.add({.kept = {"large"}, .blocks = many});
+  int toLarge = 0;
+  for (int round = 0; round < 100; ++round) {
+    toLarge += leads.nextErrand().parent.path == "large" ? 1 : 0;
+  }
+  EXPECT_THAT(toLarge, AllOf(testing::Gt(80), testing::Lt(100)));
+}
+
 TEST(Evolution, ALeadIsCutDownToItsSmallestExpressionAndThenWalkedFrom) {
   Leads leads;
-  leads.add({.kept = {"large"}, .instructions = 60, .blocks = {7}, .isForScouts = true});
+  leads.add({.kept = {"large"}, .instructions = 60, .blocks = {7, 8, 9, 10}, .isForScouts = true});
   const auto answer = [&](const Errand &errand, const std::vector<std::string> &texts) {
     oracle::CheckedCase checked{.note = errand.note,
                                 .census = {.generator = std::string(kEvolution)}};
     for (const std::string &text : texts) {
-      checked.reaches.push_back({.seen = {7}, .text = text});
+      checked.reaches.push_back({.seen = {7, 8, 9, 10}, .text = text});
     }
     leads.learn(checked);
   };
@@ -210,7 +247,7 @@ TEST(Evolution, ALeadIsCutDownToItsSmallestExpressionAndThenWalkedFrom) {
   const Errand second = leads.nextErrand();
   EXPECT_EQ(second.kind, Errand::Kind::Neighbours);
   EXPECT_THAT(second.parent.text, testing::StartsWith("short"));
-  EXPECT_THAT(second.blocks, ElementsAre(7));
+  EXPECT_THAT(second.blocks, testing::UnorderedElementsAre(7, 8, 9, 10));
   EXPECT_TRUE(second.isForScouts);
   answer(second, {"neighbour\n  a\n  b"});
   std::set<std::string> parents;
@@ -228,6 +265,20 @@ TEST(Evolution, ALeadThatNoExpressionExplainsIsCutIntoPieces) {
   EXPECT_EQ(leads.nextErrand().kind, Errand::Kind::Neighbours);
 }
 
+TEST(Evolution, LargeLeadsThatNoExpressionExplainsHaveAShareOfTheirOwn) {
+  Leads leads;
+  leads.add({.kept = {"loop"}, .instructions = 4000, .blocks = {0}});
+  leads.learn({.note = leads.nextErrand().note, .census = {.generator = std::string(kEvolution)}});
+  for (uint32_t block = 1; block < 500; ++block) {
+    leads.add({.kept = {"small"}, .blocks = {block}});
+  }
+  int toLoop = 0;
+  for (int round = 0; round < 100; ++round) {
+    toLoop += leads.nextErrand().parent.path == "loop" ? 1 : 0;
+  }
+  EXPECT_NEAR(toLoop, 35, 10);
+}
+
 TEST(Evolution, AMakerThatYieldsGetsMoreTimeAndNoneStarves) {
   const std::array choices{generators::findGenerator("overflow"),
                            generators::findGenerator("float")};
@@ -240,7 +291,7 @@ TEST(Evolution, AMakerThatYieldsGetsMoreTimeAndNoneStarves) {
   }
   EXPECT_EQ(schedule.weights()[0], before[0] / 2);
   EXPECT_GT(schedule.weights()[1], before[1] * 3 / 2);
-  EXPECT_NEAR(schedule.errandShare(), 0.5, 0.05);
+  EXPECT_NEAR(schedule.errandShare(), 0.55, 0.05);
   for (int round = 0; round < 20000; ++round) {
     schedule.credit("float", 0.5, 1);
     schedule.credit(kEvolution, 0.5, 100);
