@@ -136,9 +136,12 @@ Result<void> Guide::learn(const oracle::CheckedCase &checked,
     const double fatigue = checked.census.generator == kEvolution ? 2 * cost : 0;
     map->arm(leads_.learn(checked, cost));
     for (const oracle::Reach &reach : checked.reaches) {
-      yield += yieldOf(reach);
-      if (!reach.fresh.empty()) {
-        const auto path = LOCKSTEP_TRY(keepInCorpus(corpus_, *map, reach, out));
+      yield += reach.fellBack ? 0 : yieldOf(reach);
+      if (reach.fresh.empty()) {
+        continue;
+      }
+      const auto path = LOCKSTEP_TRY(keepInCorpus(corpus_, *map, reach, out));
+      if (!reach.fellBack) {
         addLead({.kept = {path.string()},
                  .instructions = countInstructions(reach.text),
                  .blocks = reach.fresh,

@@ -18,6 +18,9 @@ public:
   /// each costs nothing. `forgetPrepared` must come before any of them is destroyed.
   virtual std::expected<void, Failure> prepare(Bundle cases, double cpuSeconds) = 0;
   virtual void forgetPrepared() = 0;
+  /// A generous measure of a step's CPU time. A bundle that hangs is waited for so long, and one
+  /// that is merely slower is compiled again case by case.
+  virtual double secondsPerInstruction() const = 0;
   /// Null unless an engine file describes the compiler.
   virtual DescribedCompiler *described() { return nullptr; }
 };

@@ -37,6 +37,8 @@ struct Reach {
   /// That part, as a case of its own, if any block is fresh or pinned.
   std::string text;
   bool isLlvm = false;
+  /// Whether every engine fell back on it, so that the blocks are mostly of another code generator.
+  bool fellBack = false;
 };
 
 /// Cases numbered from 0. They are made inside workers, so only their numbers travel.

@@ -47,6 +47,9 @@ std::vector<Reach> harvest(const SourcedCase &made, const CheckedCase &checked, 
   std::optional<Case> whole;
   for (const auto &[function, blocks] : byPart(made.subject, reached)) {
     Reach &reach = reaches.emplace_back();
+    reach.fellBack = llvm::all_of(checked.verdict.engines, [&](const EngineVerdict &verdict) {
+      return llvm::is_contained(verdict.fellBack, function);
+    });
     for (const BlockNumber block : blocks) {
       (guidance.blocks->claim(block) ? reach.fresh : reach.seen).push_back(block);
     }

@@ -17,9 +17,6 @@ namespace {
 using Step = std::expected<void, Failure>;
 
 constexpr size_t kParts = 4;
-/// About twice what `gcc -O2` takes. To pass it costs only time, as each case then gets its own
-/// limit.
-constexpr double kBundledSecondsPerInstruction = 2e-3;
 /// A bundle that passes its limit may be merely large, unless its cases are this much quicker
 /// alone.
 constexpr double kHangFactor = 4;
@@ -121,7 +118,7 @@ LookAhead::LookAhead(Engine &engine, Engine *base, Bundle cases, double hangSeco
 double LookAhead::secondsFor(Bundle cases) const {
   double seconds = hangSeconds_;
   for (const Case *subject : cases) {
-    seconds += kBundledSecondsPerInstruction * instructionCount(*subject);
+    seconds += bundler_->secondsPerInstruction() * instructionCount(*subject);
   }
   return seconds;
 }

@@ -56,7 +56,7 @@ LOCKSTEP_WIRE_FIELDS(Disagreement, kind, engine, call, expected, got, detail, vs
 LOCKSTEP_WIRE_FIELDS(EngineVerdict, unsupported, fellBack, disagreements, cpuSeconds, histogram,
                      compared, differed, machineFailed, bundle);
 LOCKSTEP_WIRE_FIELDS(Verdict, engines, reference);
-LOCKSTEP_WIRE_FIELDS(Reach, fresh, seen, text, isLlvm);
+LOCKSTEP_WIRE_FIELDS(Reach, fresh, seen, text, isLlvm, fellBack);
 LOCKSTEP_WIRE_FIELDS(Census, generator, uses);
 LOCKSTEP_WIRE_FIELDS(SkippedFunction, name, reason);
 LOCKSTEP_WIRE_FIELDS(SourceTally, functions, skipped, mutants, sifted, changed, cpuSeconds);

@@ -65,6 +65,11 @@ std::expected<void, Failure> CommandEngine::prepare(Bundle cases, double cpuSeco
   return {};
 }
 
+double CommandEngine::secondsPerInstruction() const {
+  constexpr double kTwiceThatOfGcc = 2e-3;
+  return kTwiceThatOfGcc;
+}
+
 Result<DrivenSource> CommandEngine::writeLlvmCase(const Case &subject) const {
   const EngineFile &file = toolchain_.file();
   return file.format->writeLlvmCase(subject, file.dialect);

@@ -41,6 +41,7 @@ public:
   Bundler *bundler() override { return this; }
   bool bundles(const Case &subject) const override { return !subject.llvm && !refusalOf(subject); }
   std::expected<void, Failure> prepare(Bundle cases, double cpuSeconds) override;
+  double secondsPerInstruction() const override;
   void forgetPrepared() override { prepared_.clear(); }
 
 protected:

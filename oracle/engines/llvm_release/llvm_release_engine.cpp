@@ -273,6 +273,12 @@ bool LlvmReleaseEngine::bundles(const Case &subject) const {
   return !release_.options.interprets && CommandEngine::bundles(subject);
 }
 
+double LlvmReleaseEngine::secondsPerInstruction() const {
+  constexpr double kFiveTimesTheUsual = 2e-4;
+  // One's own build may have assertions, or be unoptimised.
+  return release_.folder.empty() ? kFiveTimesTheUsual : CommandEngine::secondsPerInstruction();
+}
+
 std::expected<void, Failure> LlvmReleaseEngine::runHalf(CompilerHalf half, Command command,
                                                         const Build &build,
                                                         const LineTaker &takeLine) {

@@ -27,6 +27,7 @@ public:
   std::string listing(const Case &subject) override;
   std::string emulatorFaultIn(const Case &subject) override;
   bool bundles(const Case &subject) const override;
+  double secondsPerInstruction() const override;
 
   /// A module alone does not say what was drawn for it.
   AssemblyWriter *assemblyWriter() override {
