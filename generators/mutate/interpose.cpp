@@ -2,6 +2,7 @@
 
 #include "backend/ir/typing.h"
 #include "generators/edit/parameters.h"
+#include "generators/mutate/recast.h"
 #include "generators/mutate/uses.h"
 #include "generators/values/patterns.h"
 #include "generators/values/value_pool.h"
@@ -50,10 +51,7 @@ public:
 private:
   /// The same bits as integers, and for a vector mostly in other lanes.
   Type drawOtherView() const {
-    const unsigned bits = random_.pick({8U, 16U, 32U, 64U});
-    const Type recut = Type::vector(Type::integer(bits), type_.totalBits() / bits);
-    const bool recuts = type_.isVector() && type_.totalBits() % bits == 0 && recut.isValid();
-    return recuts ? recut : type_.withElement(Type::integer(type_.bits()));
+    return drawRecut(type_, random_).value_or(type_.withElement(Type::integer(type_.bits())));
   }
 
   Value write(Op op) {

@@ -8,11 +8,14 @@
 #include <llvm/ADT/STLExtras.h>
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <vector>
 
 namespace lockstep::generators {
 namespace {
+
+constexpr std::array kUsualWidths = {8U, 16U, 32U, 64U};
 
 /// Whether it has one result, each lane of which comes from the same lane of numbers.
 bool isLanewise(const ir::Body &body, Value value) {
@@ -98,16 +101,23 @@ private:
 };
 
 Retyping drawRetyping(Type type, Random &random) {
-  const unsigned usual = random.pick({8U, 16U, 32U, 64U});
-  if (type.isVector() && type.totalBits() % usual == 0 && type.totalBits() > usual &&
-      !random.oneIn(3)) {
-    return {type.element(), Type::integer(usual), type.lanes(), type.totalBits() / usual};
+  if (const std::optional<Type> recut = drawRecut(type, random); recut && !random.oneIn(3)) {
+    return {type.element(), recut->element(), type.lanes(), recut->lanes()};
   }
+  const unsigned usual = random.pick(kUsualWidths);
   const unsigned bits = random.pick({2 * type.bits(), 2 * type.bits(), type.bits() / 2, usual});
   return {type.element(), Type::integer(std::min(bits, unsigned{kMaxIntegerBits}))};
 }
 
 } // namespace
+
+std::optional<Type> drawRecut(Type type, Random &random) {
+  const unsigned bits = random.pick(kUsualWidths);
+  const Type recut = Type::vector(Type::integer(bits), type.totalBits() / bits);
+  const bool fits = type.isVector() && llvm::is_contained(kUsualWidths, type.bits()) &&
+                    type.totalBits() % bits == 0 && type.totalBits() > bits && recut.isValid();
+  return fits ? std::optional(recut) : std::nullopt;
+}
 
 void recast(oracle::Case &subject, Random &random) {
   const std::vector<bool> changeable = findChangeableFunctions(subject.module);
