@@ -73,9 +73,11 @@ Result<Abilities> abilitiesOf(const oracle::EngineRegistry &registry, const std:
   if (!outsider) {
     return {};
   }
+  const Thoroughness thoroughness =
+      outsider->takesWholeIr ? Thoroughness::FallBacks : options.thoroughness;
   const auto isLate = [end = options.end] { return Clock::now() >= end; };
   AnswerCache cache(registry, *outsider, options.limits, isLate);
-  ProbingProgress progress(spec, options.thoroughness == Thoroughness::EveryOp);
+  ProbingProgress progress(spec, thoroughness == Thoroughness::EveryOp);
   const auto keeper = [&](const Round &round) -> Result<std::optional<Abilities>> {
     const auto ask = [&]() -> Result<Abilities> {
       if (isLate()) {
@@ -94,8 +96,7 @@ Result<Abilities> abilitiesOf(const oracle::EngineRegistry &registry, const std:
     }
     return LOCKSTEP_TRY(std::move(answers));
   };
-  Result<Abilities> abilities =
-      interview(cache, spec, outsider->excluded, options.thoroughness, keeper);
+  Result<Abilities> abilities = interview(cache, spec, outsider->excluded, thoroughness, keeper);
   if (!abilities) {
     std::cerr << printable(
         fmt::format("lockstep: warning: cannot probe {}: {}\n", spec, abilities.error().message));

@@ -60,8 +60,10 @@ Questions takeOps(Questions &questions, size_t count) {
 /// Asks the questions of one round.
 class Interviewer {
 public:
-  Interviewer(oracle::Prober &prober, const std::string &engine, const Abilities &earlier)
-      : prober_(prober), engine_(engine), earlier_(earlier) {}
+  Interviewer(oracle::Prober &prober, const std::string &engine, const Abilities &earlier,
+              Thoroughness thoroughness)
+      : prober_(prober), engine_(engine), earlier_(earlier),
+        isImpatient_(thoroughness == Thoroughness::FallBacks), awaitsHang_(!isImpatient_) {}
 
   Result<Abilities> askAboutAbilities() && {
     answers_.isHopeless = !LOCKSTEP_TRY(works());
@@ -120,11 +122,11 @@ private:
 
   /// In the search for a hang only what is to be reported is waited out.
   Probe probeBatch(Questions questions, const oracle::Case &subject) {
-    if (seeksHang_) {
+    if (isImpatient_) {
       Probe probe = prober_.probe(
           subject, engine_, {.hangSeconds = patienceFor(FindingKind::CompilerHang, subject, 0)});
       const bool hangs = probe.status == Probe::Status::Failed && isHang(probe.disagreement.kind);
-      if (!hangs || questions.size() > 1 || failedOps_.contains(questions.front().cell.op)) {
+      if (!hangs || questions.size() > 1 || !awaitsHang_) {
         return probe;
       }
     }
@@ -196,10 +198,10 @@ private:
     const bool hangs = disagreement.kind == FindingKind::CompilerHang;
     if (questions.size() > 1 && (hangs || disagreement.kind == FindingKind::CompilerCrash) &&
         ++splitFailures_ <= kMostSplitFailures) {
-      return hangs && !seeksHang_ ? seekHang(questions, batch) : split(questions);
+      return hangs && !isImpatient_ ? seekHang(questions, batch) : split(questions);
     }
-    // Unless it is waited out, it may merely be slow.
-    if (questions.size() > 1 && hangs && seeksHang_) {
+    // Unless it was waited out, it may merely be slow.
+    if (hangs && isImpatient_ && (questions.size() > 1 || !std::exchange(awaitsHang_, false))) {
       return {};
     }
     if (questions.size() == 1 && questions.front().cell.op == Op::Ret) {
@@ -210,12 +212,13 @@ private:
     return {};
   }
 
+  /// Reports one hang, as each takes long to reduce and those of a batch are mostly one bug.
   Result<void> seekHang(Questions questions, const generators::Batch &batch) {
-    const llvm::SaveAndRestore seeking(seeksHang_, true);
+    const llvm::SaveAndRestore impatience(isImpatient_, true);
+    const llvm::SaveAndRestore waiting(awaitsHang_, true);
     const generators::Cell first = questions.front().cell;
-    const size_t known = answers_.failures.size();
     LOCKSTEP_TRY(split(questions));
-    if (answers_.failures.size() == known) {
+    if (awaitsHang_) {
       noteFailure(first, batch.subject, questions.size());
     }
     return {};
@@ -239,10 +242,12 @@ private:
   oracle::Prober &prober_;
   const std::string &engine_;
   const Abilities &earlier_;
+  bool isImpatient_;
+  /// Whether a single question that seems to hang is to be waited out.
+  bool awaitsHang_;
   Abilities answers_;
   std::set<Op> failedOps_;
   unsigned splitFailures_ = 0;
-  bool seeksHang_ = false;
 };
 
 /// The ops of each round. The first round has none, as it asks about abilities.
@@ -280,7 +285,7 @@ Result<Abilities> interview(oracle::Prober &prober, const std::string &engine,
   Abilities all{excluded};
   for (size_t number = 0; number < rounds.size() && !all.isHopeless; ++number) {
     const auto ask = [&] {
-      Interviewer interviewer(prober, engine, all);
+      Interviewer interviewer(prober, engine, all, thoroughness);
       return number == 0 ? std::move(interviewer).askAboutAbilities()
                          : std::move(interviewer).askAbout(rounds[number]);
     };
@@ -295,7 +300,7 @@ Result<Abilities> interview(oracle::Prober &prober, const std::string &engine,
     }
     all.add(*std::move(answers));
   }
-  return all;
+  return thoroughness == Thoroughness::FallBacks ? Abilities{.handsOn = all.handsOn} : all;
 }
 
 } // namespace lockstep::fuzz

@@ -41,7 +41,13 @@ struct Abilities {
   void add(Abilities other);
 };
 
-enum class Thoroughness : uint8_t { Abilities, EveryOp };
+enum class Thoroughness : uint8_t {
+  Abilities,
+  EveryOp,
+  /// Every op, but only for `handsOn`. No hang is waited out, and an op that fails is left for the
+  /// cases to show.
+  FallBacks,
+};
 
 /// An interview is a row of short rounds. The answers of each depend only on those before it.
 struct Round {

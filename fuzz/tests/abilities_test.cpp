@@ -105,12 +105,22 @@ TEST(Interview, LearnsWhatIsHandedOnWithNoMoreCompiles) {
 
 TEST(Interview, FindsWhatAHangHidesWithoutWaitingOutEachPart) {
   PretendCompiler compiler;
-  compiler.hangsOn = *parseProfile("udiv:8-32");
+  compiler.hangsOn = *parseProfile("udiv:8-32,srem:8-8");
   compiler.refuses = *parseProfile("sdiv");
   const Abilities abilities = interview(compiler, "", {}, Thoroughness::EveryOp).value();
   EXPECT_EQ(formatProfile(abilities.cannot), "sdiv");
   EXPECT_THAT(abilities.failures, ElementsAre(Field(&FailedProbe::name, StartsWith("udiv i8 "))));
   EXPECT_EQ(compiler.longWaits, 2);
+}
+
+TEST(Interview, AsksAboutFallBacksAloneWithoutWaitingOrReporting) {
+  PretendCompiler compiler;
+  compiler.hangsOn = *parseProfile("udiv:8-32");
+  compiler.handsOn = *parseProfile("sdiv");
+  const Abilities abilities = interview(compiler, "", {}, Thoroughness::FallBacks).value();
+  EXPECT_EQ(formatProfile(abilities.handsOn), "sdiv");
+  EXPECT_THAT(abilities.failures, IsEmpty());
+  EXPECT_EQ(compiler.longWaits, 0);
 }
 
 TEST(Interview, AsksNoMoreAboutATypeThatIsReturnedWrongly) {

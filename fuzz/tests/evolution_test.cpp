@@ -87,46 +87,52 @@ TEST(Evolution, AnExpressionIsCutOutOfItsBranchesAndMemory) {
       AllOf(testing::SizeIs(4), testing::Each(Not(AllOf(HasSubstr("mul"), HasSubstr("ctpop"))))));
 }
 
+/// The straight neighbours of a function, as text.
+class Neighbourhood {
+public:
+  Neighbourhood(std::string_view text, uint32_t count) {
+    const oracle::Case parent = oracle::parseCase(text).value();
+    generators::Random random(1);
+    texts_ = functionTextsOf(generators::neighboursOf(
+        parent, {parent.module, {}, count, /*staysStraight=*/true}, random));
+  }
+
+  bool has(llvm::StringRef pattern) const {
+    const llvm::Regex regex(pattern);
+    return llvm::any_of(texts_, [&](const std::string &text) { return regex.match(text); });
+  }
+
+private:
+  std::vector<std::string> texts_;
+};
+
 TEST(Evolution, NeighboursChangeSeveralTermsAtOnceAndPutOpsInBetween) {
-  const oracle::Case parent = oracle::parseCase(R"(; run: @f(3)
+  const Neighbourhood near(R"(; run: @f(3)
     define i32 @f(i32 %x) {
       %a = mul i32 %x, 1000
       %r = add i32 %a, 2000
       ret i32 %r
-    })")
-                                  .value();
-  generators::Random random(1);
-  const std::vector<std::string> texts = functionTextsOf(
-      generators::neighboursOf(parent, {parent.module, {}, 600, /*staysStraight=*/true}, random));
-  const auto has = [&](const char *pattern) {
-    return llvm::any_of(texts, testing::Matches(testing::ContainsRegex(pattern)));
-  };
-  EXPECT_TRUE(has("mul nsw i[2-5] [^\n]*\n[^\n]*add nsw i[2-5] "));
-  EXPECT_TRUE(has("mul [^\n]*\n[^\n]*[su]m(in|ax) [^\n]*\n[^\n]*add "));
-  EXPECT_TRUE(has("mul [^\n]*\n[^\n]*trunc [^\n]*\n[^\n]*[sz]ext [^\n]*\n[^\n]*add "));
-  EXPECT_FALSE(has("label"));
+    })",
+                           600);
+  EXPECT_TRUE(near.has("mul nsw i[2-5] [^\n]*\n[^\n]*add nsw i[2-5] "));
+  EXPECT_TRUE(near.has("mul [^\n]*\n[^\n]*[su]m(in|ax) [^\n]*\n[^\n]*add "));
+  EXPECT_TRUE(near.has("mul [^\n]*\n[^\n]*trunc [^\n]*\n[^\n]*[sz]ext [^\n]*\n[^\n]*add "));
+  EXPECT_FALSE(near.has("label"));
 }
 
 TEST(Evolution, NeighboursPutCastsAndShufflesInBetweenAndShareOperands) {
-  const oracle::Case parent = oracle::parseCase(R"(; run: @f(<1, 2, 3, 4>, <5, 6, 7, 8>)
+  const Neighbourhood near(R"(; run: @f(<1, 2, 3, 4>, <5, 6, 7, 8>)
     define <4 x i32> @f(<4 x i32> %x, <4 x i32> %y) {
       %a = mul <4 x i32> %x, %y
       %r = usub.sat <4 x i32> %a, %y
       ret <4 x i32> %r
-    })")
-                                  .value();
-  generators::Random random(1);
-  const std::vector<std::string> texts = functionTextsOf(
-      generators::neighboursOf(parent, {parent.module, {}, 1200, /*staysStraight=*/true}, random));
-  const auto has = [&](const char *pattern) {
-    return llvm::any_of(texts, testing::Matches(testing::ContainsRegex(pattern)));
-  };
-  EXPECT_TRUE(has("mul <8 x i16> [^\n]*\n[^\n]*bitcast [^\n]*\n[^\n]*usub.sat <4 x i32> "));
-  EXPECT_TRUE(has("mul <4 x i64> [^\n]*\n[^\n]*trunc [^\n]*\n[^\n]*usub.sat <4 x i32> "));
-  EXPECT_TRUE(has("mul [^\n]*\n[^\n]*shufflevector [^\n]*\n[^\n]*usub.sat "));
-  EXPECT_TRUE(has("bitcast [^\n]*\n[^\n]*shufflevector [^\n]*\n[^\n]*bitcast "));
-  const llvm::Regex onOneValue("usub.sat <4 x i32> (%[a-z0-9]+), \\1\n");
-  EXPECT_TRUE(llvm::any_of(texts, [&](const std::string &text) { return onOneValue.match(text); }));
+    })",
+                           1200);
+  EXPECT_TRUE(near.has("mul <8 x i16> [^\n]*\n[^\n]*bitcast [^\n]*\n[^\n]*usub.sat <4 x i32> "));
+  EXPECT_TRUE(near.has("mul <4 x i64> [^\n]*\n[^\n]*trunc [^\n]*\n[^\n]*usub.sat <4 x i32> "));
+  EXPECT_TRUE(near.has("mul [^\n]*\n[^\n]*shufflevector [^\n]*\n[^\n]*usub.sat "));
+  EXPECT_TRUE(near.has("bitcast [^\n]*\n[^\n]*shufflevector [^\n]*\n[^\n]*bitcast "));
+  EXPECT_TRUE(near.has("usub.sat <4 x i32> (%[a-z0-9]+), \\1\n"));
 }
 
 TEST(Evolution, NeighboursKeepTheOpAtOtherWidthsLanesAndFlags) {

@@ -40,6 +40,8 @@ struct Outsider {
   /// Changes with anything that its abilities depend on.
   std::string identity;
   Profile excluded;
+  /// If so, it is asked only which ops it leaves to another code generator.
+  bool takesWholeIr = false;
 };
 
 struct EngineInfo {

@@ -223,7 +223,8 @@ public:
     if (!info_.fallback) {
       return std::nullopt;
     }
-    return Outsider{fmt::format("{} {} {}", info_.spec, info_.version, info_.machine)};
+    return Outsider{.identity = fmt::format("{} {} {}", info_.spec, info_.version, info_.machine),
+                    .takesWholeIr = true};
   }
 
   std::expected<std::unique_ptr<LoadedCode>, Failure> load(const Module &module,
