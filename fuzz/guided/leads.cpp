@@ -25,6 +25,8 @@ constexpr double kTriesOfWellTried = 100;
 constexpr uint64_t kLeastCases = 3000;
 /// Bugs go with the amount of code, and a large rewrite can use more tries than it will get.
 constexpr double kPowerOfRarity = 1.5;
+/// Scouts check a neighbour so many times as fast as a whole compiler.
+constexpr double kGainOfScouts = 3;
 /// A piece of this rarity does not wait its turn. A lone block is often chance, such as a table
 /// that grows.
 constexpr double kPressingRarity = 3;
@@ -95,7 +97,7 @@ double Leads::rarityOf(const Lead &lead) const {
 }
 
 double Leads::worthOf(const Lead &lead) const {
-  return std::pow(rarityOf(lead), kPowerOfRarity) /
+  return std::pow(rarityOf(lead), kPowerOfRarity) * (lead.isForScouts ? kGainOfScouts : 1) /
          ((1 + lead.fatigue) * std::sqrt(std::max(lead.instructions, kSmallLead)));
 }
 

@@ -26,7 +26,7 @@ constexpr double kWeightScale = 48;
 /// CPU-seconds. Evolution gets at least half of it.
 constexpr double kFirstLimit = 0.1;
 constexpr double kLastLimit = 0.75;
-constexpr double kRisingSeconds = 60;
+constexpr double kRisingSeconds = 100;
 
 } // namespace
 

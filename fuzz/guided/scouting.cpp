@@ -15,7 +15,7 @@ constexpr uint32_t kCasesForEachIfNamed = 48;
 /// Peephole passes have thousands of rewrites, most of which few expressions meet. Alone they take
 /// a small part of the time of a whole compiler, so they get several times as many.
 constexpr std::string_view kPeepholePasses = "[instcombine,aggressive-instcombine,vector-combine]";
-constexpr uint32_t kCasesForEachOfPeepholes = 5;
+constexpr uint32_t kCasesForEachOfPeepholes = 8;
 
 bool runsUsualPipeline(const SpecEdit &spec) {
   const bool isLlvm = spec.name() == "llvm" || oracle::llvmReleaseNamed(spec.name()) != 0;

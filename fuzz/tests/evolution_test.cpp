@@ -297,7 +297,7 @@ TEST(Evolution, AMakerThatYieldsGetsMoreTimeAndNoneStarves) {
   }
   EXPECT_EQ(schedule.weights()[0], before[0] / 2);
   EXPECT_GT(schedule.weights()[1], before[1] * 3 / 2);
-  EXPECT_NEAR(schedule.errandShare(), 0.55, 0.05);
+  EXPECT_NEAR(schedule.errandShare(), 0.5, 0.05);
   for (int round = 0; round < 20000; ++round) {
     schedule.credit("float", 0.5, 1);
     schedule.credit(kEvolution, 0.5, 100);
