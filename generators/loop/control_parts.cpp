@@ -123,6 +123,14 @@ std::vector<SwitchCase> drawLabels(Kernel &kernel, Type type, std::span<const Bl
   return labels;
 }
 
+/// A state stops a vectoriser, so few regular loops have one.
+std::optional<Local> perhapsCarryState(Nest &nest, uint32_t most) {
+  if (nest.isRegular && !nest.kernel.random.oneIn(4)) {
+    return std::nullopt;
+  }
+  return nest.carry(nest.kernel.indexes.invariant(kI32, 0, most).value);
+}
+
 /// A switch on the data, or on a state that its own arms set.
 Round dispatchCases(Nest &nest) {
   Random &random = nest.kernel.random;
@@ -131,10 +139,7 @@ Round dispatchCases(Nest &nest) {
     arm = random.oneIn(nest.isRegular ? 4 : 2) ? Round() : setUpPart(nest);
   }
   const auto labels = static_cast<uint32_t>(arms.size()) + random.below(3);
-  std::optional<Local> state;
-  if (!nest.isRegular || random.oneIn(4)) {
-    state = nest.carry(nest.kernel.indexes.invariant(kI32, 0, labels).value);
-  }
+  const std::optional<Local> state = perhapsCarryState(nest, labels);
   return [=](Nest &inner) {
     Kernel &kernel = inner.kernel;
     Builder &builder = kernel.builder;
