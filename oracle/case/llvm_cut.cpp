@@ -1,10 +1,13 @@
 #include "oracle/case/llvm_cut.h"
 
+#include "oracle/case/vector_variants.h"
+
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/Cloning.h>
+#include <llvm/Transforms/Utils/ModuleUtils.h>
 
 namespace lockstep::oracle {
 namespace {
@@ -26,7 +29,12 @@ llvm::SetVector<const llvm::Constant *> reachableFrom(std::span<const NamedSymbo
   for (size_t next = 0; next < reached.size(); ++next) {
     reachOperands(*reached[next]);
     if (const auto *function = llvm::dyn_cast<llvm::Function>(reached[next])) {
-      llvm::for_each(llvm::instructions(function), reachOperands);
+      for (const llvm::Instruction &instruction : llvm::instructions(function)) {
+        reachOperands(instruction);
+        for (const VectorVariant &variant : variantsAt(instruction)) {
+          reached.insert(variant.vector);
+        }
+      }
     }
   }
   return reached;
@@ -107,6 +115,15 @@ void copyPlainFlags(const llvm::Module &whole, llvm::Module &piece) {
   }
 }
 
+/// Only an attribute names them, which does not keep them from being removed.
+void keepVariants(llvm::Module &piece) {
+  std::vector<llvm::GlobalValue *> kept;
+  for (const VectorVariant &variant : variantsIn(piece)) {
+    kept.push_back(piece.getFunction(variant.vector->getName()));
+  }
+  llvm::appendToCompilerUsed(piece, kept);
+}
+
 } // namespace
 
 std::unique_ptr<llvm::Module> copyReachable(std::span<const NamedSymbol> roots) {
@@ -139,6 +156,7 @@ std::unique_ptr<llvm::Module> copyReachable(std::span<const NamedSymbol> roots) 
   for (const NamedSymbol &root : roots) {
     copies[root.symbol]->setName(root.name);
   }
+  keepVariants(*piece);
   llvm::StripDebugInfo(*piece);
   return piece;
 }

@@ -1,6 +1,7 @@
 #include "oracle/case/stub_plan.h"
 
 #include "oracle/case/outline.h"
+#include "oracle/case/vector_variants.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/ValueTracking.h>
@@ -180,6 +181,10 @@ MemoryEffects StubPlanner::effectsAllowed(const llvm::Function &declaration) con
     for (const llvm::CallBase *site : sitesOf(*above[next])) {
       if (hasAliasMetadata(site)) {
         promised &= MemoryEffects::inaccessibleMemOnly();
+      }
+      // The vectoriser regroups such calls, whatever their attributes.
+      if (!variantsAt(*site).empty()) {
+        promised = MemoryEffects::none();
       }
       promised &= site->getAttributes().getMemoryEffects();
       above.insert(site->getFunction());

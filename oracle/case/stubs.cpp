@@ -5,6 +5,7 @@
 #include "oracle/case/outline.h"
 #include "oracle/case/stub_body.h"
 #include "oracle/case/stub_values.h"
+#include "oracle/case/vector_variants.h"
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
@@ -81,6 +82,31 @@ bool canHaveStub(const llvm::Function &function) {
          llvm::all_of(function.getFunctionType()->subtypes(), hasParts);
 }
 
+/// A variant has a stub of another kind. If it cannot, its scalar function gets none either, and
+/// so no call that a vectoriser may change is compared.
+llvm::DenseSet<const llvm::Function *> boundBy(llvm::ArrayRef<VectorVariant> variants) {
+  llvm::DenseSet<const llvm::Function *> functions;
+  for (const VectorVariant &variant : variants) {
+    functions.insert(variant.vector);
+    if (!canHaveStub(variant, variants)) {
+      functions.insert(variant.scalar);
+    }
+  }
+  return functions;
+}
+
+void defineVariants(llvm::ArrayRef<VectorVariant> variants, llvm::Module &stubs) {
+  for (const VectorVariant &variant : variants) {
+    const llvm::Function &scalar = *variant.scalar;
+    const bool canCall = !scalar.isDeclaration() || scalar.isIntrinsic() ||
+                         stubs.getFunction(scalar.getName()) != nullptr;
+    if (canCall && stubs.getFunction(variant.vector->getName()) == nullptr &&
+        canHaveStub(variant, variants)) {
+      defineStub(variant, stubs);
+    }
+  }
+}
+
 } // namespace
 
 bool mayBeStub(std::string_view name) {
@@ -98,9 +124,11 @@ std::unique_ptr<llvm::Module> makeStubs(const llvm::Module &module) {
       defineStorage(variable, *stubs);
     }
   }
+  const std::vector<VectorVariant> variants = variantsIn(module);
+  const llvm::DenseSet<const llvm::Function *> bound = boundBy(variants);
   std::optional<StubPlanner> planner;
   for (const auto &[index, function] : llvm::enumerate(module)) {
-    if (!canHaveStub(function)) {
+    if (!canHaveStub(function) || bound.contains(&function)) {
       continue;
     }
     if (!planner) {
@@ -111,6 +139,7 @@ std::unique_ptr<llvm::Module> makeStubs(const llvm::Module &module) {
                  *stubs);
     }
   }
+  defineVariants(variants, *stubs);
   defineReset(*stubs);
   return stubs;
 }
