@@ -101,6 +101,8 @@ struct CompileRequest {
   CompilerHalf half = CompilerHalf::Optimizer;
   /// For an engine with `StockTools`: one more flag for the tool of that half, or empty.
   std::string flag;
+  /// Told about how many instructions an optimiser has left for the code generator.
+  std::function<void(uint32_t instructions)> onOptimized;
 };
 
 /// A machine other than the host, on which an artifact's code can run.

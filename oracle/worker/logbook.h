@@ -20,6 +20,8 @@ struct Progress {
   uint32_t engine = 0;
   uint32_t call = 0;
   uint32_t instructions = 0;
+  /// What the optimiser has made of them, once it is done.
+  uint32_t optimizedInstructions = 0;
   /// That the reference took over all the calls.
   uint64_t steps = 0;
 };

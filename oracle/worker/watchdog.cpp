@@ -14,6 +14,8 @@ constexpr auto kLongInterval = 50ms;
 // Several times what LLVM takes for the widest types, and a hundred times unoptimised code.
 constexpr double kSecondsPerInstruction = 4e-3;
 constexpr double kSecondsPerStep = 2e-7;
+/// Unrolling and vectorising can make a case a hundred times as large, mostly with plain code.
+constexpr double kSecondsPerOptimizedInstruction = 4e-4;
 
 /// The reference stops itself by counting steps, and a script has its own time-outs.
 constexpr double kLastResortSeconds = 300;
@@ -28,7 +30,8 @@ std::chrono::milliseconds Watchdog::interval() const {
 double Watchdog::allowedSeconds(const Progress &progress) const {
   double limit = limits_.hangSeconds;
   if (progress.activity == Activity::Compiling) {
-    limit += progress.instructions * kSecondsPerInstruction;
+    limit += std::max(progress.instructions * kSecondsPerInstruction,
+                      progress.optimizedInstructions * kSecondsPerOptimizedInstruction);
   } else if (progress.activity == Activity::Running) {
     limit += static_cast<double>(progress.steps) * kSecondsPerStep;
   } else {

@@ -20,13 +20,19 @@ Verdict WorkerEngines::check(const Case &subject, const Answers &answers,
   const auto listener = [&](size_t engine, Phase phase, uint32_t call) {
     if (phase == Phase::Compiling) {
       logbook_.truncateOutput(0);
+      progress.optimizedInstructions = 0;
     }
     progress.activity = phase == Phase::Compiling ? Activity::Compiling : Activity::Running;
     progress.engine = numbers[engine];
     progress.call = call;
     logbook_.publish(progress);
   };
-  Verdict verdict = setup_.checker(subject, answers, engines, request, listener);
+  CompileRequest watched = request;
+  watched.onOptimized = [&](uint32_t instructions) {
+    progress.optimizedInstructions = instructions;
+    logbook_.publish(progress);
+  };
+  Verdict verdict = setup_.checker(subject, answers, engines, watched, listener);
   logbook_.publish({.activity = Activity::Preparing});
   return verdict;
 }

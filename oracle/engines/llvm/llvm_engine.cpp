@@ -334,6 +334,9 @@ private:
     const auto compilation = LOCKSTEP_TRY(attempt([&](Compilation &work) {
       prepare(work);
       if (!work.failure) {
+        if (request.onOptimized) {
+          request.onOptimized(work.module->getInstructionCount());
+        }
         work.context->setOptPassGate(gate);
         object = generator_->compile(*work.module);
         work.endStage("codegen");

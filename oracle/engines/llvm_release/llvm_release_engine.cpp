@@ -310,6 +310,11 @@ std::expected<void, Failure> LlvmReleaseEngine::optimize(const Build &build) {
 
 std::expected<void, Failure> LlvmReleaseEngine::runSteps(Build &build) {
   LOCKSTEP_TRY(optimize(build));
+  if (build.request.onOptimized && release_.optimizes()) {
+    constexpr size_t kBytesOfInstruction = 4;
+    const std::string bitcode = LOCKSTEP_TRY(outputFile(build.work, "optimized.bc"));
+    build.request.onOptimized(bitcode.size() / kBytesOfInstruction);
+  }
   LOCKSTEP_TRY(runHalf(
       CompilerHalf::CodeGenerator, release_.forCase(build.first).llcCommand(release_.optimizes()),
       build, [&](llvm::StringRef line) {

@@ -226,5 +226,35 @@ TEST(WrittenModule, StubsRunInOtherProcesses) {
             "");
 }
 
+/// The limit on a code generator's time follows from that.
+TEST(WrittenModule, AnEngineSaysHowLargeTheOptimiserMadeIt) {
+  const Case subject = parseLlvmCase(R"(; run: @f(3)
+@g = global i32 0
+define void @f(i32 %x) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %v = xor i32 %i, %x
+  store volatile i32 %v, ptr @g
+  %next = add i32 %i, 1
+  %more = icmp ult i32 %next, 2000
+  br i1 %more, label %loop, label %exit, !llvm.loop !0
+exit:
+  ret void
+}
+!0 = distinct !{!0, !1}
+!1 = !{!"llvm.loop.unroll.full"})")
+                           .value();
+  for (const std::string &spec :
+       {std::string("llvm:O2"), fmt::format("llvm-{}:O2", LLVM_VERSION_MAJOR)}) {
+    uint32_t size = 0;
+    const CompileRequest request{
+        .onOptimized = [&](uint32_t instructions) { size = instructions; }};
+    ASSERT_TRUE(EngineRegistry::builtIn().create(spec).value()->compile(subject, request));
+    EXPECT_THAT(size, testing::AllOf(testing::Ge(4000), testing::Le(16000))) << spec;
+  }
+}
+
 } // namespace
 } // namespace lockstep::oracle
