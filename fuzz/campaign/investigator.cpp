@@ -84,9 +84,10 @@ void stateRightOutcomes(Case &subject) {
 } // namespace
 
 bool Investigator::isTimeUp() {
-  return run_.deadline.isPast(earnsOvertime_ ? run_.deadline.overtimeToReduce() : 0) ||
-         (putOffAt_ && run_.deadline.elapsed() >= *putOffAt_);
+  return run_.deadline.isPast(earnsOvertime_ ? run_.deadline.overtimeToReduce() : 0) || isPutOff();
 }
+
+bool Investigator::isPutOff() const { return putOffAt_ && run_.deadline.elapsed() >= *putOffAt_; }
 
 bool Investigator::isGraceOver() {
   return run_.deadline.isPast((earnsOvertime_ ? run_.deadline.overtimeToReduce() : 0) +
@@ -201,6 +202,10 @@ void Investigator::shrink(Finding &finding, const Veto &veto) {
     Reduced reduced = reduce(finding.subject, finding.disagreement, prober, options);
     const bool wasCutShort = isTimeUp();
     worker_.abandonWhen([this] { return isGraceOver(); });
+    if (isPutOff()) {
+      finding.reduced = false;
+      return;
+    }
     const Probe again = tryAfresh(reduced.subject, reduced.disagreement, prober_);
     if (again.status == Probe::Status::Failed) {
       finding.subject = std::move(reduced.subject);
@@ -242,6 +247,10 @@ void Investigator::widen(Finding &finding, const Veto &veto) {
 void Investigator::analyse(Finding &finding, const Veto &veto) {
   narrowest_.reset();
   shrink(finding, veto);
+  // Nobody would read the blame, and each probe of a large hang takes seconds.
+  if (!finding.reduced && isPutOff()) {
+    return;
+  }
   describe(finding);
   if (finding.reduced && finding.remark.empty() &&
       finding.disagreement.engine != oracle::kReferenceName) {
@@ -370,7 +379,7 @@ Investigator::Conclusion Investigator::examine(Finding finding, Base base,
   }
   // What the end of the run cut short would get a bucket of its own whatever its cause.
   const bool isCutShort = isGraceOver() || (isTimeUp() && !finding.reduced && !finding.flaky);
-  if (isCutShort && match.known == nullptr) {
+  if (isCutShort && (match.known == nullptr || isPutOff())) {
     if (run_.ledger.hasNewBugIn(engine)) {
       return {Status::Unfinished};
     }

@@ -69,6 +69,7 @@ private:
   /// Reductions end at the first, and all probes at the second.
   bool isTimeUp();
   bool isGraceOver();
+  bool isPutOff() const;
 
   RunState &run_;
   oracle::Worker &worker_;
