@@ -52,7 +52,8 @@ Candidate makeAvoiding(const Generator &generator, Random &random, const Profile
   for (unsigned attempt = 1;; ++attempt) {
     Candidate candidate = generator.make(random, profile);
     if (candidate.fault.empty()) {
-      vary(candidate.subject, random);
+      vary(candidate.subject, random,
+           generator.isForVectoriser ? Outlining::Rare : Outlining::Usual);
     }
     if (profile.isEmpty() || attempt == kMaxAttempts || !candidate.fault.empty() ||
         !profile.firstAvoidedIn(candidate.subject.module)) {

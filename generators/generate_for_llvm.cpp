@@ -2,6 +2,7 @@
 #include "generators/prepare/prepare.h"
 #include "generators/promise/promises.h"
 #include "generators/values/input_rows.h"
+#include "generators/widen/dress_loops.h"
 #include "generators/widen/widen.h"
 #include "oracle/formats/llvm_fit.h"
 
@@ -14,6 +15,7 @@ namespace {
 constexpr uint32_t kWideningChance = 12;
 constexpr uint32_t kPromiseChance = 20;
 constexpr uint32_t kPromiseChanceIfNeeded = 40;
+constexpr uint32_t kDressingChance = 70;
 /// Of an even generator's cases for a code generator, which has a way of its own for each op there.
 constexpr uint32_t kEvenWideningChance = 80;
 /// Of the cases for passes that run alone. It costs more than most such passes do, so it is kept
@@ -32,6 +34,11 @@ void replace(Generated &generated, Result<oracle::Case> other, const Profile &pr
     generated.subject = *std::move(other);
     generated.answers = std::move(answers);
   }
+}
+
+bool meetsVectoriser(const LlvmAudience &audience) {
+  return audience.passes ? hasPass(*audience.passes, "loop-vectorize")
+                         : !audience.onlyGeneratesCode;
 }
 
 uint32_t preparationChanceFor(const Generator &generator, std::string_view passes) {
@@ -54,6 +61,10 @@ Generated generateForLlvm(const Generator &generator, uint64_t seed, uint64_t in
   if (random.percent(swaps ? swapped : kWideningChance) && canLift(generated.subject) &&
       !profile.lacks(oracle::Ability::WiderIr)) {
     const auto edit = [&](llvm::Module &module) { widen(module, random, audience); };
+    replace(generated, liftToLlvm(generated.subject, edit), profile);
+  } else if (generator.isForVectoriser && meetsVectoriser(audience) &&
+             random.percent(kDressingChance) && canLift(generated.subject)) {
+    const auto edit = [&](llvm::Module &module) { dressLoops(module, random); };
     replace(generated, liftToLlvm(generated.subject, edit), profile);
   }
   if (audience.passes && random.percent(preparationChanceFor(generator, *audience.passes)) &&

@@ -30,6 +30,8 @@ struct Generator {
   /// Whether the passes that it is for do little unless earlier ones have run, or they are told
   /// that loops end or that pointers differ.
   bool needsHelp = false;
+  /// Whether most of its loops could be vectorised.
+  bool isForVectoriser = false;
 };
 
 std::span<const Generator> allGenerators();

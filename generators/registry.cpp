@@ -27,7 +27,8 @@
 namespace lockstep::generators {
 namespace {
 
-// Name, summary, version, weight, maker, and whether it races, is even and needs promises.
+// Name, summary, version, weight, maker, and whether it races, is even, needs promises and is for
+// the loop vectoriser.
 constexpr auto kGenerators = std::to_array<Generator>({
     {"fold", "short integer expressions at every width", 5, 4, makeFoldCase},
     {"idiom", "patterns that optimisers match, mutated and composed", 5, 12, makeIdiomCase},
@@ -42,9 +43,9 @@ constexpr auto kGenerators = std::to_array<Generator>({
      makeAddressCase},
     {"program", "control flow, aliasing memory, calls and register pressure", 4, 3,
      makeProgramCase},
-    {"loop", "loops over arrays: reductions, recurrences, strides, exits and nests", 5, 7,
-     makeLoopCase, false, false, true},
-    {"lanes", "rows of nearly equal scalar work on adjacent memory", 4, 4, makeLanesCase},
+    {"loop", "loops over arrays: reductions, recurrences, strides, exits and nests", 6, 7,
+     makeLoopCase, false, false, true, true},
+    {"lanes", "rows of nearly equal scalar work on adjacent memory", 5, 4, makeLanesCase},
     {"memory", "overlapping stores, copies and fills; slots that split, escape and end", 5, 4,
      makeMemoryCase},
     {"flow", "small graphs of blocks that set flags and states, and branch on them", 5, 3,

@@ -61,6 +61,18 @@ Value Arrays::pointInto(GlobalId global, Type element, uint32_t slack) {
              : scribe_.writer.addArgument(kPtr, Domain::pointerInto(global, slack * size, size));
 }
 
+/// The array, from an argument of its own if it has slack.
+Arrays::Array Arrays::addView(Array array) {
+  if (arrays_.empty()) {
+    takesOffsets_ = random_.oneIn(4);
+  }
+  if (takesOffsets_ && array.slack != 0) {
+    array.offset = indexes_.argument(kI64, 0, array.slack - 1);
+  }
+  array.pointer = pointInto(array.global, array.element, array.offset ? 0 : array.slack);
+  return arrays_.emplace_back(array);
+}
+
 Arrays::Array Arrays::choose(Type element, uint32_t count, Access access) {
   Module &module = scribe_.builder.module();
   std::vector<Array> fitting;
@@ -76,8 +88,7 @@ Arrays::Array Arrays::choose(Type element, uint32_t count, Access access) {
     if (array.slack == 0 || fitting.size() >= kEnoughArrays || random_.oneIn(2)) {
       return array;
     }
-    array.pointer = pointInto(array.global, element, array.slack);
-    return arrays_.emplace_back(array);
+    return addView(array);
   }
   // Were all that is read at a fixed place, every call would compute the same.
   const bool isArgument =
@@ -85,8 +96,8 @@ Arrays::Array Arrays::choose(Type element, uint32_t count, Access access) {
   const uint32_t slack = isArgument ? random_.pick(kSlacks) : 0;
   const GlobalId global = addGlobal(element, count + kMaxShift + slack);
   module.global(global).constant = access == Access::Read && random_.oneIn(4);
-  return arrays_.emplace_back(global, pointInto(global, element, slack), element, count + kMaxShift,
-                              slack);
+  return addView(
+      {.global = global, .element = element, .count = count + kMaxShift, .slack = slack});
 }
 
 Value Arrays::step(Value pointer, Type element, const Index &distance) {
@@ -108,10 +119,15 @@ Value Arrays::place(Type element, const Index &index, Access access, uint32_t co
       random_.percent(shifts_) ? random_.pick({1U, 1U, 2U, 3U, 4U, kMaxShift}) : 0;
   const int64_t first = std::min<int64_t>(index.low, 0);
   const Array array = choose(element, index.high - first + shift + count, access);
+  const Value start = array.offset ? step(array.pointer, element, *array.offset) : array.pointer;
   if (random_.oneIn(2)) {
-    return step(array.pointer, element, indexes_.compute(Op::Add, index, shift - first));
+    return step(start, element, indexes_.compute(Op::Add, index, shift - first));
   }
-  return step(step(array.pointer, element, shift - first), element, index);
+  return step(step(start, element, shift - first), element, index);
+}
+
+Value Arrays::placeBehindArgument(Type element) {
+  return pointInto(addGlobal(element, 1), element, 1);
 }
 
 Value Arrays::placeInTable(Type element, const Index &index, uint32_t count) {

@@ -4,14 +4,16 @@
 #include "generators/writer/scribe.h"
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 namespace lockstep::generators {
 
 enum class Access : bool { Read, Write };
 
-/// The arrays of one function, which are added as they are wanted. Each is a global or an argument
-/// that points into one, so two of them may be the same, apart, or overlap on some inputs.
+/// The arrays of one function, which are added as they are wanted. Each is a global, a part of one
+/// that an argument chooses, or an argument that points into one. So two of them may be the same,
+/// apart, or overlap on some inputs.
 class Arrays {
 public:
   Arrays(Scribe &scribe, Indexes &indexes);
@@ -20,6 +22,8 @@ public:
   Value place(Type element, const Index &index, Access access, uint32_t count = 1);
   /// Likewise in a new global that no other access meets, and whose size the compiler sees.
   Value placeInTable(Type element, const Index &index, uint32_t count = 1);
+  /// One element that, for all that a compiler can see, may be in any array.
+  Value placeBehindArgument(Type element);
   /// `pointer` moved by some elements, within its array.
   Value step(Value pointer, Type element, const Index &distance);
   Value step(Value pointer, Type element, int64_t distance);
@@ -34,9 +38,12 @@ private:
     /// The global has `slack` elements more, over which an argument ranges.
     uint32_t count = 0;
     uint32_t slack = 0;
+    /// If the argument is a number of elements to add to `pointer`.
+    std::optional<Index> offset;
   };
 
   Array choose(Type element, uint32_t count, Access access);
+  Array addView(Array array);
   GlobalId addGlobal(Type element, uint32_t count);
   Value pointInto(GlobalId global, Type element, uint32_t slack);
 
@@ -48,6 +55,8 @@ private:
   uint32_t arguments_;
   uint32_t sharing_;
   uint32_t shifts_;
+  /// Whether arguments are offsets, which leave a compiler in no doubt of the global.
+  bool takesOffsets_ = false;
   std::vector<Array> arrays_;
 };
 

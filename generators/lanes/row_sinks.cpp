@@ -37,9 +37,16 @@ Value Rows::combine(std::vector<Value> terms, llvm::function_ref<Value(Value, Va
 }
 
 Value Rows::reduce(const Row &row) {
+  const uint32_t repeatOdds = random_.pick({2U, 32U, 32U, 32U});
   std::vector<Value> terms;
   for (const unsigned lane : drawOrder()) {
-    terms.insert(terms.end(), random_.oneIn(16) ? random_.between(2, 3) : 1, row.at(lane));
+    terms.insert(terms.end(), random_.oneIn(repeatOdds) ? random_.between(2, 3) : 1, row.at(lane));
+  }
+  if (random_.oneIn(4)) {
+    const Row further = draw(row.type, random_.below(2));
+    for (unsigned lane = random_.oneIn(2) ? 0 : random_.below(width_); lane < width_; ++lane) {
+      terms.push_back(further.at(lane));
+    }
   }
   if (random_.oneIn(3)) {
     const Value other = kernel_.operands.any(row.type);

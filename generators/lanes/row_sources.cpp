@@ -43,11 +43,33 @@ std::vector<unsigned> Rows::drawOrder() {
   return order;
 }
 
-Row Rows::loaded(Type type) {
+/// How many elements from the first each lane's lies: side by side, evenly apart, or with gaps.
+std::vector<unsigned> Rows::drawOffsets() {
   const unsigned stride = random_.oneIn(8) ? random_.between(2, 4) : 1;
-  const Value first = kernel_.arrays.place(type, origin_, Access::Read, width_ * stride);
+  const unsigned gapOdds = random_.oneIn(6) ? random_.between(2, 4) : 0;
+  std::vector<unsigned> offsets = {0};
+  while (offsets.size() < width_) {
+    const unsigned gap = gapOdds != 0 && random_.oneIn(gapOdds) ? random_.between(1, 4) : 0;
+    offsets.push_back(offsets.back() + stride + gap);
+  }
+  return offsets;
+}
+
+Row Rows::loaded(Type type) {
+  const std::vector<unsigned> offsets = drawOffsets();
+  const Value first = kernel_.arrays.place(type, origin_, Access::Read, offsets.back() + 1);
   return remember(type, [=, this, order = drawOrder()](unsigned lane) {
-    return builder_.load(type, kernel_.arrays.step(first, type, order[lane] * stride));
+    return builder_.load(type, kernel_.arrays.step(first, type, offsets[order[lane]]));
+  });
+}
+
+/// A column of a matrix whose rows are as long as an argument says.
+Row Rows::strided(Type type) {
+  const Index stride = kernel_.indexes.argument(kI64, 0, 3);
+  const Value first = kernel_.arrays.place(type, origin_, Access::Read, width_ * stride.high);
+  return remember(type, [=, this, order = drawOrder()](unsigned lane) {
+    const Index distance = kernel_.indexes.compute(Op::Mul, stride, order[lane]);
+    return builder_.load(type, kernel_.arrays.step(first, type, distance));
   });
 }
 
@@ -63,15 +85,30 @@ Row Rows::gathered(Type type) {
   });
 }
 
+/// From vectors that may be longer or shorter than the row, and be shuffles themselves.
 Row Rows::extracted(Type type) {
-  const Type vectorType = Type::vector(type, width_ * random_.pick({1U, 1U, 2U}));
+  const unsigned lanes = random_.pick({width_, width_, 2 * width_, std::max(width_ / 2, 2U)});
+  const Type vectorType = Type::vector(type, lanes);
   if (!vectorType.isValid() || !kernel_.operands.swarm().dialect.vectors) {
     return loaded(type);
   }
-  const Value vector = kernel_.scribe.writer.addArgument(vectorType);
-  const unsigned first = random_.oneIn(2) ? 0 : vectorType.lanes() - width_;
-  return remember(type, [=, this, order = drawOrder()](unsigned lane) {
-    return builder_.extractElement(vector, builder_.integer(kI32, first + order[lane]));
+  std::vector<Value> vectors(random_.between(1, 3));
+  std::ranges::generate(vectors, [&] { return kernel_.scribe.writer.addArgument(vectorType); });
+  if (random_.oneIn(4)) {
+    const std::vector<Bits> picks = drawShuffleMask(random_, lanes, lanes);
+    const std::vector<uint8_t> mask(picks.begin(), picks.end());
+    vectors.front() = builder_.shuffle(vectors.front(), vectors.back(), mask);
+  }
+  std::vector<unsigned> places = drawOrder();
+  const unsigned first = random_.oneIn(2) ? 0 : random_.below(lanes);
+  const unsigned stride = random_.pick({1U, 1U, 2U, 3U});
+  const bool isErratic = random_.oneIn(4);
+  for (unsigned &place : places) {
+    place = isErratic ? random_.below(lanes * vectors.size()) : first + place * stride;
+  }
+  return remember(type, [=, this](unsigned lane) {
+    return builder_.extractElement(vectors[places[lane] / lanes % vectors.size()],
+                                   builder_.integer(kI32, places[lane] % lanes));
   });
 }
 
@@ -109,16 +146,29 @@ Row Rows::shuffled(const Row &first, const Row &second) {
           }};
 }
 
+/// Some lanes of one, and then the rest of the other.
+Row Rows::spliced(const Row &first, const Row &second) {
+  const unsigned seam = random_.oneIn(4) ? random_.between(1, width_ - 1) : width_ / 2;
+  return {first.type,
+          [=](unsigned lane) { return lane < seam ? first.at(lane) : second.at(lane - seam); }};
+}
+
 Row Rows::source(Type type) {
-  if (!earlier_.empty() && random_.oneIn(8)) {
+  if (!earlier_.empty() && random_.oneIn(4)) {
     Row again = random_.pick(earlier_);
     if (again.type == type) {
       return random_.oneIn(2) ? shuffled(again, again) : again;
     }
   }
-  const auto unusual = random_.pick(
-      {&Rows::gathered, &Rows::extracted, &Rows::extracted, &Rows::unpacked, &Rows::scattered});
-  return random_.oneIn(4) ? (this->*unusual)(type) : loaded(type);
+  const auto unusual =
+      random_.pick({&Rows::gathered, &Rows::extracted, &Rows::extracted, &Rows::extracted,
+                    &Rows::unpacked, &Rows::scattered, &Rows::strided});
+  const Row row = random_.oneIn(3) ? (this->*unusual)(type) : loaded(type);
+  if (!random_.oneIn(6)) {
+    return row;
+  }
+  const Row other = random_.oneIn(2) ? row : source(type);
+  return random_.oneIn(2) ? shuffled(row, other) : spliced(row, other);
 }
 
 Row Rows::computed(Type type, unsigned depth) {
@@ -169,7 +219,7 @@ Row Rows::draw(Type type, unsigned depth) {
   if (random_.oneIn(8)) {
     return shuffled(row, random_.oneIn(2) ? row : source(type));
   }
-  return row;
+  return random_.oneIn(8) ? spliced(row, computed(type, 1)) : row;
 }
 
 } // namespace lockstep::generators

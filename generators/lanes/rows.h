@@ -36,12 +36,15 @@ private:
 
   // In row_sources.cpp.
   Row source(Type type);
+  std::vector<unsigned> drawOffsets();
   Row loaded(Type type);
+  Row strided(Type type);
   Row gathered(Type type);
   Row extracted(Type type);
   Row unpacked(Type type);
   Row scattered(Type type);
   Row shuffled(const Row &first, const Row &second);
+  Row spliced(const Row &first, const Row &second);
   Row computed(Type type, unsigned depth);
   Row merged(Type type, unsigned depth);
 

@@ -39,6 +39,9 @@ bool toggleAttribute(Draft &draft);
 bool toggleLoadMetadata(Draft &draft);
 bool addAssumption(Draft &draft);
 
+// loop_hints.cpp
+bool redrawLoopHints(Draft &draft);
+
 // splice.cpp
 bool splice(Draft &draft);
 

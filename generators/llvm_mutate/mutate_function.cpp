@@ -30,6 +30,7 @@ constexpr auto kWeightedEdits = std::to_array<WeightedEdit>({
     {edits::addUse, 2},           {edits::removeEffect, 2},
     {edits::moveEffect, 3},       {edits::splice, 3},
     {edits::changeScalarType, 8}, {edits::changeLaneCount, 4},
+    {edits::redrawLoopHints, 16},
 });
 
 /// For each edit that is wanted, since many find nothing to change.

@@ -1,36 +1,13 @@
 #include "backend/ir/bits.h"
-#include "generators/lanes/rows.h"
 #include "generators/loop/parts.h"
 
 #include <array>
+#include <cstdlib>
+#include <optional>
 #include <utility>
-#include <vector>
 
 namespace lockstep::generators::loop {
 namespace {
-
-/// A record that fills a vector register needs no shuffles.
-constexpr std::array kRegisterBits = {128U, 256U, 256U};
-constexpr unsigned kMostFields = 8;
-
-Round assignElement(Nest &nest) {
-  return [type = nest.kernel.operands.anyType()](Nest &inner) { inner.store(inner.formula(type)); };
-}
-
-/// With a fixed subscript this is a sum kept in memory, and with a gathered one a histogram.
-Round updateElement(Nest &nest) {
-  return [type = nest.kernel.operands.anyType()](Nest &inner) {
-    Kernel &kernel = inner.kernel;
-    const Value address = inner.address(type, Access::Write);
-    const Value old = kernel.builder.load(type, address);
-    if (kernel.random.oneIn(2)) {
-      kernel.builder.store(kernel.formula(std::array{old}, type), address);
-      return;
-    }
-    const Value term = inner.formula(type);
-    kernel.builder.store(kernel.accumulate(kernel.drawAccumulation(type), old, term), address);
-  };
-}
 
 Round fillElements(Nest &nest) {
   Kernel &kernel = nest.kernel;
@@ -61,25 +38,37 @@ Round compressElements(Nest &nest) {
   };
 }
 
-/// Works on the fields of an array of records, or is unrolled by hand.
-Round processFields(Nest &nest) {
+/// Reads or writes through a pointer that moves on in each trip. How far it got may be a result.
+Round advancePointer(Nest &nest) {
   Kernel &outer = nest.kernel;
   const Type type = outer.operands.anyType();
-  const unsigned filling = outer.random.pick(kRegisterBits) / type.bits();
-  const bool fillsRegister = filling > 1 && filling <= kMostFields && outer.random.oneIn(2);
-  const unsigned width = fillsRegister ? filling : outer.random.pick({2U, 2U, 3U, 4U});
-  std::vector<Local> totals;
-  for (unsigned lane = outer.random.oneIn(3) ? 0 : width; lane < width; ++lane) {
-    totals.push_back(nest.carry(outer.operands.any(type)));
-  }
+  const int64_t stride = outer.random.pick({1, 1, 1, 2, -1});
+  const auto reach = static_cast<uint32_t>(nest.mostRounds() * std::abs(stride));
+  const Value lowest =
+      outer.arrays.place(type, outer.indexes.constant(kI64, 0), Access::Write, reach + 1);
+  const Value start = outer.arrays.step(lowest, type, stride < 0 ? reach : 0);
+  const Local cursor = outer.declare(start);
+  const std::optional<Local> distance =
+      outer.random.oneIn(2) ? std::optional(nest.carry(outer.builder.integer(kI64, 0)))
+                            : std::nullopt;
   return [=](Nest &inner) {
     Kernel &kernel = inner.kernel;
-    Rows rows(kernel, width, kernel.indexes.compute(Op::Mul, inner.position(), width));
-    const Row row = rows.draw(type, kernel.random.oneIn(4) ? 0 : 1);
-    if (totals.empty()) {
-      rows.store(row);
+    Builder &builder = kernel.builder;
+    const Value old = cursor.get();
+    const Value next = kernel.arrays.step(old, type, stride);
+    cursor.set(next);
+    const Value address = kernel.random.pick({old, old, next});
+    if (kernel.random.oneIn(2)) {
+      builder.store(inner.formula(type), address);
     } else {
-      rows.accumulate(row, totals);
+      inner.store(builder.load(type, address));
+    }
+    if (kernel.random.oneIn(4)) {
+      builder.store(old, kernel.arrays.placeInTable(kI64, inner.position()));
+    }
+    if (distance) {
+      const Value reached = builder.ptrToInt(kernel.random.pick({old, next}), kI64);
+      distance->set(builder.sub(reached, builder.ptrToInt(start, kI64)));
     }
   };
 }
@@ -99,28 +88,6 @@ Round moveWithinArray(Nest &nest) {
       value = kernel.formula(std::array{value, inner.input(type)}, type);
     }
     kernel.builder.store(value, to);
-  };
-}
-
-/// Copies or clears a record in each trip, as a whole or field by field. It may leave a gap.
-Round moveRecords(Nest &nest) {
-  return [type = nest.kernel.operands.anyType()](Nest &inner) {
-    Kernel &kernel = inner.kernel;
-    Builder &builder = kernel.builder;
-    const uint32_t fields = kernel.random.between(2, 4);
-    const uint32_t moved = kernel.random.oneIn(4) ? fields - 1 : fields;
-    const Index first = kernel.indexes.compute(Op::Mul, inner.position(), fields);
-    const Value to = kernel.arrays.place(type, first, Access::Write, fields);
-    const Value size = builder.integer(kI64, int64_t{moved} * ir::naturalAlignment(type));
-    if (kernel.random.oneIn(3)) {
-      for (uint32_t field = 0; field < moved; ++field) {
-        builder.store(builder.constant(type, 0), kernel.arrays.step(to, type, field));
-      }
-    } else if (kernel.random.oneIn(2)) {
-      builder.memSet(to, builder.integer(kI8, kernel.random.below(2)), size);
-    } else {
-      builder.memCpy(to, kernel.arrays.placeInTable(type, first, fields), size);
-    }
   };
 }
 
@@ -150,19 +117,37 @@ Round storeAddresses(Nest &nest) {
 }
 
 constexpr auto kArrayParts = std::to_array<Part>({
-    {assignElement, 12},
+    {assignElement, 9},
     {updateElement, 6},
     {fillElements, 3, false, true},
     {copyElements, 2, false, true},
     {moveWithinArray, 4, false, true},
-    {moveRecords, 1, true, true},
     {accessEitherPlace, 2},
     {storeAddresses, 1},
     {compressElements, 2, true},
-    {processFields, 5, false, true},
+    {advancePointer, 3},
 });
 
 } // namespace
+
+Round assignElement(Nest &nest) {
+  return [type = nest.kernel.operands.anyType()](Nest &inner) { inner.store(inner.formula(type)); };
+}
+
+/// With a fixed subscript this is a sum kept in memory, and with a gathered one a histogram.
+Round updateElement(Nest &nest) {
+  return [type = nest.kernel.operands.anyType()](Nest &inner) {
+    Kernel &kernel = inner.kernel;
+    const Value address = inner.address(type, Access::Write);
+    const Value old = kernel.builder.load(type, address);
+    if (kernel.random.oneIn(2)) {
+      kernel.builder.store(kernel.formula(std::array{old}, type), address);
+      return;
+    }
+    const Value term = inner.formula(type);
+    kernel.builder.store(kernel.accumulate(kernel.drawAccumulation(type), old, term), address);
+  };
+}
 
 std::span<const Part> arrayParts() { return kArrayParts; }
 

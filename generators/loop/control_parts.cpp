@@ -13,8 +13,8 @@ namespace {
 constexpr std::array kTableLengths = {8U, 16U, 17U, 33U, 64U};
 
 Round runConditionally(Nest &nest) {
-  const Round then = setUpPart(nest);
-  const Round otherwise = nest.kernel.random.oneIn(3) ? setUpPart(nest) : Round();
+  const Round then = setUpArm(nest);
+  const Round otherwise = nest.kernel.random.oneIn(3) ? setUpArm(nest) : Round();
   return [=](Nest &inner) {
     const auto writeThen = [&] { then(inner); };
     if (otherwise) {
@@ -35,22 +35,33 @@ void jumpAway(Nest &nest) {
   }
 }
 
+/// Most conditions would end the loop in its first trips.
+Value drawReasonToLeave(Nest &nest) {
+  Kernel &kernel = nest.kernel;
+  // A vectoriser can count the trips up to this one.
+  if (nest.isRegular) {
+    const Index position = kernel.indexes.resize(nest.position(), kernel.random.pick({kI32, kI64}));
+    const Index limit = kernel.indexes.invariant(kernel.builder.typeOf(position.value),
+                                                 position.low, position.high);
+    return kernel.builder.icmp(kernel.random.pick({Predicate::Eq, Predicate::Sge, Predicate::Ugt}),
+                               position.value, limit.value);
+  }
+  if (kernel.random.oneIn(2)) {
+    return nest.condition();
+  }
+  const Type type = kernel.operands.integerType();
+  const Value element = nest.element(type);
+  return kernel.builder.icmp(Predicate::Eq, element, kernel.operands.any(type));
+}
+
 /// A search that has found something, or a check that has failed. It may say so.
 Round leaveEarly(Nest &nest) {
   const Local sign = nest.carry(nest.kernel.builder.integer(kI32, -1));
-  const Round rest = nest.kernel.random.oneIn(2) ? setUpPart(nest) : Round();
+  const Round rest = nest.isRegular || nest.kernel.random.oneIn(2) ? setUpPart(nest) : Round();
   return [=](Nest &inner) {
     Kernel &kernel = inner.kernel;
     Builder &builder = kernel.builder;
-    Value leaves;
-    // Most conditions would end the loop in its first trips.
-    if (kernel.random.oneIn(2)) {
-      const Type type = kernel.operands.integerType();
-      const Value element = inner.element(type);
-      leaves = builder.icmp(Predicate::Eq, element, kernel.operands.any(type));
-    } else {
-      leaves = inner.condition();
-    }
+    const Value leaves = drawReasonToLeave(inner);
     const Block leaving = builder.createBlock();
     const Block staying = builder.createBlock();
     builder.condBr(leaves, leaving, staying);
@@ -66,7 +77,7 @@ Round leaveEarly(Nest &nest) {
 }
 
 /// Looks for an element in tables that may be read to their end, so that a compiler can look at
-/// several at once.
+/// several at once. It may write another table on the way.
 Round searchTable(Nest &nest) {
   Kernel &outer = nest.kernel;
   const Type type = outer.operands.integerType();
@@ -80,6 +91,10 @@ Round searchTable(Nest &nest) {
       return builder.load(type, kernel.arrays.placeInTable(type, inner.position()));
     };
     const Value element = lookUp();
+    if (kernel.random.oneIn(4)) {
+      const Value changed = kernel.formula(std::array{element}, type);
+      builder.store(changed, kernel.arrays.placeInTable(type, inner.position()));
+    }
     const Predicate any = kernel.random.pick(ir::integerPredicates());
     const Predicate predicate = kernel.random.oneIn(3) ? any : Predicate::Eq;
     const Value matches = builder.icmp(predicate, element, sought ? sought : lookUp());
@@ -95,17 +110,31 @@ Round searchTable(Nest &nest) {
 }
 
 /// Both arms of a branch access the same places, which a compiler may then do once.
+/// Other stores keep the earlier passes from doing so. Few machines can mask narrow accesses.
 Round accessOnBothArms(Nest &nest) {
-  return [type = nest.kernel.operands.anyType()](Nest &inner) {
+  Kernel &outer = nest.kernel;
+  const Type type =
+      outer.random.oneIn(2) ? outer.random.pick({kI8, kI16}) : outer.operands.anyType();
+  return [type](Nest &inner) {
     Kernel &kernel = inner.kernel;
-    const Value from = inner.address(type, Access::Read);
-    const Value to = inner.address(type, Access::Write);
-    const auto writeArm = [&] {
-      if (kernel.random.oneIn(4)) {
-        inner.store(inner.formula(type));
+    const uint32_t count = kernel.random.pick({1U, 1U, 2U, 3U});
+    const uint32_t gap = kernel.random.pick({1U, 2U, 4U, 17U});
+    const Value from = kernel.arrays.place(type, inner.subscript(), Access::Read, count * gap);
+    const Value to = kernel.arrays.place(type, inner.subscript(), Access::Write, count * gap);
+    const auto perhapsStore = [&] {
+      if (kernel.random.oneIn(3)) {
+        const Value value = kernel.operands.any(type);
+        kernel.builder.store(value, kernel.arrays.place(type, inner.position(), Access::Write));
       }
-      const Value element = kernel.builder.load(type, from);
-      kernel.builder.store(kernel.formula(std::array{element}, type), to);
+    };
+    const auto writeArm = [&] {
+      perhapsStore();
+      for (uint32_t distance = 0; distance < count * gap; distance += gap) {
+        const Value element = kernel.builder.load(type, kernel.arrays.step(from, type, distance));
+        const Value value = kernel.formula(std::array{element}, type);
+        kernel.builder.store(value, kernel.arrays.step(to, type, distance));
+      }
+      perhapsStore();
     };
     kernel.branch(inner.condition(), writeArm, writeArm);
   };
@@ -134,9 +163,9 @@ std::optional<Local> perhapsCarryState(Nest &nest, uint32_t most) {
 /// A switch on the data, or on a state that its own arms set.
 Round dispatchCases(Nest &nest) {
   Random &random = nest.kernel.random;
-  std::vector<Round> arms(random.between(2, 4));
+  std::vector<Round> arms(random.pick({2U, 2U, 3U, 3U, 4U, 6U}));
   for (Round &arm : arms) {
-    arm = random.oneIn(nest.isRegular ? 4 : 2) ? Round() : setUpPart(nest);
+    arm = random.oneIn(nest.isRegular ? 4 : 2) ? Round() : setUpArm(nest);
   }
   const auto labels = static_cast<uint32_t>(arms.size()) + random.below(3);
   const std::optional<Local> state = perhapsCarryState(nest, labels);
@@ -206,9 +235,10 @@ Round loadIfInside(Nest &nest) {
 
 constexpr auto kControlParts = std::to_array<Part>({
     {runConditionally, 12},
-    {leaveEarly, 8, true},
+    {leaveEarly, 6, true},
+    {leaveEarly, 3},
     {searchTable, 1, true, true},
-    {accessOnBothArms, 4},
+    {accessOnBothArms, 6},
     {dispatchCases, 3},
     {divideIfSafe, 1},
     {loadIfInside, 1},

@@ -10,6 +10,8 @@ namespace {
 
 /// With a few strides more, an `i8` counter would overflow.
 constexpr uint32_t kMostByteTrips = 100;
+/// A vector loop then makes one trip, or none that is full.
+constexpr std::array kFewTrips = {2U, 3U, 4U, 4U, 5U, 7U, 8U, 8U, 9U, 15U, 16U, 17U};
 constexpr unsigned kF32Precision = 24;
 
 Type drawCounterType(Kernel &kernel, uint32_t most) {
@@ -27,6 +29,9 @@ Index drawCount(Kernel &kernel, const Trips &trips, int64_t least = 0) {
   least = trips.firstIsUntested ? 1 : least;
   if (trips.wished != 0 && trips.wished <= trips.most && !random.oneIn(4)) {
     return indexes.constant(type, trips.wished);
+  }
+  if (random.oneIn(8)) {
+    return indexes.constant(type, std::min(random.pick(kFewTrips), trips.most));
   }
   if (random.oneIn(4)) {
     const Bits drawn = Domain::countBetween(1, trips.most).fit(kI64, random.next());

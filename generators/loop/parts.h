@@ -3,6 +3,7 @@
 #include "generators/loop/nest.h"
 
 #include <cstdint>
+#include <functional>
 #include <span>
 
 namespace lockstep::generators::loop {
@@ -17,13 +18,27 @@ struct Part {
   bool isIdiom = false;
 };
 
-/// Those that write arrays, that carry scalars from trip to trip, and that branch.
+/// Those that write arrays, that work on records, that make one result of many elements, that carry
+/// other scalars from trip to trip, and that branch.
 std::span<const Part> arrayParts();
+std::span<const Part> recordParts();
+std::span<const Part> reductionParts();
 std::span<const Part> scalarParts();
 std::span<const Part> controlParts();
 
+/// The plainest of them.
+Round assignElement(Nest &nest);
+Round updateElement(Nest &nest);
+Round reduceElements(Nest &nest);
+
+/// Draws what a variable goes through each time it is read: mostly nothing, and otherwise the loss
+/// of its high bits, as when it is declared narrower than it is computed.
+std::function<Value(Value)> drawNarrowing(Kernel &kernel, Type type, uint32_t rarity);
+
 /// Any part that suits the loop. Those that branch hold others.
 Round setUpPart(Nest &nest);
+/// One that is to run in only some trips.
+Round setUpArm(Nest &nest);
 /// One that is to be the whole body.
 Round setUpIdiom(Nest &nest);
 

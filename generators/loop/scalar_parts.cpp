@@ -1,108 +1,15 @@
 #include "generators/loop/parts.h"
 
+#include <llvm/ADT/SmallVectorExtras.h>
+
 #include <array>
+#include <functional>
+#include <numeric>
 #include <optional>
-#include <utility>
+#include <vector>
 
 namespace lockstep::generators::loop {
 namespace {
-
-/// A sum, a product, a minimum or the like. It may skip elements, take two in a trip, or be stored
-/// as it grows, in a row or at one place.
-Round reduceElements(Nest &nest) {
-  Kernel &outer = nest.kernel;
-  const Type type = outer.operands.anyType();
-  const Op op = outer.drawAccumulation(type);
-  const Local total = nest.carry(outer.operands.any(type));
-  if (outer.random.oneIn(16)) {
-    nest.share(total);
-  }
-  return [=](Nest &inner) {
-    Kernel &kernel = inner.kernel;
-    for (uint32_t links = kernel.random.oneIn(8) ? 2 : 1; links > 0; --links) {
-      const Value term = inner.formula(type);
-      const Value old = total.get();
-      const Value next = kernel.accumulate(op, old, term);
-      total.set(kernel.random.oneIn(8) ? kernel.builder.select(inner.condition(), next, old)
-                                       : next);
-    }
-    if (kernel.random.oneIn(16)) {
-      inner.store(total.get());
-    } else if (kernel.random.oneIn(8)) {
-      const Index fixed = kernel.indexes.constant(kI64, 0);
-      const Value sum = total.get();
-      kernel.builder.store(sum, kernel.arrays.place(type, fixed, Access::Write));
-    } else if (kernel.random.oneIn(16)) {
-      kernel.scribe.observe(total.get());
-    }
-  };
-}
-
-/// Remembers whether a test ever held, or where it last did, or what was there.
-Round rememberMatch(Nest &nest) {
-  Kernel &outer = nest.kernel;
-  const Type type =
-      outer.random.oneIn(2) ? outer.random.pick({kI32, kI64}) : outer.operands.anyType();
-  const Local found = nest.carry(outer.operands.any(type));
-  const Value mark = outer.random.oneIn(3) ? outer.operands.any(type) : Value{};
-  return [=](Nest &inner) {
-    Kernel &kernel = inner.kernel;
-    const Value holds = inner.condition();
-    Value taken = mark;
-    if (!taken) {
-      taken = kernel.random.oneIn(3) ? inner.formula(type)
-                                     : kernel.operands.convert(inner.position().value, type);
-    }
-    Value kept = found.get();
-    if (kernel.random.oneIn(2)) {
-      std::swap(taken, kept);
-    }
-    found.set(kernel.builder.select(holds, taken, kept));
-  };
-}
-
-/// The minimum or maximum that takes the first of two values for which the predicate holds.
-Op extremeFor(Predicate predicate) {
-  using enum Predicate;
-  switch (predicate) {
-  case Slt:
-  case Sle:
-    return Op::SMin;
-  case Ult:
-  case Ule:
-    return Op::UMin;
-  case Ugt:
-  case Uge:
-    return Op::UMax;
-  default:
-    return Op::SMax;
-  }
-}
-
-/// The position of the least or greatest element, and perhaps that element too.
-Round findExtreme(Nest &nest) {
-  Kernel &outer = nest.kernel;
-  const Type type = outer.operands.anyType();
-  const Value initial = outer.operands.any(type);
-  const Local best = outer.random.oneIn(3) ? nest.carry(initial) : outer.declare(initial);
-  const Local where = nest.carry(outer.operands.any(outer.random.pick({kI32, kI64})));
-  return [=](Nest &inner) {
-    Kernel &kernel = inner.kernel;
-    const Value candidate = inner.element(type);
-    const Value old = best.get();
-    const Predicate predicate = drawPredicate(kernel.random, type);
-    const Value wins = kernel.scribe.writer.compare(predicate, candidate, old);
-    if (type.isFloat() || kernel.random.oneIn(2)) {
-      best.set(kernel.builder.select(wins, candidate, old));
-    } else {
-      const Predicate kept =
-          kernel.random.oneIn(4) ? drawPredicate(kernel.random, type) : predicate;
-      best.set(kernel.builder.emit(extremeFor(kept), {old, candidate}));
-    }
-    const Value position = kernel.indexes.resize(inner.position(), where.type()).value;
-    where.set(kernel.builder.select(wins, position, where.get()));
-  };
-}
 
 /// Uses what the last trip computed, or the one before.
 Round delayElements(Nest &nest) {
@@ -119,7 +26,7 @@ Round delayElements(Nest &nest) {
     // What uses the old value before the new one is there has to be moved down by a vectoriser.
     const Value early = kernel.random.oneIn(3) ? kernel.formula(std::array{oldest}, type) : oldest;
     // A store cannot be, and then the new value has to be moved up.
-    const bool storesFirst = kernel.random.oneIn(4);
+    const bool storesFirst = kernel.random.oneIn(3);
     if (storesFirst) {
       inner.store(early);
     }
@@ -136,24 +43,60 @@ Round delayElements(Nest &nest) {
   };
 }
 
+/// A few variables, each of which is set from the last values of those after it. They are set in
+/// any order, so a vectoriser has to move several computations past each other.
+Round chainVariables(Nest &nest) {
+  Kernel &outer = nest.kernel;
+  const Type type = outer.operands.anyType();
+  std::vector<Local> variables;
+  for (uint32_t count = outer.random.between(2, 3); count > 0; --count) {
+    const Value initial = outer.operands.any(type);
+    variables.push_back(outer.random.oneIn(3) ? nest.carry(initial) : outer.declare(initial));
+  }
+  return [=](Nest &inner) {
+    Kernel &kernel = inner.kernel;
+    const auto olds = llvm::map_to_vector(variables, std::mem_fn(&Local::get));
+    // One turn more is that of the store.
+    std::vector<size_t> turns(variables.size() + 1);
+    std::iota(turns.begin(), turns.end(), 0);
+    kernel.random.shuffle(turns);
+    for (const size_t turn : turns) {
+      if (turn == variables.size()) {
+        inner.store(kernel.formula(olds, type));
+        continue;
+      }
+      // With one that feeds itself, no vectoriser may take the loop.
+      const auto later = std::span(olds).subspan(kernel.random.oneIn(8) ? 0 : turn + 1);
+      const bool isFresh = later.empty() || kernel.random.oneIn(3);
+      variables[turn].set(isFresh ? inner.formula(type) : kernel.formula(later, type));
+    }
+  };
+}
+
 /// Moves by a fixed amount in each trip, or by the counter. Its last value has a closed form.
 Round induceVariable(Nest &nest) {
   Kernel &outer = nest.kernel;
   const Type type = outer.operands.anyType();
   const Local variable = nest.carry(outer.operands.any(type));
-  const Value stride = outer.random.oneIn(4) ? Value{} : outer.operands.any(type);
-  const Op op = type.isFloat()
-                    ? outer.random.pick({Op::FAdd, Op::FSub})
-                    : outer.random.pick({Op::Add, Op::Add, Op::Add, Op::Sub, Op::Mul, Op::Xor});
+  const uint32_t oddity = nest.isRegular ? 8 : 3;
+  const Value stride = outer.random.oneIn(oddity) ? Value{} : outer.operands.any(type);
+  Op op = outer.random.pick({Op::Add, Op::Add, Op::Add, Op::Sub});
+  if (type.isFloat()) {
+    op = outer.random.pick({Op::FAdd, Op::FSub});
+  } else if (outer.random.oneIn(oddity)) {
+    op = outer.random.pick({Op::Mul, Op::Xor});
+  }
   nest.share(variable);
   const std::optional<Local> previous =
       outer.random.oneIn(3) ? std::optional(nest.carry(variable.get())) : std::nullopt;
+  const auto narrow = drawNarrowing(outer, type, 3);
   return [=](Nest &inner) {
     Kernel &kernel = inner.kernel;
+    variable.set(narrow(variable.get()));
     if (previous) {
       previous->set(variable.get());
     }
-    if (kernel.random.oneIn(3)) {
+    if (kernel.random.oneIn(2)) {
       inner.store(kernel.formula(std::array{variable.get()}, type));
     }
     const Value amount = stride ? stride : kernel.formula(std::array{inner.position().value}, type);
@@ -220,10 +163,8 @@ Round shiftRegister(Nest &nest) {
 }
 
 constexpr auto kScalarParts = std::to_array<Part>({
-    {reduceElements, 12},
-    {rememberMatch, 4},
-    {findExtreme, 4},
-    {delayElements, 4},
+    {delayElements, 5},
+    {chainVariables, 4},
     {induceVariable, 6},
     {feedBack, 4, true},
     {shiftRegister, 2, true, true},

@@ -3,7 +3,7 @@
 #include "generators/prepare/prepare.h"
 
 #include "backend/ir/try.h"
-#include "generators/promise/hints.h"
+#include "generators/llvm_mutate/loop_hints.h"
 #include "generators/promise/promises.h"
 #include "oracle/case/llvm_case.h"
 #include "oracle/case/llvm_reader.h"

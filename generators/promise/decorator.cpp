@@ -1,7 +1,7 @@
 #include "generators/promise/decorator.h"
 
 #include "generators/llvm_mutate/edits.h"
-#include "generators/promise/hints.h"
+#include "generators/llvm_mutate/loop_hints.h"
 #include "generators/values/number_pool.h"
 
 #include <llvm/IR/Operator.h>
@@ -101,7 +101,7 @@ void Decorator::run() {
     tagScopes();
   }
   hintLoops(function_, random_);
-  hintFunction(function_, random_);
+  hintFunction();
   if (random_.oneIn(3)) {
     hintProfile();
   }

@@ -63,7 +63,8 @@ private:
   void tagTypes();
   void tagScopes();
 
-  // In profile_hints.cpp.
+  // In function_hints.cpp and profile_hints.cpp.
+  void hintFunction();
   void hintProfile();
 
   llvm::Function &function_;

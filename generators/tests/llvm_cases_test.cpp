@@ -2,6 +2,7 @@
 #include "generators/prepare/prepare.h"
 #include "generators/promise/promises.h"
 #include "generators/values/input_rows.h"
+#include "generators/widen/dress_loops.h"
 #include "generators/widen/site.h"
 #include "generators/widen/widen.h"
 #include "oracle/case/case_file.h"
@@ -193,6 +194,40 @@ TEST(WiderIr, HasDebugInformationThatIsValidAndSoIsKept) {
     described += isWritten ? 1 : 0;
   }
   EXPECT_GT(described, 0);
+}
+
+TEST(DressedLoops, KeepTheirCallsDefinedAndGetHintsAndVariants) {
+  std::string texts;
+  for (uint64_t index = 0; index < 24; ++index) {
+    SCOPED_TRACE(index);
+    Random random(index);
+    oracle::Case dressed =
+        liftToLlvm(generate(*findGenerator("loop"), 1, index).subject, [&](llvm::Module &module) {
+          dressLoops(module, random);
+        }).value();
+    oracle::answerDefinedCalls(dressed, kGeneratedLimits);
+    EXPECT_FALSE(dressed.calls.empty());
+    texts += dressed.llvm->text();
+  }
+  for (const char *form : {"llvm.loop.vectorize.width", "llvm.loop.vectorize.predicate.enable",
+                           "_ZGV_LLVM_M", "_ZGV_LLVM_N", "@llvm.compiler.used"}) {
+    EXPECT_TRUE(texts.contains(form)) << form;
+  }
+}
+
+TEST(DressedLoops, AreOnlyForEnginesThatMayVectorise) {
+  const auto countHinted = [](const LlvmAudience &audience) {
+    unsigned count = 0;
+    for (uint64_t index = 0; index < 12; ++index) {
+      const oracle::Case made =
+          generateForLlvm(*findGenerator("loop"), 1, index, *parseProfile("wider-ir"), audience)
+              .subject;
+      count += made.llvm && made.llvm->text().contains("llvm.loop.vectorize") ? 1 : 0;
+    }
+    return count;
+  };
+  EXPECT_GE(countHinted({}), 7);
+  EXPECT_LE(countHinted({.onlyGeneratesCode = true}), 3);
 }
 
 TEST(Preparation, RunsEarlyPassesButNoneThatIsUnderTest) {

@@ -106,7 +106,7 @@ TEST_F(LlvmMutation, GivesModulesThatReadBackOverGenerations) {
 }
 
 TEST_F(LlvmMutation, VariesEachThingThatAFoldMayForgetToCheck) {
-  const std::vector<std::string> integers = textsOf("sums", 1500);
+  const std::vector<std::string> integers = textsOf("sums", 4000);
   for (const char *wanted :
        {"%a = add i32", "add nuw nsw", "add nsw i[3-7] ", "add nsw <2 x i32>", "i32 poison",
         "add nsw i32 5, %x", "call void @use", "range\\(i32", "noundef", "llvm.assume", " = sub ",
@@ -118,7 +118,7 @@ TEST_F(LlvmMutation, VariesEachThingThatAFoldMayForgetToCheck) {
     EXPECT_THAT(floats, Contains(ContainsRegex(wanted))) << wanted;
   }
   const std::vector<std::string> memory = textsOf("loop", 700);
-  for (const char *wanted : {"nonnull", "!range", "volatile", "getelementptr i32"}) {
+  for (const char *wanted : {"nonnull", "!range", "volatile", "getelementptr i32", "!llvm.loop"}) {
     EXPECT_THAT(memory, Contains(ContainsRegex(wanted))) << wanted;
   }
 }
@@ -128,17 +128,17 @@ TEST_F(LlvmMutation, DrawsRelatedConstantsTogether) {
   const llvm::APInt *first = nullptr;
   const llvm::APInt *second = nullptr;
   const auto countIf = [&](llvm::StringRef name, auto pattern, auto holds) {
-    return llvm::count_if(mutantsOf(name, 500), [&](llvm::Function *mutant) {
+    return llvm::count_if(mutantsOf(name, 2000), [&](llvm::Function *mutant) {
       return match(mutant->back().getTerminator()->getOperand(0), pattern) && holds();
     });
   };
   EXPECT_GE(countIf("sums", m_NSWAdd(m_NSWAdd(m_Value(), m_APInt(first)), m_APInt(second)),
                     [&] { return first->sadd_sat(*second) != *first + *second; }),
-            5);
+            15);
   EXPECT_GE(countIf("scaled",
                     m_URem(m_Add(m_Mul(m_Value(), m_APInt(first)), m_Value()), m_APInt(second)),
                     [&] { return *first == *second && *first != 12; }),
-            10);
+            40);
 }
 
 } // namespace

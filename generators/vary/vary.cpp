@@ -12,6 +12,7 @@ namespace {
 
 /// Each new function costs a compiler as much as thirty instructions, so most cases have none.
 constexpr uint32_t kOutliningChance = 20;
+constexpr uint32_t kRareOutliningChance = 5;
 constexpr uint32_t kUntakenPathChance = 15;
 constexpr uint32_t kTwinChance = 30;
 constexpr uint32_t kFreezingChance = 15;
@@ -19,7 +20,8 @@ constexpr uint32_t kMostTwins = 16;
 /// A larger case gets more rounds of changes.
 constexpr uint32_t kInstructionsPerRound = 200;
 
-void changeSome(oracle::Case &subject, std::span<const FunctionId> functions, Random &random) {
+void changeSome(oracle::Case &subject, std::span<const FunctionId> functions,
+                uint32_t outliningChance, Random &random) {
   for (uint32_t count = random.percent(kUntakenPathChance) ? random.between(1, 4) : 0; count > 0;
        --count) {
     addUntakenPath(subject, random.pick(functions), random);
@@ -28,7 +30,7 @@ void changeSome(oracle::Case &subject, std::span<const FunctionId> functions, Ra
        --count) {
     addTwins(subject, random.pick(functions), random);
   }
-  for (uint32_t count = random.percent(kOutliningChance) ? random.between(1, 3) : 0; count > 0;
+  for (uint32_t count = random.percent(outliningChance) ? random.between(1, 3) : 0; count > 0;
        --count) {
     outlineInstructions(subject.module, random.pick(functions), random);
   }
@@ -39,7 +41,7 @@ void changeSome(oracle::Case &subject, std::span<const FunctionId> functions, Ra
 
 } // namespace
 
-void vary(oracle::Case &subject, Random &random) {
+void vary(oracle::Case &subject, Random &random, Outlining outlining) {
   if (subject.calls.empty() || subject.calls.front().race != 0) {
     return;
   }
@@ -52,7 +54,8 @@ void vary(oracle::Case &subject, Random &random) {
   }
   const uint32_t rounds = 1 + ir::instructionCount(subject.module) / kInstructionsPerRound;
   for (uint32_t round = 0; round < rounds; ++round) {
-    changeSome(subject, functions, random);
+    changeSome(subject, functions,
+               outlining == Outlining::Rare ? kRareOutliningChance : kOutliningChance, random);
   }
 }
 

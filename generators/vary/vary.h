@@ -6,8 +6,11 @@
 // Changes that leave the outcome of every call as it is, and so suit the cases of any generator.
 namespace lockstep::generators {
 
+/// A call in a loop stops a vectoriser.
+enum class Outlining : bool { Usual, Rare };
+
 /// Makes some of the changes below, in some cases. It leaves races as they are.
-void vary(oracle::Case &subject, Random &random);
+void vary(oracle::Case &subject, Random &random, Outlining outlining);
 
 /// Moves a few neighbouring instructions into a new function. What they use becomes its arguments,
 /// some constants too, by value or by reference. False if the place that it drew has none to move.

@@ -101,4 +101,14 @@ void Site::undo() {
   }
 }
 
+std::vector<llvm::Function *> definedIn(llvm::Module &module) {
+  std::vector<llvm::Function *> functions;
+  for (llvm::Function &function : module) {
+    if (!function.isDeclaration()) {
+      functions.push_back(&function);
+    }
+  }
+  return functions;
+}
+
 } // namespace lockstep::generators::widening

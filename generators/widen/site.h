@@ -4,6 +4,12 @@
 
 #include <llvm/IR/Intrinsics.h>
 
+#include <vector>
+
+namespace llvm {
+class Loop;
+} // namespace llvm
+
 namespace lockstep::generators::widening {
 
 /// The place just after an instruction that gives a number, where more is to be computed.
@@ -52,6 +58,14 @@ bool callUnknownFunction(Site &site);
 bool invokeUnknownFunction(Site &site);
 bool callX86Intrinsics(Site &site);
 
+/// What an unknown function with vector variants makes of a scalar in the loop.
+llvm::Value *callWithVariants(Site &site, const llvm::Loop &loop);
+
+/// A list that stays as it is while functions are added.
+std::vector<llvm::Function *> definedIn(llvm::Module &module);
+
+/// A line for each instruction and a variable for each value, which every pass has to carry along.
+void perhapsAddDebugInfo(llvm::Module &module, Random &random);
 /// Gives slots and address computations the types of records.
 void useRecordTypes(llvm::Function &function, Random &random);
 

@@ -4,7 +4,6 @@
 
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
-#include <llvm/Transforms/Utils/Debugify.h>
 
 #include <vector>
 
@@ -16,7 +15,6 @@ using Addition = bool (*)(widening::Site &);
 constexpr unsigned kAttemptsPerSite = 6;
 constexpr unsigned kValuesPerFurtherSite = 12;
 constexpr unsigned kTailCallOdds = 12;
-constexpr unsigned kDebugInfoOdds = 8;
 
 bool isMustTailCall(const llvm::Value *value) {
   const auto *call = llvm::dyn_cast<llvm::CallInst>(value);
@@ -97,25 +95,6 @@ void changeConvention(llvm::Function &function, Random &random, const LlvmAudien
   }
 }
 
-std::vector<llvm::Function *> definedIn(llvm::Module &module) {
-  std::vector<llvm::Function *> functions;
-  for (llvm::Function &function : module) {
-    if (!function.isDeclaration()) {
-      functions.push_back(&function);
-    }
-  }
-  return functions;
-}
-
-/// A line for each instruction and a variable for each value, which every pass has to carry along.
-void addDebugInfo(llvm::Module &module) {
-  // It becomes the name of the source file, which must not be empty.
-  module.setModuleIdentifier("generated.c");
-  llvm::applyDebugifyMetadata(module, module.functions(), "", nullptr);
-  module.eraseNamedMetadata(module.getNamedMetadata("llvm.debugify"));
-  module.setModuleIdentifier("");
-}
-
 } // namespace
 
 void widen(llvm::Module &module, Random &random, const LlvmAudience &audience) {
@@ -134,9 +113,7 @@ void widen(llvm::Module &module, Random &random, const LlvmAudience &audience) {
       changeConvention(*function, random, audience);
     }
   }
-  if (random.oneIn(kDebugInfoOdds)) {
-    addDebugInfo(module);
-  }
+  perhapsAddDebugInfo(module, random);
 }
 
 } // namespace lockstep::generators

@@ -13,6 +13,9 @@ namespace lockstep::oracle {
 /// Whether `llvm.lifetime.start` and `llvm.lifetime.end` take a size before their pointer.
 inline constexpr bool kLifetimeHasSize = LLVM_VERSION_MAJOR < 22;
 
+/// Whether a vector variant may return a struct of vectors.
+inline constexpr bool kWidensStructs = LLVM_VERSION_MAJOR >= 20;
+
 /// In the type that modules and targets take.
 #if LLVM_VERSION_MAJOR >= 21
 inline llvm::Triple linkedTriple(llvm::StringRef triple) { return llvm::Triple(triple); }
