@@ -6,6 +6,7 @@
 #include "fuzz/guided/kept_corpus.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numeric>
 
@@ -17,6 +18,9 @@ using oracle::BlockNumber;
 // In functions that reach one new block each.
 constexpr double kYieldOfBug = 50;
 constexpr double kYieldOfAimedBlock = 20;
+/// Scouts multiply the cases for the peephole passes, which would leave the vectorisers next to
+/// none of the time.
+constexpr double kVectoriserFactor = 4;
 
 } // namespace
 
@@ -25,6 +29,9 @@ Guide::Guide(std::span<const generators::Generator *const> choices, WatchedCompi
     : compilers_(std::move(compilers)), scouting_(std::move(scouting)), corpus_(std::move(corpus)),
       schedule_(choices, generatorsSuiting(compilers_.engines())) {
   schedule_.multiply(scouting_.makers, scouting_.casesForEachCompiled);
+  if (!scouting_.makers.empty()) {
+    schedule_.multiply(std::to_array<std::string>({"loop", "lanes"}), kVectoriserFactor);
+  }
   if (compilers_.map() != nullptr && !choices.empty()) {
     goOnFromCorpus();
   }
