@@ -88,13 +88,18 @@ Checked<> Watches::checkPointer(const Memory &memory, Watch &watch, uint32_t num
                            touched.pointer);
       }
     }
-    (isBasis ? state.through : state.otherwise) = true;
-    state.written |= isWrite;
-    state.writtenThrough |= isWrite && isBasis;
-    if (promise.noAlias && state.through && state.otherwise && state.written) {
+    state.note(isBasis, isWrite);
+    if (!promise.noAlias || !state.isShared()) {
+      continue;
+    }
+    // A pass may load on a guess from wherever it cannot fault, and is wrong only to use the value.
+    if (memory.choices() == Choices::LeftOpen || (state.writtenThrough && state.writtenOtherwise)) {
       return undefinedAt("memory that changes is accessed through a noalias argument and "
                          "through another pointer",
                          touched.pointer);
+    }
+    if (!isWrite && (isBasis ? state.writtenOtherwise : state.writtenThrough)) {
+      unwritten.push_back(place);
     }
   }
   return {};
