@@ -20,7 +20,7 @@ constexpr double kYieldOfBug = 50;
 constexpr double kYieldOfAimedBlock = 20;
 /// Scouts multiply the cases for the peephole passes, which would leave the vectorisers next to
 /// none of the time.
-constexpr double kVectoriserFactor = 4;
+constexpr double kVectoriserFactor = 6;
 
 } // namespace
 

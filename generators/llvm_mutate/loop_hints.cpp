@@ -14,7 +14,7 @@
 namespace lockstep::generators {
 namespace {
 
-constexpr uint32_t kFloatOdds = 3;
+constexpr uint32_t kFloatOdds = 2;
 constexpr uint32_t kRefusalOdds = 32;
 constexpr std::array kWidths = {0U, 0U, 1U, 2U, 2U, 4U, 4U, 4U, 8U, 16U};
 

@@ -88,7 +88,7 @@ llvm::Function &declareScalar(Site &site, std::span<const Operand> operands, llv
 
 llvm::Value *callWithVariants(Site &site, const llvm::Loop &loop) {
   llvm::Type *type = site.value.getType();
-  const bool givesPair = oracle::kWidensStructs && site.random.oneIn(4);
+  const bool givesPair = oracle::kWidensStructs && site.random.oneIn(8);
   const std::vector<Operand> operands = drawOperands(site, loop);
   llvm::Function &scalar =
       declareScalar(site, operands, givesPair ? llvm::StructType::get(type, type) : type);
