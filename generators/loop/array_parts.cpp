@@ -9,6 +9,21 @@
 namespace lockstep::generators::loop {
 namespace {
 
+/// Computes on narrow elements in 32 bits, as C does on pixels. A vectoriser has to find out how
+/// few bits will do.
+Round computePromoted(Nest &nest) {
+  return [type = nest.kernel.random.pick({kI8, kI8, kI16})](Nest &inner) {
+    Kernel &kernel = inner.kernel;
+    const auto promotedElement = [&] { return kernel.operands.convert(inner.element(type), kI32); };
+    Value value = promotedElement();
+    for (uint32_t steps = kernel.random.between(1, 3); steps > 0; --steps) {
+      value = kernel.random.oneIn(2) ? kernel.formula(std::array{value}, kI32)
+                                     : kernel.formula(std::array{value, promotedElement()}, kI32);
+    }
+    inner.store(kernel.operands.convert(value, kernel.random.oneIn(4) ? kI16 : type));
+  };
+}
+
 Round fillElements(Nest &nest) {
   Kernel &kernel = nest.kernel;
   const Type type = kernel.operands.anyType();
@@ -107,6 +122,27 @@ Round accessEitherPlace(Nest &nest) {
   };
 }
 
+/// Looks up in one table where to look in the next, and in the end where to read or write.
+Round followIndexes(Nest &nest) {
+  return [type = nest.kernel.operands.anyType()](Nest &inner) {
+    Kernel &kernel = inner.kernel;
+    Index index = inner.subscript();
+    for (uint32_t levels = kernel.random.between(2, 3); levels > 0; --levels) {
+      const Type entry = kernel.random.pick({kI8, kI32, kI64});
+      Value found = kernel.builder.load(entry, kernel.arrays.placeInTable(entry, index));
+      if (kernel.random.oneIn(4)) {
+        found = kernel.formula(std::array{found}, entry);
+      }
+      index = kernel.indexes.confine(found, kernel.random.pick({4U, 16U, 64U}));
+    }
+    const Value indirect = kernel.arrays.placeInTable(type, index);
+    const Value direct = kernel.arrays.placeInTable(type, inner.position());
+    const bool scatters = kernel.random.oneIn(3);
+    kernel.builder.store(kernel.builder.load(type, scatters ? direct : indirect),
+                         scatters ? indirect : direct);
+  };
+}
+
 /// Fills an array with the addresses of elements.
 Round storeAddresses(Nest &nest) {
   return [type = nest.kernel.operands.anyType()](Nest &inner) {
@@ -117,12 +153,14 @@ Round storeAddresses(Nest &nest) {
 }
 
 constexpr auto kArrayParts = std::to_array<Part>({
-    {assignElement, 9},
+    {assignElement, 6},
     {updateElement, 6},
+    {computePromoted, 4},
     {fillElements, 3, false, true},
     {copyElements, 2, false, true},
     {moveWithinArray, 4, false, true},
     {accessEitherPlace, 2},
+    {followIndexes, 2},
     {storeAddresses, 1},
     {compressElements, 2, true},
     {advancePointer, 3},

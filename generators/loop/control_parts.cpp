@@ -102,7 +102,8 @@ Round searchTable(Nest &nest) {
     const Block staying = builder.createBlock();
     builder.condBr(matches, leaving, staying);
     builder.setBlock(leaving);
-    const Value result = kernel.random.oneIn(3) ? element : inner.position().value;
+    const Value mark = builder.integer(kI32, 1);
+    const Value result = kernel.random.pick({element, mark, inner.position().value});
     found.set(kernel.operands.convert(result, found.type()));
     builder.br(inner.exit());
     builder.setBlock(staying);
@@ -237,10 +238,10 @@ constexpr auto kControlParts = std::to_array<Part>({
     {runConditionally, 12},
     {leaveEarly, 6, true},
     {leaveEarly, 3},
-    {searchTable, 1, true, true},
+    {searchTable, 2, false, true},
     {accessOnBothArms, 6},
     {dispatchCases, 3},
-    {divideIfSafe, 1},
+    {divideIfSafe, 2},
     {loadIfInside, 1},
 });
 

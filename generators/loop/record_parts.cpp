@@ -45,19 +45,29 @@ Round combineRecords(Nest &nest) {
   return [type = nest.kernel.operands.anyType()](Nest &inner) {
     Kernel &kernel = inner.kernel;
     const unsigned width = drawFieldCount(kernel.random, type);
-    Rows rows(kernel, width, kernel.indexes.compute(Op::Mul, inner.position(), width));
-    const Row fields = rows.draw(type, 0);
-    Row others{type};
+    const Index first = kernel.indexes.compute(Op::Mul, inner.position(), width);
+    const auto fieldOf = [&](Value record, unsigned field) {
+      return kernel.builder.load(type, kernel.arrays.step(record, type, field));
+    };
+    const Value to = kernel.arrays.place(type, first, Access::Write, width);
+    const Value from =
+        kernel.random.oneIn(2) ? to : kernel.arrays.place(type, first, Access::Read, width);
+    Value common;
+    Value other;
     if (kernel.random.oneIn(3)) {
-      others = rows.draw(type, 0);
+      other = kernel.arrays.place(type, first, Access::Read, width);
     } else {
-      const Value common = kernel.random.oneIn(3) ? kernel.operands.any(type) : inner.element(type);
-      others.at = [common](unsigned /*lane*/) { return common; };
+      common = kernel.random.oneIn(3) ? kernel.operands.any(type) : inner.element(type);
     }
-    rows.store({type, [&, op = kernel.drawAccumulation(type)](unsigned lane) {
-                  const Value field = fields.at(lane);
-                  return kernel.scribe.writer.emit(op, field, others.at(lane));
-                }});
+    const Op op = kernel.drawAccumulation(type);
+    std::vector<Value> results;
+    for (unsigned field = 0; field < width; ++field) {
+      const Value own = fieldOf(from, field);
+      results.push_back(kernel.scribe.writer.emit(op, own, other ? fieldOf(other, field) : common));
+    }
+    for (unsigned field = 0; field < width; ++field) {
+      kernel.builder.store(results[field], kernel.arrays.step(to, type, field));
+    }
   };
 }
 
@@ -127,7 +137,7 @@ Round moveRecords(Nest &nest) {
 constexpr auto kRecordParts = std::to_array<Part>({
     {moveRecords, 1, true, true},
     {processFields, 4, false, true},
-    {combineRecords, 2, false, true},
+    {combineRecords, 3, false, true},
     {assignFields, 5},
 });
 

@@ -11,6 +11,16 @@
 namespace lockstep::generators::loop {
 namespace {
 
+/// Leaves behind what the last trip computed. A store keeps that from moving out of the loop.
+Round keepLastValue(Nest &nest) {
+  const Local last = nest.carry(nest.kernel.operands.any(nest.kernel.operands.anyType()));
+  return [last](Nest &inner) {
+    const Value value = inner.formula(last.type());
+    last.set(value);
+    inner.store(inner.kernel.random.oneIn(2) ? value : inner.formula(last.type()));
+  };
+}
+
 /// Uses what the last trip computed, or the one before.
 Round delayElements(Nest &nest) {
   Kernel &outer = nest.kernel;
@@ -26,14 +36,13 @@ Round delayElements(Nest &nest) {
     // What uses the old value before the new one is there has to be moved down by a vectoriser.
     const Value early = kernel.random.oneIn(3) ? kernel.formula(std::array{oldest}, type) : oldest;
     // A store cannot be, and then the new value has to be moved up.
-    const bool storesFirst = kernel.random.oneIn(3);
-    if (storesFirst) {
+    Value current;
+    if (kernel.random.oneIn(2)) {
+      const Value seed = inner.input(type);
       inner.store(early);
-    }
-    const Value current = storesFirst && kernel.random.oneIn(2)
-                              ? kernel.formula(std::array{inner.position().value}, type)
-                              : inner.formula(type);
-    if (!storesFirst) {
+      current = kernel.formula(std::array{seed}, type);
+    } else {
+      current = inner.formula(type);
       inner.store(kernel.formula(std::array{early, current}, type));
     }
     if (older) {
@@ -56,6 +65,7 @@ Round chainVariables(Nest &nest) {
   return [=](Nest &inner) {
     Kernel &kernel = inner.kernel;
     const auto olds = llvm::map_to_vector(variables, std::mem_fn(&Local::get));
+    const Value seed = inner.input(type);
     // One turn more is that of the store.
     std::vector<size_t> turns(variables.size() + 1);
     std::iota(turns.begin(), turns.end(), 0);
@@ -66,9 +76,10 @@ Round chainVariables(Nest &nest) {
         continue;
       }
       // With one that feeds itself, no vectoriser may take the loop.
-      const auto later = std::span(olds).subspan(kernel.random.oneIn(8) ? 0 : turn + 1);
+      const auto later =
+          std::span<const Value>(olds).subspan(kernel.random.oneIn(8) ? 0 : turn + 1);
       const bool isFresh = later.empty() || kernel.random.oneIn(3);
-      variables[turn].set(isFresh ? inner.formula(type) : kernel.formula(later, type));
+      variables[turn].set(kernel.formula(isFresh ? std::span(&seed, 1) : later, type));
     }
   };
 }
@@ -163,6 +174,7 @@ Round shiftRegister(Nest &nest) {
 }
 
 constexpr auto kScalarParts = std::to_array<Part>({
+    {keepLastValue, 2},
     {delayElements, 5},
     {chainVariables, 4},
     {induceVariable, 6},

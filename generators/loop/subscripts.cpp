@@ -60,8 +60,8 @@ Index Nest::disturb(const Index &index) {
   enum Way : uint8_t { Scaled, Shifted, Confined, Gathered, Wrapped, Divided, Fixed };
   Indexes &indexes = kernel.indexes;
   const uint32_t bound = random_.oneIn(4) ? random_.between(3, 64) : 4U << random_.below(4 + 1);
-  switch (random_.pick({Scaled, Scaled, Scaled, Shifted, Confined, Confined, Gathered, Gathered,
-                        Wrapped, Divided, Fixed})) {
+  switch (random_.pick(
+      {Scaled, Scaled, Scaled, Shifted, Confined, Confined, Gathered, Wrapped, Divided, Fixed})) {
   case Scaled:
     return scale(kernel, index);
   case Shifted:

@@ -128,7 +128,7 @@ TEST(Generators, AVersionAlwaysGivesTheSameCases) {
       {"float 5", 0x886f88e4f28e0ea6},        {"flow 5", 0x70de76a0dd524f48},
       {"fold 5", 0xc8c3cbbdb0456709},         {"idiom 5", 0x72e70e5c5d749416},
       {"kaleidoscope 4", 0x89c85c6fca5fc905}, {"lanes 5", 0x179e3e00b94f4d58},
-      {"loop 6", 0x2aaf64a4f34e9a09},         {"memory 5", 0x01d445a7e51be426},
+      {"loop 6", 0x6a3ba2a949a61289},         {"memory 5", 0x01d445a7e51be426},
       {"overflow 5", 0xe653d90496487c9b},     {"program 4", 0x8e14cf543575c9c9},
       {"runtime 5", 0x9562d80ec6abf4b6},      {"shuffle 2", 0x4634551dad804211},
       {"single 3", 0xd5c62d9a0de21e67},       {"vector 5", 0xde24c8b22ae0b6fe},
