@@ -237,6 +237,7 @@ Round loadIfInside(Nest &nest) {
 constexpr auto kControlParts = std::to_array<Part>({
     {runConditionally, 12},
     {leaveEarly, 6, true},
+    // A regular loop leaves for a reason that can be counted.
     {leaveEarly, 3},
     {searchTable, 2, false, true},
     {accessOnBothArms, 6},

@@ -88,7 +88,7 @@ llvm::DenseSet<const llvm::Function *> boundBy(llvm::ArrayRef<VectorVariant> var
   llvm::DenseSet<const llvm::Function *> functions;
   for (const VectorVariant &variant : variants) {
     functions.insert(variant.vector);
-    if (!canHaveStub(variant, variants)) {
+    if (!canHaveStub(variant)) {
       functions.insert(variant.scalar);
     }
   }
@@ -101,7 +101,7 @@ void defineVariants(llvm::ArrayRef<VectorVariant> variants, llvm::Module &stubs)
     const bool canCall = !scalar.isDeclaration() || scalar.isIntrinsic() ||
                          stubs.getFunction(scalar.getName()) != nullptr;
     if (canCall && stubs.getFunction(variant.vector->getName()) == nullptr &&
-        canHaveStub(variant, variants)) {
+        canHaveStub(variant)) {
       defineStub(variant, stubs);
     }
   }

@@ -2,6 +2,8 @@
 
 #include "oracle/case/stub_body.h"
 
+#include <llvm/ADT/DenseSet.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
@@ -137,19 +139,26 @@ std::vector<VectorVariant> variantsIn(const llvm::Module &module) {
       llvm::append_range(variants, variantsAt(instruction));
     }
   }
+  llvm::DenseMap<const llvm::Function *, const VectorVariant *> firsts;
+  llvm::DenseSet<const llvm::Function *> disputed;
+  for (const VectorVariant &variant : variants) {
+    const VectorVariant &first = *firsts.try_emplace(variant.vector, &variant).first->second;
+    if (first.scalar != variant.scalar || first.info.Shape != variant.info.Shape) {
+      disputed.insert(variant.vector);
+    }
+  }
+  for (VectorVariant &variant : variants) {
+    variant.isDisputed = disputed.contains(variant.vector);
+  }
   return variants;
 }
 
-bool canHaveStub(const VectorVariant &variant, llvm::ArrayRef<VectorVariant> all) {
+bool canHaveStub(const VectorVariant &variant) {
   const llvm::FunctionType *type = variant.scalar->getFunctionType();
-  const auto contradicts = [&](const VectorVariant &other) {
-    return other.vector == variant.vector &&
-           (other.scalar != variant.scalar || other.info.Shape != variant.info.Shape);
-  };
-  return variant.vector->isDeclaration() && !variant.scalar->hasLocalLinkage() &&
-         hasLanes(type->getReturnType()) && llvm::all_of(type->params(), isLaneType) &&
-         llvm::VFABI::createFunctionType(variant.info, type) == variant.vector->getFunctionType() &&
-         llvm::none_of(all, contradicts);
+  return !variant.isDisputed && variant.vector->isDeclaration() &&
+         !variant.scalar->hasLocalLinkage() && hasLanes(type->getReturnType()) &&
+         llvm::all_of(type->params(), isLaneType) &&
+         llvm::VFABI::createFunctionType(variant.info, type) == variant.vector->getFunctionType();
 }
 
 void defineStub(const VectorVariant &variant, llvm::Module &stubs) {

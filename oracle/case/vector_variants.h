@@ -17,6 +17,8 @@ struct VectorVariant {
   const llvm::Function *scalar = nullptr;
   const llvm::Function *vector = nullptr;
   llvm::VFInfo info;
+  /// Whether another call takes `vector` for something else. Only `variantsIn` can tell.
+  bool isDisputed = false;
 };
 
 /// Those that the module has. A vectoriser ignores the others.
@@ -24,8 +26,8 @@ std::vector<VectorVariant> variantsAt(const llvm::Instruction &instruction);
 /// Once for each call that names it.
 std::vector<VectorVariant> variantsIn(const llvm::Module &module);
 
-/// Whether a stub can do what the attribute says, and what `all` the others say of that function.
-bool canHaveStub(const VectorVariant &variant, llvm::ArrayRef<VectorVariant> all);
+/// Whether a stub can do what the attribute says.
+bool canHaveStub(const VectorVariant &variant);
 
 /// Adds a stub that calls the scalar function for each lane.
 void defineStub(const VectorVariant &variant, llvm::Module &stubs);

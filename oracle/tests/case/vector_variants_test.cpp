@@ -11,7 +11,7 @@ namespace {
 
 using testing::HasSubstr;
 
-/// A loop that calls `@g` on every odd trip, or on all.
+/// A loop that calls `@g` on all trips, or if guarded on the odd ones.
 Case loopWith(std::string_view shape, std::string_view parameters, bool isGuarded = false) {
   constexpr std::string_view kText = R"ll(; run: @f(19, 5)
 @a = global [32 x i32] zeroinitializer
@@ -67,6 +67,12 @@ TEST(VectorVariants, GoWithAFunctionThatIsCutOut) {
 
 TEST(VectorVariants, OfTheWrongTypeLeaveNoCallToCompare) {
   const auto answers = answer(loopWith("N4vv", "<4 x i32>, i32"));
+  ASSERT_FALSE(answers);
+  EXPECT_THAT(answers.error().rejection.message, HasSubstr("@g, which has no body"));
+}
+
+TEST(VectorVariants, ThatAreSaidToDoTwoThingsLeaveNoCallToCompare) {
+  const auto answers = answer(loopWith("N4lu_g(wide),_ZGV_LLVM_N4uu", "i32, i32"));
   ASSERT_FALSE(answers);
   EXPECT_THAT(answers.error().rejection.message, HasSubstr("@g, which has no body"));
 }
