@@ -163,8 +163,9 @@ Row Rows::source(Type type) {
   const auto unusual =
       random_.pick({&Rows::gathered, &Rows::extracted, &Rows::extracted, &Rows::extracted,
                     &Rows::unpacked, &Rows::scattered, &Rows::strided});
-  const Row row = random_.oneIn(3) ? (this->*unusual)(type) : loaded(type);
-  if (!random_.oneIn(6)) {
+  Row row = random_.oneIn(3) ? (this->*unusual)(type) : loaded(type);
+  constexpr uint32_t kMixingOdds = 6;
+  if (!random_.oneIn(kMixingOdds)) {
     return row;
   }
   const Row other = random_.oneIn(2) ? row : source(type);

@@ -11,6 +11,7 @@ namespace {
 
 /// Whole vectors, and one element more.
 constexpr std::array kTableLengths = {8U, 16U, 17U, 33U, 64U};
+constexpr std::array kArmCounts = {2U, 2U, 3U, 3U, 4U, 6U};
 
 Round runConditionally(Nest &nest) {
   const Round then = setUpArm(nest);
@@ -164,7 +165,7 @@ std::optional<Local> perhapsCarryState(Nest &nest, uint32_t most) {
 /// A switch on the data, or on a state that its own arms set.
 Round dispatchCases(Nest &nest) {
   Random &random = nest.kernel.random;
-  std::vector<Round> arms(random.pick({2U, 2U, 3U, 3U, 4U, 6U}));
+  std::vector<Round> arms(random.pick(kArmCounts));
   for (Round &arm : arms) {
     arm = random.oneIn(nest.isRegular ? 4 : 2) ? Round() : setUpArm(nest);
   }

@@ -11,6 +11,7 @@ namespace {
 /// A record that fills a vector register needs no shuffles.
 constexpr std::array kRegisterBits = {128U, 256U, 256U};
 constexpr unsigned kMostFields = 8;
+constexpr std::array kMixedFieldCounts = {2U, 2U, 2U, 3U, 3U, 4U, 5U};
 
 unsigned drawFieldCount(Random &random, Type type) {
   const unsigned filling = random.pick(kRegisterBits) / type.bits();
@@ -87,7 +88,7 @@ Type twinOf(Type type) {
 Round assignFields(Nest &nest) {
   Random &random = nest.kernel.random;
   const Type type = nest.kernel.operands.anyType();
-  std::vector<Type> fields(random.pick({2U, 2U, 2U, 3U, 3U, 4U, 5U}));
+  std::vector<Type> fields(random.pick(kMixedFieldCounts));
   std::ranges::generate(fields, [&] { return random.oneIn(4) ? twinOf(type) : type; });
   return [=](Nest &inner) {
     Kernel &kernel = inner.kernel;

@@ -93,12 +93,12 @@ Checked<> Watches::checkPointer(const Memory &memory, Watch &watch, uint32_t num
       continue;
     }
     // A pass may load on a guess from wherever it cannot fault, and is wrong only to use the value.
-    if (memory.choices() == Choices::LeftOpen || (state.writtenThrough && state.writtenOtherwise)) {
+    if (memory.choices() == Choices::LeftOpen || state.isWrittenByBoth()) {
       return undefinedAt("memory that changes is accessed through a noalias argument and "
                          "through another pointer",
                          touched.pointer);
     }
-    if (!isWrite && (isBasis ? state.writtenOtherwise : state.writtenThrough)) {
+    if (!isWrite && state.isWrittenByOther(isBasis)) {
       unwritten.push_back(place);
     }
   }

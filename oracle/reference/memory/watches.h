@@ -58,6 +58,10 @@ private:
     }
     /// Whether it changes, and is accessed both through the pointer and otherwise.
     bool isShared() const { return through && otherwise && (writtenThrough || writtenOtherwise); }
+    bool isWrittenByBoth() const { return writtenThrough && writtenOtherwise; }
+    bool isWrittenByOther(bool isThrough) const {
+      return isThrough ? writtenOtherwise : writtenThrough;
+    }
   };
 
   struct Watch {
