@@ -88,18 +88,13 @@ Checked<> Watches::checkPointer(const Memory &memory, Watch &watch, uint32_t num
                            touched.pointer);
       }
     }
-    state.note(isBasis, isWrite);
-    if (!promise.noAlias || !state.isShared()) {
-      continue;
-    }
-    // A pass may load on a guess from wherever it cannot fault, and is wrong only to use the value.
-    if (memory.choices() == Choices::LeftOpen || state.isWrittenByBoth()) {
+    (isBasis ? state.through : state.otherwise) = true;
+    state.written |= isWrite;
+    state.writtenThrough |= isWrite && isBasis;
+    if (promise.noAlias && state.through && state.otherwise && state.written) {
       return undefinedAt("memory that changes is accessed through a noalias argument and "
                          "through another pointer",
                          touched.pointer);
-    }
-    if (!isWrite && state.isWrittenByOther(isBasis)) {
-      unwritten.push_back(place);
     }
   }
   return {};

@@ -50,18 +50,6 @@ private:
     bool otherwise = false;
     bool written = false;
     bool writtenThrough = false;
-    bool writtenOtherwise = false;
-
-    void note(bool isThrough, bool isWrite) {
-      (isThrough ? through : otherwise) = true;
-      (isThrough ? writtenThrough : writtenOtherwise) |= isWrite;
-    }
-    /// Whether it changes, and is accessed both through the pointer and otherwise.
-    bool isShared() const { return through && otherwise && (writtenThrough || writtenOtherwise); }
-    bool isWrittenByBoth() const { return writtenThrough && writtenOtherwise; }
-    bool isWrittenByOther(bool isThrough) const {
-      return isThrough ? writtenOtherwise : writtenThrough;
-    }
   };
 
   struct Watch {

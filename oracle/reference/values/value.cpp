@@ -25,7 +25,7 @@ std::string_view describe(Doubt doubt) {
   case Doubt::DeadMemory:
     return "memory outside its lifetime, or dead_on_return";
   case Doubt::UnwrittenMemory:
-    return "a read that initializes, writeonly, noalias or memory(...) rules out";
+    return "a read that initializes, writeonly or memory(...) rules out";
   case Doubt::Rewritten:
     return "arithmetic that may be rewritten, and is not exact in every form";
   case Doubt::Approximation:

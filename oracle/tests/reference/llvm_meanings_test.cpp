@@ -196,25 +196,6 @@ TEST(Refinement, TheTargetMayRestOnChoicesThatCannotMatter) {
             Ruled::Right);
 }
 
-TEST(Refinement, ALoadMayBeSpeculatedPastNoaliasButItsValueMayNotBeUsed) {
-  const auto caseWith = [](std::string_view rest) {
-    return parseLlvmCase(fmt::format("; run: @f(@a)\n@a = global i8 0\n"
-                                     "define i8 @f(ptr noalias %p) {{\nstore i8 1, ptr %p\n{}\n}}",
-                                     rest))
-        .value();
-  };
-  const auto rule = [&](std::string_view source, std::string_view target) {
-    const Case before = caseWith(source);
-    const Case after = caseWith(target);
-    return Refinement(before, after.llvm->module()).judge(before.calls.front()).kind;
-  };
-  const std::string_view guess = "%v = load i8, ptr @a\nret i8 1";
-  EXPECT_EQ(rule("ret i8 1", guess), Ruled::Right);
-  EXPECT_EQ(rule("ret i8 1", "%v = load i8, ptr @a\nret i8 %v"), Ruled::Wrong);
-  EXPECT_EQ(rule("ret i8 1", "store i8 1, ptr @a\nret i8 1"), Ruled::Wrong);
-  EXPECT_EQ(rule(guess, guess), Ruled::Rejected);
-}
-
 TEST(Refinement, AMultiplyAndAddMayBeFusedOrNotWhereOnlyOneGivesANan) {
   const auto highByteOf = [](std::string_view sum) {
     return fmt::format("{}\n%bits = bitcast half %sum to i16\n%high = lshr i16 %bits, 8\n"
